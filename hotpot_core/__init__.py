@@ -1,0 +1,26 @@
+"""Curves, their proofs and the exact angle: all that a plugin needs."""
+
+from hotpot_core.boundary import Boundary, Param
+from hotpot_core.errors import CurveError, FormulaError, HotpotError, InputError, PluginWarning
+from hotpot_core.hookspecs import hookimpl
+from hotpot_core.proofs import Report, check_boundary
+from hotpot_core.registry import get_boundary, list_boundaries
+from hotpot_core.version import __version__
+from hotpot_core.vocabulary import x
+
+__all__ = [
+    "Boundary",
+    "CurveError",
+    "FormulaError",
+    "HotpotError",
+    "InputError",
+    "Param",
+    "PluginWarning",
+    "Report",
+    "__version__",
+    "check_boundary",
+    "get_boundary",
+    "hookimpl",
+    "list_boundaries",
+    "x",
+]

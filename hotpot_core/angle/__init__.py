@@ -1,0 +1,31 @@
+"""The exactly best angle for a curve. docs/mathematics.md gives the argument.
+
+Read `track`, then `sweep`: they are the whole method. `bins` only makes it linear in time.
+"""
+
+from hotpot_core.angle.bins import contending_arcs
+from hotpot_core.angle.points import Points, turn
+from hotpot_core.angle.sweep import Arcs, Choice, all_arcs, best_arc
+from hotpot_core.angle.track import trace
+from hotpot_core.arrays import Curve
+
+__all__ = ["Arcs", "Choice", "Points", "angle_profile", "best_angle", "turn"]
+
+_WORTH_BINNING = 20_000
+
+
+def best_angle(points: Points, curve: Curve, binned: bool | None = None) -> Choice:
+    """Return the angle, and the class to put below, that get the most weight right.
+
+    ``binned`` forces or forbids the linear-time path. The answer is the same either way.
+    """
+    if binned is None:
+        binned = len(points) >= _WORTH_BINNING
+    track = trace(curve, points.typical_radius, points.reach)
+    arcs = contending_arcs(points, track) if binned else all_arcs(points, track)
+    return best_arc(arcs, curve, points.class_weights)
+
+
+def angle_profile(points: Points, curve: Curve) -> Arcs:
+    """Return the score at every angle."""
+    return all_arcs(points, trace(curve, points.typical_radius, points.reach))

@@ -1,0 +1,80 @@
+"""Labelled, weighted points about the pivot that the curve turns on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hotpot_core.arrays import Array, Bools, Curve, Floats, Ints, Pair, in_chunks
+
+
+def turn(degrees: float, scale: Pair) -> tuple[Pair, Pair]:
+    """Return the coefficients of u and of v on the two centred features."""
+    cos, sin = float(np.cos(np.radians(degrees))), float(np.sin(np.radians(degrees)))
+    return (cos / scale[0], sin / scale[1]), (-sin / scale[0], cos / scale[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Rows at ``(column - centre) / scale``, scaled on demand so as not to copy the columns."""
+
+    columns: tuple[Floats, Floats]
+    is_second: Bools
+    weights: Floats | None = None
+    centre: Pair = (0.0, 0.0)
+    scale: Pair = (1.0, 1.0)
+
+    def __len__(self) -> int:
+        return len(self.is_second)
+
+    def __getitem__(self, rows: slice | Ints | Bools) -> "Points":
+        return replace(
+            self,
+            columns=(self.columns[0][rows], self.columns[1][rows]),
+            is_second=self.is_second[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def scaled(self, axis: int, unit: float = 1.0) -> Floats:
+        z = self.columns[axis] - self.centre[axis]
+        z *= 1 / (self.scale[axis] * unit)
+        return z
+
+    @property
+    def plane(self) -> Array:
+        """The points as complex numbers."""
+        z = np.empty(len(self), complex)
+        z.real, z.imag = self.scaled(0), self.scaled(1)
+        return z
+
+    @property
+    def votes(self) -> Floats:
+        """Each row's weight: positive for the second class, negative for the first."""
+        signs = self.is_second * 2.0 - 1
+        return signs if self.weights is None else signs * self.weights
+
+    @cached_property
+    def class_weights(self) -> Pair:
+        if self.weights is None:
+            second = np.count_nonzero(self.is_second)
+            return float(len(self) - second), float(second)
+        total = float(self.weights.sum())
+        lead = sum(in_chunks(lambda rows: float(self[rows].votes.sum()), len(self)))
+        return (total - lead) / 2, (total + lead) / 2
+
+    @cached_property
+    def reach(self) -> float:
+        """The largest radius."""
+        return max(in_chunks(lambda rows: float(np.abs(self[rows].plane).max()), len(self))) or 1.0
+
+    @cached_property
+    def typical_radius(self) -> float:
+        radii = np.sort(np.abs(self[:: len(self) // 2048 + 1].plane))
+        radii = radii[radii > 1e-100 * self.reach]
+        return float(radii[(len(radii) - 1) // 2]) if len(radii) else self.reach
+
+    def score(self, curve: Curve, degrees: float) -> float:
+        """Count the votes below the curve at one angle, in the arithmetic of a prediction."""
+        (a, b), (c, d) = turn(degrees, self.scale)
+        first, second = self.columns[0] - self.centre[0], self.columns[1] - self.centre[1]
+        return float(self.votes[c * first + d * second <= curve(a * first + b * second)].sum())

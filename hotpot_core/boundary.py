@@ -1,0 +1,248 @@
+"""A curve: one expression f(x), with its parameters and its claims."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from numpy.typing import ArrayLike
+
+from hotpot_core.arrays import Floats, Pair
+from hotpot_core.domain import Interval, edge_value, parse_domain
+from hotpot_core.errors import CurveError, did_you_mean
+from hotpot_core.formula import parse_formula, write_formula
+from hotpot_core.numeric import evaluator
+from hotpot_core.vocabulary import x
+
+
+@dataclass(frozen=True)
+class Param:
+    """A curve's parameter.
+
+    Parameters
+    ----------
+    value : float
+        The value it has until a fit learns another.
+    bounds : (float, float)
+        The values a fit may choose from, and that proofs cover.
+    fixed : bool
+        Keep the value in every fit, as suits one that only repeats the width or height.
+    """
+
+    value: float = 1.0
+    bounds: Pair = (-math.inf, math.inf)
+    fixed: bool = False
+
+    def __post_init__(self) -> None:
+        try:
+            value, (low, high) = float(self.value), map(float, self.bounds)
+        except (TypeError, ValueError, OverflowError):
+            raise CurveError(f"A Param needs a number and a pair of bounds, not {self}.") from None
+        if not (low < high and low <= value <= high and math.isfinite(value)):
+            raise CurveError(f"A Param needs a finite value within rising bounds, not {self}.")
+        object.__setattr__(self, "value", value)
+        object.__setattr__(self, "bounds", (low, high))
+
+    def adjusted(self, setting: Any) -> "Param":
+        """Return it as a user set it: a number fixes, a pair bounds, a Param replaces."""
+        if isinstance(setting, Param):
+            return setting
+        if np.ndim(setting) == 0:
+            return Param(setting, fixed=True)
+        low, high = setting
+        low, high = -math.inf if low is None else low, math.inf if high is None else high
+        if low == high:
+            return Param(low, fixed=True)
+        starts = (self.value, (low + high) / 2, low + 1 + abs(low), high - 1 - abs(high))
+        return Param(next((start for start in starts if low < start < high), low), (low, high))
+
+
+@dataclass(frozen=True, repr=False)
+class Boundary:
+    """A curve ``y = f(x)`` that can divide the plane.
+
+    Parameters
+    ----------
+    name : str
+    formula : str, sympy expression or vectorised callable
+        Names other than ``x`` are parameters. A callable has no closed form.
+    params : dict of Param, optional
+        A number fixes a parameter and a pair bounds it. One left out is free, from 1.
+    symmetry : {"odd", "even"}, optional
+        A claim, which `check_boundary` verifies.
+    description : str, optional
+    domain : str, optional
+        Such as ``"x < b"``. Beyond it the curve keeps its value at the edge.
+
+    Examples
+    --------
+    >>> softsign = Boundary("softsign", "x / (k + abs(x))", params={"k": Param(0.5, (0.01, 3))})
+    >>> print(softsign)
+    softsign: f(x) = x/(k + Abs(x)), k = 0.5
+    >>> softsign([-0.5, 1.5])
+    array([-0.5 ,  0.75])
+    """
+
+    name: str
+    formula: str | sp.Expr | Callable[[Floats], ArrayLike]
+    params: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    symmetry: str | None = None
+    description: str = ""
+    domain: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise CurveError(f"A curve's name must be text, not {self.name!r}.")
+        if self.symmetry not in (None, "none", "odd", "even"):
+            raise CurveError(f"symmetry must be 'odd', 'even' or None, not {self.symmetry!r}.")
+        if not isinstance(self.domain, str | None):
+            raise CurveError(f"A domain must be text such as 'x < b', not {self.domain!r}.")
+        if self.symmetry == "none":
+            object.__setattr__(self, "symmetry", None)
+        settings = dict(self.params or {})
+        if isinstance(self.formula, sp.Basic):
+            # Through text, so that one grammar decides what a curve may hold.
+            names = {symbol.name for symbol in self.formula.free_symbols} - {"x", "X"}
+            settings = {name: Param() for name in names} | settings
+            object.__setattr__(self, "formula", write_formula(self.formula))
+        elif not (isinstance(self.formula, str) or callable(self.formula)):
+            raise CurveError(
+                f"A curve is a name, a formula, a Boundary or a function, not {self.formula!r}."
+            )
+        object.__setattr__(self, "params", settings)
+        symbols = self.interval.condition.free_symbols
+        symbols |= self.expr.free_symbols if self.has_closed_form else set()
+        found = {name: Param() for name in sorted(symbol.name for symbol in symbols - {x})}
+        object.__setattr__(self, "params", MappingProxyType(_adjusted(found, settings)))
+
+    @property
+    def has_closed_form(self) -> bool:
+        return isinstance(self.formula, str)
+
+    @cached_property
+    def expr(self) -> sp.Expr:
+        """f(x) in sympy. Its symbols are real, like ``hotpot_core.x``."""
+        if not isinstance(self.formula, str):
+            raise CurveError(
+                f"The curve {self.name!r} is a Python function, which has no closed form to "
+                "print, prove, export or save. Give it as a formula such as 'tanh(x/b)'."
+            )
+        return _parsed(self.formula, frozenset(self.params))
+
+    @cached_property
+    def interval(self) -> Interval:
+        """The domain, or the whole line."""
+        return Interval() if self.domain is None else parse_domain(self.domain, self.params)
+
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {name: param.value for name, param in self.params.items()}
+
+    @property
+    def free(self) -> dict[str, Param]:
+        """The parameters that a fit may learn."""
+        return {name: param for name, param in self.params.items() if not param.fixed}
+
+    def with_settings(
+        self, params: Mapping[str, Any] | None = None, domain: str | None = None
+    ) -> "Boundary":
+        """Return a copy with some parameters fixed or bounded, or with another domain."""
+        if not params and domain is None:
+            return self
+        known = {name: Param() for name in params or {}} | dict(self.params)
+        return replace(self, params=_adjusted(known, params or {}), domain=domain or self.domain)
+
+    def __call__(self, x: ArrayLike, /, **params: float) -> Floats:
+        """Evaluate the curve, with the parameters at their values unless given."""
+        points = np.asarray(x, dtype=float)
+        values = self.defaults | params
+        y = self.formula_at(points, values)
+        if self.domain is not None:
+            low, high = self.interval.edges(values)
+            at_low, at_high = self.edge_values(values)
+            y = np.where(points <= low, at_low, np.where(points >= high, at_high, y))
+        return y
+
+    def formula_at(self, points: Floats, values: Mapping[str, Any]) -> Floats:
+        """Evaluate without regard to the domain. The parameters may be arrays too."""
+        with np.errstate(all="ignore"):
+            if isinstance(self.formula, str):
+                y = evaluator(self.expr)({**values, "x": points})
+            else:
+                y = self._function_at(points)
+        shape = np.broadcast_shapes(points.shape, *map(np.shape, values.values()))
+        return np.asarray(y) if np.shape(y) == shape else np.broadcast_to(y, shape)
+
+    def edge_values(self, values: Mapping[str, float]) -> Pair:
+        """Return what the curve keeps below and above its domain."""
+        if not self.has_closed_form:
+            low, high = self.interval.edges(values)
+            at_low, at_high = self.formula_at(np.nextafter([low, high], [high, low]), values)
+            return at_low, at_high
+        return _edge_values(self.expr, self.interval, tuple(values.items()))
+
+    def _function_at(self, points: Floats) -> Floats:
+        assert callable(self.formula)
+        try:
+            y = np.asarray(self.formula(points.flatten())).astype(float, casting="same_kind")
+            return np.broadcast_to(y, points.size).reshape(points.shape)
+        except (TypeError, ValueError) as error:
+            raise CurveError(
+                f"The curve {self.name!r} must be vectorised: given an array of x it must "
+                f"return one real number for each ({error})."
+            ) from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = (self.symmetry, self.description, self.domain)
+        return type(self), (self.name, self.formula, dict(self.params), *fields)
+
+    def __repr__(self) -> str:
+        formula = write_formula(self.expr) if self.has_closed_form else "a Python function"
+        domain = f" for {self.domain}" if self.domain else ""
+        values = "".join(f", {name} = {value:g}" for name, value in self.defaults.items())
+        return f"{self.name}: f(x) = {formula}{domain}{values}"
+
+    def latex(self) -> str:
+        """Return the curve as LaTeX for maths mode."""
+        parts = [f"f(x) = {sp.latex(self.expr, ln_notation=True)}"]
+        if self.domain:
+            parts.append(sp.latex(self.interval.condition))
+        parts += [f"{sp.latex(sp.Symbol(n))} = {value:g}" for n, value in self.defaults.items()]
+        return r",\quad ".join(parts)
+
+    def _repr_latex_(self) -> str | None:
+        return f"$\\displaystyle {self.latex()}$" if self.has_closed_form else None
+
+
+_parsed = lru_cache(maxsize=256)(parse_formula)
+
+
+@lru_cache(maxsize=256)
+def _edge_values(expr: sp.Expr, domain: Interval, values: tuple[tuple[str, float], ...]) -> Pair:
+    floats = {name: float(value) for name, value in values}
+    at_low, at_high = (
+        math.nan if edge.is_infinite else edge_value(expr, edge, inward, floats)
+        for edge, inward in ((domain.low, 1), (domain.high, -1))
+    )
+    return at_low, at_high
+
+
+def _adjusted(params: Mapping[str, Param], settings: Mapping[str, Any]) -> dict[str, Param]:
+    adjusted = dict(params)
+    for name, setting in settings.items():
+        if name not in params:
+            raise CurveError(
+                f"The curve has no parameter {name!r}; it has {', '.join(params) or 'none'}."
+                + did_you_mean(name, params)
+            )
+        try:
+            adjusted[name] = params[name].adjusted(setting)
+        except (TypeError, ValueError):
+            raise CurveError(
+                f"Parameter {name!r} needs a finite number or a pair (low, high), not {setting!r}."
+            ) from None
+    return adjusted

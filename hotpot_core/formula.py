@@ -1,0 +1,326 @@
+"""Read a formula as people type it. The text is parsed, never executed."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple, NoReturn
+
+import sympy as sp
+from sympy.printing.str import StrPrinter
+
+from hotpot_core.deadline import within
+from hotpot_core.errors import FormulaError, did_you_mean
+from hotpot_core.vocabulary import NODES, SPELLINGS, x
+
+MAX_LENGTH = 2000
+MAX_NESTING = 30
+MAX_EXPONENT = 1000
+MAX_DIGITS = 300
+_SECONDS = 5
+
+# One character for one, so that a place in the cleaned text is a place in the user's.
+_LOOKALIKES = str.maketrans("−–×·⋅÷（）＝，\n\r\t", "--***/()=,   ")
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_LOWER = str.maketrans(_RAISED, "0123456789-")
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
+    rf"|(?P<raised>⁻?[{_RAISED[:-1]}]+)|(?P<name>[^\W\d{_RAISED}][^\W{_RAISED}]*)"
+    r"|(?P<mark>\*\*|[<>=!]=|\S)"
+)
+_LEFT_SIDE = re.compile(r"\s*(?:[yY]|[fy]\s*\(\s*x\s*\))\s*=(?!=)")
+_CONSTANTS = {"pi": sp.pi, "π": sp.pi, "e": sp.E, "True": sp.true, "False": sp.false}
+_COMPARISONS = {"<": sp.Lt, "<=": sp.Le, "≤": sp.Le, ">": sp.Gt, ">=": sp.Ge, "≥": sp.Ge}
+_COMPARISONS |= {"==": sp.Eq, "!=": sp.Ne}
+_OF_TWO: dict[str, Callable[..., Any]] = {
+    "mod": lambda a, b: a - b * sp.floor(a / b),
+    "log": lambda z, base: sp.log(z) / sp.log(base),
+    "heaviside": sp.Heaviside,
+    "eq": sp.Eq,
+    "ne": sp.Ne,
+}
+_OF_MANY = {"max": sp.Max, "min": sp.Min}
+_FUNCTIONS = {*SPELLINGS, *_OF_TWO, *_OF_MANY, "piecewise"}
+_HINTS = {
+    ",": "write decimals with a point, as in 0.5",
+    "|": "write abs(x) for an absolute value",
+    "=": "write the curve as y = ... with only x and parameters on the right",
+    "√": "write sqrt(x) for a root",
+    ")": "this bracket closes nothing, or a value is missing before it",
+    "": "the formula ends too soon",
+    **dict.fromkeys("[]{}", "use round brackets"),
+}
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    place: int
+
+
+def parse_formula(text: str, declared: Collection[str] = ()) -> sp.Expr:
+    """Return the expression in ``x`` that a text such as ``y = a/(x - b) + c`` stands for.
+
+    Decimals become exact rationals. A ``declared`` name is a parameter even if it
+    looks like something else, as ``e`` and ``bx`` do.
+    """
+    return _parse(text, declared, _Parser.formula)
+
+
+def parse_condition(text: str, declared: Collection[str] = ()) -> sp.Basic:
+    """Return the condition that a text such as ``a < x < b`` stands for."""
+    return _parse(text, declared, _Parser.condition)
+
+
+def write_formula(expr: sp.Basic) -> str:
+    """Return text that the parser reads back as the same expression."""
+    return str(_Printer().doprint(expr))
+
+
+class _Printer(StrPrinter):
+    def _print_Exp1(self, _: sp.Expr) -> str:
+        return "exp(1)"
+
+    def _print_Float(self, number: sp.Float) -> str:
+        return repr(float(number))
+
+    def _print_Dummy(self, symbol: sp.Dummy) -> str:
+        return str(symbol.name)
+
+
+def _parse(text: str, declared: Collection[str], rule: Callable[["_Parser"], Any]) -> Any:
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MAX_LENGTH}.")
+    parser = _Parser(text, declared)
+    try:
+        return within(_SECONDS, lambda: parser.whole(rule))
+    except (TimeoutError, RecursionError):
+        raise FormulaError("The formula is too intricate to read: simplify it.") from None
+
+
+class _Parser:
+    """Recursive descent, one method for each level of precedence."""
+
+    def __init__(self, text: str, declared: Collection[str]) -> None:
+        self.text = text.translate(_LOOKALIKES)
+        self.declared = declared
+        left_side = _LEFT_SIDE.match(self.text)
+        matches = _TOKEN.finditer(self.text, left_side.end() if left_side else 0)
+        self.tokens = [_Token(m.lastgroup or "", m.group(), m.start()) for m in matches]
+        self.tokens.append(_Token("end", "", len(text)))
+        self.position = 0
+        self.depth = 0
+
+    @property
+    def next(self) -> _Token:
+        return self.tokens[self.position]
+
+    def take(self, *texts: str) -> _Token | None:
+        if self.next.text not in texts:
+            return None
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def expect(self, text: str) -> None:
+        if not self.take(text):
+            self.stumble(f"expected {text!r}")
+
+    def fail(self, token: _Token, problem: str) -> NoReturn:
+        start = max(0, token.place - 50)
+        shown = "".join(c if c.isprintable() else "?" for c in self.text[start : token.place + 25])
+        raise FormulaError(
+            f"Cannot read the formula at character {token.place + 1}: {problem}\n"
+            f"    {shown}\n    {' ' * (token.place - start)}^"
+        )
+
+    def stumble(self, otherwise: str) -> NoReturn:
+        """Explain a token that cannot follow a complete value."""
+        token, before = self.next, self.tokens[self.position - 1]
+        if token.kind in ("name", "number") or token.text == "(":
+            self.fail(token, f"an operator is missing; to multiply write {before.text}*{token.text}")
+        self.fail(token, _HINTS.get(token.text, otherwise) if token.text else otherwise)
+
+    def whole(self, rule: Callable[["_Parser"], Any]) -> Any:
+        result = rule(self)
+        if self.next.kind != "end":
+            self.stumble(f"{self.next.text!r} does not belong here")
+        result = result.replace(sp.cot, SPELLINGS["cot"])  # sympy makes it from tan(x + pi/2)
+        for node in sp.preorder_traversal(result):
+            if not isinstance(node, NODES):
+                self.fail(self.tokens[0], f"it comes to {result}, which is not a real curve")
+        return result
+
+    def formula(self) -> sp.Expr:
+        first = self.next
+        result = self.number(first, self.sum())
+        names = {token.text for token in self.tokens if token.kind == "name"}
+        unknown = sorted(symbol.name for symbol in result.free_symbols)
+        if self.next.kind == "end" and "x" not in names and (len(unknown) > 1 or "X" in unknown):
+            self.fail(first, f"the variable must be called x, but found {', '.join(unknown)}")
+        return result
+
+    def condition(self) -> sp.Basic:
+        first = self.next
+        return self.truth(first, self.either())
+
+    def number(self, token: _Token, value: Any) -> sp.Expr:
+        if not isinstance(value, sp.Expr):
+            self.fail(token, "expected a number here, not a condition")
+        return value
+
+    def truth(self, token: _Token, value: Any) -> sp.Basic:
+        if isinstance(value, sp.Expr):
+            self.fail(token, "expected a comparison such as x < 1")
+        return value
+
+    def either(self) -> Any:
+        value = self.both()
+        while token := self.take("|", "or"):
+            value = sp.Or(self.truth(token, value), self.truth(token, self.both()))
+        return value
+
+    def both(self) -> Any:
+        value = self.comparison()
+        while token := self.take("&", "and"):
+            value = sp.And(self.truth(token, value), self.truth(token, self.comparison()))
+        return value
+
+    def comparison(self) -> Any:
+        left, links = self.sum(), []
+        while token := self.take(*_COMPARISONS):
+            right = self.sum()
+            links.append(self.apply(token, _COMPARISONS[token.text], left, right))
+            left = right
+        return sp.And(*links) if links else left
+
+    def sum(self) -> Any:
+        value = self.product()
+        while token := self.take("+", "-"):
+            term = self.number(token, self.product())
+            value = self.apply(token, sp.Add, value, term if token.text == "+" else -term)
+        return value
+
+    def product(self) -> Any:
+        value = self.signed()
+        while token := self.take("*", "/"):
+            factor = self.number(token, self.signed())
+            value = self.apply(token, sp.Mul, value, factor if token.text == "*" else 1 / factor)
+        return value
+
+    def signed(self) -> Any:
+        if self.depth > MAX_NESTING:
+            self.fail(self.next, f"it is nested deeper than the limit of {MAX_NESTING}")
+        self.depth += 1
+        if token := self.take("+", "-"):
+            value = self.number(token, self.signed()) * (-1 if token.text == "-" else 1)
+        elif token := self.take("~", "not"):
+            value = sp.Not(self.truth(token, self.comparison()))
+        else:
+            value = self.power()
+        self.depth -= 1
+        return value
+
+    def power(self) -> Any:
+        base, token = self.atom(), self.next
+        if token.kind == "raised":
+            self.position += 1
+            exponent = sp.Integer(token.text.translate(_LOWER))
+        elif self.take("**", "^"):
+            exponent = self.number(token, self.signed())
+        else:
+            return base
+        if base is sp.E:
+            return self.apply(token, sp.exp, exponent)
+        if exponent.is_number and abs(exponent) > MAX_EXPONENT:
+            self.fail(token, f"the exponent is beyond the limit of {MAX_EXPONENT}")
+        if exponent.is_Rational and exponent.q > 12:
+            exponent = sp.Float(float(exponent))  # exact, it would breed enormous radicals
+        return self.apply(token, sp.Pow, base, exponent)
+
+    def atom(self) -> Any:
+        token = self.next
+        if self.take("("):
+            value = self.either()
+            self.expect(")")
+            return value
+        if token.kind not in ("number", "name"):
+            self.fail(token, _HINTS.get(token.text, f"expected a value, not {token.text!r}"))
+        self.position += 1
+        if token.kind == "name":
+            return self.call(token) if self.take("(") else self.name(token)
+        digits, _, exponent = token.text.lower().partition("e")
+        if len(digits) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
+            self.too_large(token)
+        return self.apply(token, sp.Add, sp.Rational(token.text))
+
+    def name(self, token: _Token) -> Any:
+        name = token.text
+        if name == "x":
+            return x
+        if name in self.declared:
+            return sp.Symbol(name, real=True)
+        follows_d = any(other.text == "d" for other in self.tokens)
+        if name == "e" and follows_d and self.next.text not in ("^", "**"):
+            self.fail(token, "e is ambiguous; write exp(1) for the constant or E for a parameter")
+        if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        if name == "y":
+            self.fail(token, _HINTS["="])
+        if name.lower() in _FUNCTIONS or name.removesuffix("x") in _FUNCTIONS:
+            self.fail(token, f"a function needs brackets, as in {name.removesuffix('x')}(x)")
+        if len(name) == 2 and name.endswith("x"):
+            self.fail(token, f"an operator is missing; to multiply write {name[0]}*x")
+        return sp.Symbol(name, real=True)
+
+    def call(self, token: _Token) -> Any:
+        name = token.text.lower()
+        if name not in _FUNCTIONS:
+            guess = did_you_mean(name, _FUNCTIONS) if len(name) > 1 else ""
+            fix = guess or f" To multiply write {token.text}*(...)"
+            self.fail(token, f"{token.text} is not a known function.{fix}")
+        read = self.piece if name == "piecewise" else self.either
+        args = [read()]
+        while self.take(","):
+            args.append(read())
+        self.expect(")")
+        if name == "piecewise":
+            return sp.Piecewise(*args)
+        function = _OF_MANY.get(name) or {1: SPELLINGS, 2: _OF_TWO}.get(len(args), {}).get(name)
+        if function is None or (name in _OF_MANY and len(args) < 2):
+            self.fail(token, f"{token.text} does not take {len(args)} argument(s); {_HINTS[',']}")
+        return self.apply(token, function, *args)
+
+    def piece(self) -> tuple[sp.Expr, sp.Basic]:
+        self.expect("(")
+        value = self.number(self.next, self.sum())
+        self.expect(",")
+        condition = self.condition()
+        self.expect(")")
+        return value, condition
+
+    def apply(self, token: _Token, function: Callable[..., Any], *args: Any) -> Any:
+        """Build a node, refusing constants that are huge or that sympy would make so."""
+        for arg in args:
+            self.number(token, arg)
+        if function in (sp.exp, sp.Pow):  # sympy turns exp(n*log(9)) into 9**n
+            for term in sp.Add.make_args(args[-1]):
+                if term.has(sp.log) and any(abs(n) > MAX_EXPONENT for n in term.atoms(sp.Number)):
+                    self.too_large(token)
+        value = function(*args)
+        if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I):
+            self.fail(token, "this has no real, finite value")
+        for number in value.atoms(sp.Rational):
+            if math.log10(max(abs(number.p), number.q)) > MAX_DIGITS:
+                self.too_large(token)
+        for power in value.atoms(sp.Pow):
+            if power.exp.is_Number and abs(power.exp) > MAX_EXPONENT:
+                self.fail(token, f"the exponent is beyond the limit of {MAX_EXPONENT}")
+        if isinstance(value, sp.Expr) and value.is_number and not value.is_Rational:
+            size = complex(value.evalf())
+            if size.imag:
+                self.fail(token, "this has no real, finite value")
+            if not abs(size) <= 10.0**MAX_DIGITS:
+                self.too_large(token)
+        return value
+
+    def too_large(self, token: _Token) -> NoReturn:
+        self.fail(token, f"this constant is beyond the limit of {MAX_DIGITS} digits")
