@@ -136,7 +136,9 @@ class _Parser:
         """Explain a token that cannot follow a complete value."""
         token, before = self.next, self.tokens[self.position - 1]
         if token.kind in ("name", "number") or token.text == "(":
-            self.fail(token, f"an operator is missing; to multiply write {before.text}*{token.text}")
+            self.fail(
+                token, f"an operator is missing; to multiply write {before.text}*{token.text}"
+            )
         self.fail(token, _HINTS.get(token.text, otherwise) if token.text else otherwise)
 
     def whole(self, rule: Callable[["_Parser"], Any]) -> Any:

@@ -125,7 +125,9 @@ def as_boundary(
 ) -> Boundary:
     """Return the Boundary for a name, a formula, a sympy expression or a function."""
     if not isinstance(params, dict | None):
-        raise CurveError(f"params must be a dict such as {{'a': 0.2, 'b': (0, 1)}}, not {params!r}.")
+        raise CurveError(
+            f"params must be a dict such as {{'a': 0.2, 'b': (0, 1)}}, not {params!r}."
+        )
     if isinstance(curve, str) and _is_name(curve.strip()):
         curve = get_boundary(curve.strip())
     if isinstance(curve, Boundary):

@@ -80,7 +80,9 @@ def tabulate(points: Points, track: Track, bins: int) -> Rings | None:
     for start, stop in pairwise(corners):
         outwards = slice(None, None, 1 if way[start] else -1)
         radii, angles = track.radii[start : stop + 1][outwards], psi[start : stop + 1][outwards]
-        touched = slice(np.searchsorted(outer, radii[0]), np.searchsorted(inner, radii[-1], "right"))
+        touched = slice(
+            np.searchsorted(outer, radii[0]), np.searchsorted(inner, radii[-1], "right")
+        )
         inside = slice(np.searchsorted(inner, radii[0], "right"), np.searchsorted(outer, radii[-1]))
         spread[touched.start : inside.start] = spread[inside.stop : touched.stop] = np.inf
         if inside.start >= inside.stop:

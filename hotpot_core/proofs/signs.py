@@ -150,7 +150,9 @@ class Signs:
             return [sp.log(value) / sp.log(base)] if self.of(value) > 0 else []
         if call.is_Pow and call.exp.is_Rational:
             sign = self.of(value)
-            return [side * (sign * value) ** (1 / call.exp) for side in (1, -1)] if sign else [value]
+            return (
+                [side * (sign * value) ** (1 / call.exp) for side in (1, -1)] if sign else [value]
+            )
         if call.func in _INVERSES:
             return [_INVERSES[call.func](value)]
         if call.func is sp.tanh:

@@ -1,0 +1,181 @@
+"""`fit`: from a table to a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hotpot.axes import AXES, LINEAR, on_axes, read_axes, require_in_range
+from hotpot.calibration import calibrate, tally_margins
+from hotpot.data import Names, Rows, read_rows
+from hotpot.learn import Learned, learn_all, learn_angle, learn_params
+from hotpot.learn.everything import level_with_majority
+from hotpot.model import Model, Training, require_classified
+from hotpot.rule import Placement, Rule
+from hotpot_core import Boundary, InputError
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Array, Floats, in_chunks
+from hotpot_core.errors import require_choice
+from hotpot_core.proofs import require_sound
+from hotpot_core.registry import as_boundary, registry
+
+LEARN = ("all", "angle", "params")
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to fit, whatever the curve."""
+
+    learn: str = "all"
+    scale: bool = True
+    axes: Names = LINEAR
+    class_weight: Mapping[Any, float] | str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("learn", self.learn, LEARN)
+        if not isinstance(self.scale, bool | np.bool_):
+            raise InputError(f"scale must be True or False, not {self.scale!r}.")
+        object.__setattr__(self, "axes", read_axes(self.axes))
+
+
+def fit(
+    X: Any,
+    y: Any,
+    boundary: Any = "sigmoid",
+    learn: str = "all",
+    *,
+    scale: bool = True,
+    params: dict[str, Any] | None = None,
+    domain: str | None = None,
+    axes: Any = LINEAR,
+    sample_weight: Any = None,
+    class_weight: Mapping[Any, float] | str | None = None,
+) -> Model:
+    """Fit a curve that divides two classes.
+
+    Parameters
+    ----------
+    X : array, list of rows, dict of columns, or pandas or polars frame
+        Two numeric columns.
+    y : array, list or series
+        Any two labels.
+    boundary : name, Boundary, formula, sympy expression or vectorised callable
+        The curve. ``"auto"`` picks an installed one by cross-validation.
+    learn : {"all", "angle", "params"}
+        ``"all"`` learns the angle, position, size and parameters; ``"angle"`` the angle alone;
+        ``"params"`` the parameters of an upright ``y = f(x)`` in the data's own units.
+    scale : bool
+        If false, turn the curve in the coordinates as given.
+    params : dict, optional
+        A number fixes a parameter, and a pair bounds it.
+    domain : str, optional
+        Such as ``"x < b"``. Beyond it the curve keeps its value at the edge.
+    axes : pair of {"linear", "log", "asinh"}
+        The scale of each feature. ``"log"`` is to base 10.
+    sample_weight : array, optional
+    class_weight : dict or "balanced", optional
+
+    Examples
+    --------
+    >>> X, y = hotpot.make_hotpot(500, angle=-60, random_state=0)
+    >>> model = hotpot.fit(X, y, learn="angle", scale=False)
+    >>> round(model.angle), model.accuracy
+    (-60, 1.0)
+    """
+    options = Options(learn, scale, axes, class_weight)
+    if not (isinstance(boundary, str) and boundary == "auto"):
+        curve = sound_curve(boundary, params, domain)
+        return fit_rows(read_rows(X, y, sample_weight), curve, options)
+    if params or domain:
+        raise InputError("params and domain belong to one curve, so they cannot go with 'auto'.")
+    from hotpot.comparison import choose_curve  # which fits, and so imports this module
+
+    rows = read_rows(X, y, sample_weight)
+    return fit_rows(rows, choose_curve(rows, options), options)
+
+
+def sound_curve(
+    boundary: Any, params: dict[str, Any] | None = None, domain: str | None = None
+) -> Boundary:
+    """Return the curve for an argument; a plugin's only if its proofs do not refute it."""
+    curve = as_boundary(boundary, params, domain)
+    installed = registry().curves.get(curve.name)
+    if installed and installed.boundary.formula == curve.formula:
+        require_sound(installed.boundary)
+    return curve
+
+
+def fit_rows(rows: Rows, curve: Boundary, options: Options) -> Model:
+    require_in_range(rows.columns, options.axes, rows.names)
+    weights = rows.class_weighted(options.class_weight)
+    counted = rows.counted
+    counted.require_variety()
+    points = Points(
+        on_axes(counted.columns, options.axes),
+        counted.is_second,
+        weights if counted is rows else counted.class_weighted(options.class_weight),
+    )
+    ends = zip(options.axes, counted.extent, strict=True)
+    low, high = np.transpose([AXES[axis].forward(np.array(pair)) for axis, pair in ends]) / 2
+    ranged = Placement(tuple((low + high).tolist()), tuple((high - low).tolist()))
+
+    if options.learn == "all":
+        learned = learn_all(points, curve, options.scale)
+    elif options.learn == "angle":
+        at = ranged if options.scale else Placement()
+        learned = learn_angle(points, curve, curve.defaults, at)
+    else:
+        learned = learn_params(points, curve)
+    is_in_units = options.learn == "params" or not options.scale
+    unit = ranged.scale[1] if is_in_units else 1.0
+    model, correct = _assess(rows, weights, curve, learned, options, unit)
+    if options.learn == "all" and correct < max(points.class_weights) * (1 - 1e-12):
+        learned = level_with_majority(points, curve, learned)
+        model, _ = _assess(rows, weights, curve, learned, options, unit)
+    return model
+
+
+def _assess(
+    rows: Rows,
+    weights: Floats | None,
+    curve: Boundary,
+    learned: Learned,
+    options: Options,
+    unit: float,
+) -> tuple[Model, float]:
+    """Classify the training rows as `predict` will; return the model and the weight it gets."""
+    values, placement, second_is_below = learned
+    rule = Rule.placed(curve, values, options.axes, placement, second_is_below)
+    predicted = np.empty(len(rows), bool)
+
+    def count(part: slice) -> tuple[Array, Array]:
+        margin = rule.margin((rows.columns[0][part], rows.columns[1][part]))
+        require_classified(margin, rule, rows.columns, rows.names, part.start)
+        truth, guess = rows.is_second[part], rule.is_second(margin)
+        predicted[part] = guess
+        cells = [~truth & ~guess, ~truth & guess, truth & ~guess, truth & guess]
+        if rows.weights is None:
+            confusion = np.array([np.count_nonzero(cell) for cell in cells])
+        else:
+            confusion = np.array([(rows.weights[part] * cell).sum() for cell in cells])
+        share = None if weights is None else weights[part]
+        return confusion, tally_margins(margin, unit, truth == guess, share)
+
+    confusion, tally = (
+        sum(parts[1:], parts[0]) for parts in zip(*in_chunks(count, len(rows)), strict=True)
+    )
+    evidence = max(confusion.sum(), len(rows) if weights is None else np.count_nonzero(weights))
+    model = Model(
+        rule=rule,
+        features=rows.names,
+        classes=rows.classes,
+        learn=options.learn,
+        placement=placement,
+        calibration=calibrate(tally, unit, evidence),
+        rows=len(rows),
+        confusion=confusion.reshape(2, 2),
+        extent=rows.extent,
+        training=Training(rows.columns, rows.is_second, predicted, weights),
+    )
+    return model, float(tally[1::2].sum())

@@ -1,0 +1,118 @@
+"""A rule as LaTeX."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from hotpot.data import Names
+from hotpot.notation.text import ReadableWriter, printable
+from hotpot.notation.writer import Code, Level, digits
+from hotpot.rule import Rule
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "
+    "sigma tau upsilon phi chi psi omega"
+).split()
+#: Characters that are set in maths mode, where TeX and MathJax agree on their names.
+_SYMBOLS = {
+    **{c: "\\" + c for c in "#$%&_{}"},
+    **{c: f"{{{c}}}" for c in "<>|"},
+    **{chr(ord("α") + i): "\\" + name for i, name in enumerate(_GREEK) if name != "-"},
+    **{c: "\\" + _GREEK[ord(c.lower()) - ord("α")].title() for c in "ΓΔΘΛΞΠΣΥΦΨΩ"},
+    **{c: f"{{}}^{{{i}}}" for i, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{c: f"{{}}_{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{"\\": r"\backslash", "^": r"\hat{\ }", "~": r"{\sim}", '"': "{}''", "`": r"\grave{\ }"},
+    **{"µ": r"\mu", "°": r"{}^{\circ}", "±": r"{\pm}", "×": r"{\times}", "·": r"{\cdot}"},
+    **{"−": "{-}", "⁻": "{}^{-}", "≤": r"{\le}", "≥": r"{\ge}"},
+}
+_LATIN = (
+    "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿČčĚěŁłŃńŐőŒœŘřŚśŠšŰűŹźŻżŽž–—‘’“”"
+)
+
+
+class LatexWriter(ReadableWriter):
+    language = "LaTeX"
+    functions = {  # noqa: RUF012
+        "Abs": r"\left|{}\right|",
+        "sqrt": r"\sqrt{{{}}}",
+        "floor": r"\left\lfloor {}\right\rfloor",
+    }
+    operators = {  # noqa: RUF012
+        **{"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"},
+        **{"And": r"\wedge", "Or": r"\vee", "Not": r"\neg"},
+    }
+    brackets, pi, infinity, missing = r"\left({}\right)", r"\pi", r"\infty", r"\text{undefined}"
+
+    def number(self, value: float) -> Code:
+        mantissa, _, exponent = digits(value).partition("e")
+        if not exponent:
+            return Code(mantissa)
+        return Code(rf"{mantissa} \times 10^{{{exponent}}}", Level.PRODUCT)
+
+    def multiply(self, factors: Sequence[Code]) -> Code:
+        if len(factors) < 2:
+            return super().multiply(factors)
+        first, *rest = (self.held(factor, Level.PRODUCT) for factor in factors)
+        needs_dot = (*"0123456789", r"\frac")
+        joined = "".join((r" \cdot " if t.startswith(needs_dot) else r"\,") + t for t in rest)
+        return Code(first + joined, Level.PRODUCT)
+
+    def divide(self, top: Code, bottom: Code) -> Code:
+        return Code(rf"\frac{{{top.text}}}{{{bottom.text}}}", Level.PRODUCT)
+
+    def raise_to(self, base: Code, exponent: Code) -> Code:
+        return Code(f"{{{self.held(base, Level.ATOM)}}}^{{{exponent.text}}}", Level.POWER)
+
+    def call(self, name: str, *args: Code) -> Code:
+        if name in self.functions:
+            return super().call(name, *args)
+        special = {"log": r"\ln", "log10": r"\log_{10}", "sign": r"\operatorname{sgn}"}
+        word = "arc" + name[1:] if name in ("asin", "acos", "atan") else name.lower()
+        inside = self.brackets.format(", ".join(arg.text for arg in args))
+        return Code(special.get(name, rf"\operatorname{{{word}}}") + inside)
+
+    def choose(self, cases: Sequence[tuple[Code, Code]], rest: Code) -> Code:
+        lines = [rf"{value.text} & \text{{if }} {condition.text} \\ " for condition, value in cases]
+        body = rf"{''.join(lines)}{rest.text} & \text{{otherwise}}"
+        return Code(rf"\begin{{cases}} {body} \end{{cases}}", Level.SUM)
+
+
+def latex_equation(
+    rule: Rule, names: Names, labels: Sequence[Any], for_browser: bool = False
+) -> str:
+    writer = LatexWriter(rule)
+    features = [Code(_words(name, for_browser), _level(name)) for name in names]
+    condition, definitions = writer.statement(features, names)
+    below, above = (_words(label, for_browser) for label in writer.sides(labels))
+    lines = [
+        rf"{below} &\quad \text{{if }} {condition.text}",
+        rf"{above} &\quad \text{{otherwise}}",
+    ]
+    for lead, (letter, code) in zip((r"\text{where } ", ""), definitions, strict=False):
+        lines.append(f"{lead}{letter} &= {code.text}")
+    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+
+
+def _level(name: str) -> Level:
+    """A name such as g-r gets brackets wherever a difference would."""
+    return Level.SUM if set(name) & set("+-−/*^=") else Level.ATOM
+
+
+def _words(text: object, for_browser: bool) -> str:
+    def kind(char: str) -> str:
+        is_known = char.isascii() or char in _LATIN or for_browser
+        return "symbol" if char in _SYMBOLS else "text" if is_known else "foreign"
+
+    parts = []
+    for how, run in groupby(unicodedata.normalize("NFC", printable(text)), kind):
+        chars = "".join(run)
+        if how == "symbol":
+            parts += [_SYMBOLS[char] + "{}" * _SYMBOLS[char][-1].isalpha() for char in chars]
+        elif how == "text":
+            parts.append(rf"\text{{{chars}}}")
+        else:
+            # pdfLaTeX stops at a script it has no font for. XeLaTeX and LuaLaTeX get the text.
+            points = " ".join(f"U+{ord(char):04X}" for char in chars)
+            parts.append(rf"\text{{\ifdefined\pdftexversion[{points}]\else {chars}\fi}}")
+    return "".join(parts) or r"\text{}"

@@ -1,0 +1,29 @@
+"""A progress bar for long work, shown only on a terminal."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+_PATIENCE = 0.7
+
+
+@contextmanager
+def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each step. Quick work never shows the bar."""
+    if not (wanted and sys.stderr and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar, start = Progress(console=Console(stderr=True), transient=True), time.monotonic()
+    task = bar.add_task(description, total=total)
+    with ExitStack() as showing:
+
+        def tick() -> None:
+            bar.advance(task)
+            if not bar.live.is_started and time.monotonic() - start > _PATIENCE:
+                showing.enter_context(bar)
+
+        yield tick
