@@ -31,6 +31,10 @@ class Calibration:
         return np.where(margin >= 0, self.slopes[0], -self.slopes[1]) * np.maximum(size, 1e-15)
 
 
+def empty_tally() -> Floats:
+    return np.zeros(2 * _BINS)
+
+
 def tally_margins(margin: Floats, unit: float, is_right: Bools, weights: Floats | None) -> Array:
     """Return a histogram of one chunk's margins, for wrong rows and for right ones."""
     with np.errstate(over="ignore"):

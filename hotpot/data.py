@@ -7,7 +7,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, in_chunks
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
 from hotpot_core.errors import InputError, did_you_mean
 
 Columns: TypeAlias = tuple[Floats, Floats]
@@ -48,7 +48,7 @@ class Rows:
             parts = (np.ascontiguousarray(column[rows]) for column in self.columns)
             return [(part.min(), part.max()) for part in parts]
 
-        found = np.array(in_chunks(ends, len(self)))
+        found = np.array([ends(rows) for rows in chunks(len(self))])
         low, high = found[..., 0].min(axis=0).tolist(), found[..., 1].max(axis=0).tolist()
         return (low[0], high[0]), (low[1], high[1])
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from hotpot.axes import AXES, LINEAR, on_axes, read_axes, require_in_range
-from hotpot.calibration import calibrate, tally_margins
+from hotpot.calibration import calibrate, empty_tally, tally_margins
 from hotpot.data import Names, Rows, read_rows
 from hotpot.learn import Learned, learn_all, learn_angle, learn_params
 from hotpot.learn.everything import level_with_majority
@@ -15,7 +16,7 @@ from hotpot.model import Model, Training, require_classified
 from hotpot.rule import Placement, Rule
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Array, Floats, in_chunks
+from hotpot_core.arrays import Floats, chunks
 from hotpot_core.errors import require_choice
 from hotpot_core.proofs import require_sound
 from hotpot_core.registry import as_boundary, registry
@@ -147,23 +148,19 @@ def _assess(
     """Classify the training rows as `predict` will; return the model and the weight it gets."""
     values, placement, second_is_below = learned
     rule = Rule.placed(curve, values, options.axes, placement, second_is_below)
-    predicted = np.empty(len(rows), bool)
-
-    def count(part: slice) -> tuple[Array, Array]:
+    predicted, tally = np.empty(len(rows), bool), empty_tally()
+    for part in chunks(len(rows)):
         margin = rule.margin((rows.columns[0][part], rows.columns[1][part]))
         require_classified(margin, rule, rows.columns, rows.names, part.start)
-        truth, guess = rows.is_second[part], rule.is_second(margin)
-        predicted[part] = guess
-        cells = [~truth & ~guess, ~truth & guess, truth & ~guess, truth & guess]
-        if rows.weights is None:
-            confusion = np.array([np.count_nonzero(cell) for cell in cells])
-        else:
-            confusion = np.array([(rows.weights[part] * cell).sum() for cell in cells])
-        share = None if weights is None else weights[part]
-        return confusion, tally_margins(margin, unit, truth == guess, share)
-
-    confusion, tally = (
-        sum(parts[1:], parts[0]) for parts in zip(*in_chunks(count, len(rows)), strict=True)
+        predicted[part] = rule.is_second(margin)
+        is_right = predicted[part] == rows.is_second[part]
+        tally += tally_margins(margin, unit, is_right, None if weights is None else weights[part])
+    cells = (
+        (rows.is_second == truth) & (predicted == guess)
+        for truth, guess in product((False, True), repeat=2)
+    )
+    confusion = np.array(
+        [np.count_nonzero(c) if rows.weights is None else np.einsum("i,i", c, rows.weights) for c in cells]
     )
     evidence = max(confusion.sum(), len(rows) if weights is None else np.count_nonzero(weights))
     model = Model(

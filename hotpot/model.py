@@ -18,7 +18,7 @@ from hotpot.notation.symbolic import expression
 from hotpot.notation.text import text_equation
 from hotpot.rule import Placement, Rule
 from hotpot_core import Boundary, CurveError, InputError
-from hotpot_core.arrays import Array, Bools, Floats, Pair, in_chunks
+from hotpot_core.arrays import Array, Bools, Floats, Pair, chunks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -90,23 +90,17 @@ class Model:
             return self.classes.take(self.training_rows().predicted)
         columns = read_features(X, self.features)
         labels = np.empty(len(columns[0]), self.classes.dtype)
-
-        def label(rows: slice) -> None:
+        for rows in chunks(len(labels)):
             is_second = self.rule.is_second(self._margin(columns, rows))
             self.classes.take(is_second.view(np.uint8), out=labels[rows], mode="wrap")
-
-        in_chunks(label, len(labels))
         return labels
 
     def decision_function(self, X: Any = None) -> Floats:
         """Return the log-odds of ``classes[1]``: positive exactly where that is predicted."""
         columns = self.training_rows().columns if X is None else read_features(X, self.features)
         scores = np.empty(len(columns[0]))
-
-        def score(rows: slice) -> None:
+        for rows in chunks(len(scores)):
             scores[rows] = self.calibration.log_odds(self._margin(columns, rows))
-
-        in_chunks(score, len(scores))
         return scores if self.rule.second_is_below else -scores
 
     def predict_proba(self, X: Any = None) -> Floats:

@@ -53,7 +53,9 @@ class Guard(NamedTuple):
     @property
     def is_assured(self) -> bool:
         """Whether sympy's assumptions alone show that it holds."""
-        return bool(getattr(self.expr, "is_" + self.needs))
+        # Whatever is inside an exp has guards of its own.
+        expr = self.expr.xreplace({e: sp.Dummy(positive=True) for e in self.expr.atoms(sp.exp)})
+        return bool(getattr(expr, "is_" + self.needs))
 
 
 def guards(function: type, args: tuple[sp.Expr, ...]) -> list[Guard]:

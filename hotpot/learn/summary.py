@@ -4,13 +4,12 @@ A random sample would depend on the order of the rows and could lose a rare clas
 Merging and gridding do neither.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats, Pair, in_shares
+from hotpot_core.arrays import Floats, Pair, chunks
 
 #: Up to this many rows are used as they are.
 FEW_ROWS = 12_000
@@ -50,26 +49,18 @@ def gridded(points: Points, cells: int, limit: float) -> Points:
     The cells grow with distance from the centre, and coordinates stop at ``limit``.
     """
     size = 2 * (cells + 1) ** 2
-
-    def sums(run: Iterator[slice]) -> Floats:
-        total = np.zeros((3, size))
-        for rows in run:
-            chunk = points[rows]
-            z = [chunk.scaled(axis).clip(-limit, limit) for axis in (0, 1)]
-            cell = chunk.is_second.astype(np.intp)
-            for along in z:
-                # The odd offset keeps cell edges off the round numbers that data favour.
-                cell *= cells + 1
-                cell += (along / (1 + np.abs(along)) * (cells / 2) + (cells / 2 + 0.3183)).astype(
-                    int
-                )
-            total[0] += np.bincount(cell, chunk.weights, size)
-            for axis, along in enumerate(z, 1):
-                weighted = along if chunk.weights is None else along * chunk.weights
-                total[axis] += np.bincount(cell, weighted, size)
-        return total
-
-    total = np.sum(in_shares(sums, len(points)), axis=0)
+    total = np.zeros((3, size))
+    for rows in chunks(len(points)):
+        chunk = points[rows]
+        weights = np.ones(len(chunk)) if chunk.weights is None else chunk.weights
+        z = [chunk.scaled(axis).clip(-limit, limit) for axis in (0, 1)]
+        cell = chunk.is_second.astype(np.intp)
+        for along in z:
+            cell *= cells + 1
+            # The odd offset keeps cell edges off the round numbers that data favour.
+            cell += (along / (1 + np.abs(along)) * (cells / 2) + (cells / 2 + 0.3183)).astype(int)
+        for sums, values in zip(total, (weights, z[0] * weights, z[1] * weights), strict=True):
+            np.add.at(sums, cell, values)
     used = np.flatnonzero(total[0])
     weights, first, second = total[:, used]
     return Points((first / weights, second / weights), used >= size // 2, weights)

@@ -40,7 +40,7 @@ def shortest(rule: Rule, columns: Columns, predicted: Bools, extent: tuple[Pair,
         trial = _rounded(rule, digits, spans)
         if len(misses(trial, suspects)):
             return False
-        for rows in chunks(0, len(predicted)):
+        for rows in chunks(len(predicted)):
             if len(missed := misses(trial, rows)):
                 suspects = np.append(suspects, rows.start + missed[:100])
                 return False

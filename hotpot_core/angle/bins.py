@@ -1,111 +1,105 @@
-"""The linear-time path: bound the score in bins of angle, and solve only those that can win."""
+"""The linear-time path: bin the events, and solve only those that may border the best arc."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from hotpot_core.angle.points import Points
-from hotpot_core.angle.rings import SLOTS, Rings, tabulate, zero_bin
-from hotpot_core.angle.sweep import TURN, Arcs, all_arcs, events
+from hotpot_core.angle.rings import Rings, tabulate
+from hotpot_core.angle.sweep import TURN, Arcs, Events, all_arcs, events, wrapped
 from hotpot_core.angle.track import Track
-from hotpot_core.arrays import Array, Bools, Floats, Ints, chunks, in_chunks, in_shares
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
 
 
 def contending_arcs(points: Points, track: Track) -> Arcs:
-    """Return exact arcs among which are all the best ones."""
-    bins = 1 << int(np.clip(np.log2(len(points)) - 3, 10, 16))
-    rings = tabulate(points, track, bins)
+    """Return arcs that are exact wherever the score may be best, and below the best elsewhere."""
+    rings = tabulate(points, track)
     if rings is None:
-        return all_arcs(points, track)
-    zero = zero_bin(track, bins)
-    placed = np.empty((len(rings.offsets), len(points)), np.uint16)
-    shares = in_shares(lambda run: _tally(points, rings, run, placed), len(points))
-    opening, gains, losses = _fold(sum(tally for tally, _ in shares), bins, zero)
-    doubtful = np.concatenate([rows for _, rows in shares])
+        return all_arcs(_merged(points), track)
+    marks = np.empty((len(rings.origins), len(points)), np.uint16)
+    tally, doubtful = _tally(points, rings, marks)
+    layer, slot = np.nonzero(tally[0] + tally[1])
+    middles = rings.origins[layer] + (slot + 0.5) * rings.bin_width
+    lead = points.class_weights[1] - points.class_weights[0]
 
-    first, second = points.class_weights
-    hard = points[doubtful]
-    start, angles, steps = events(hard, track)
-    opening += (second - first - hard.votes.sum()) * track.pivot_is_below
-    hard_bins = _bin(angles, bins) % bins
-    alive = _can_win(
-        opening + start,
-        gains + np.bincount(hard_bins, steps.clip(min=0), bins),
-        losses - np.bincount(hard_bins, steps.clip(max=0), bins),
-        rings.error,
-        (first, second),
-    )
+    def binned(tally: Array, lead: float) -> tuple[Events, Floats]:
+        """Return each bin as one event, and the gains that it holds."""
+        # Crossings alternate inwards and outwards, which take a row above and below in turn.
+        gains, losses = tally[layer % 2, layer, slot], tally[1 - layer % 2, layer, slot]
+        return wrapped(lead * track.pivot_is_below, middles, gains - losses), gains
 
-    # A row matters if one of its events may truly fall in a live bin.
-    is_near = np.tile(np.roll(_window(alive, rings.error) > 0, zero), (1 << 16) // bins)
-    rows = np.union1d(doubtful, _select(placed, is_near))
-    del placed
-    near = points[rows]
-    near_tally, _ = _tally(near, rings, chunks(0, len(near)))
-    near_opening, near_gains, near_losses = _fold(near_tally, bins, zero)
-    near_opening += (near.votes.sum() - hard.votes.sum()) * track.pivot_is_below
-    # The other rows stand still throughout a live bin, so there their binned score is exact.
-    carried = opening - near_opening + np.cumsum(gains - losses - near_gains + near_losses)
+    hard = _merged(points[doubtful])
+    (rough, gains), exact = binned(tally, lead - hard.votes.sum()), events(hard, track)
+    gains = np.concatenate([gains, exact.steps.clip(min=0)])
+    matters = _may_border_best(rough + exact, gains, rings.error, points.class_weights)[: len(slot)]
 
-    arcs = all_arcs(_merged(near), track)
-    starts, ends = _bin(arcs.starts, bins), _bin(arcs.ends, bins)
-    dead_before = np.concatenate([[0], np.cumsum(np.tile(~alive, 3))])
-    carried = carried[starts % bins]
-    arcs = replace(arcs, scores=arcs.scores + carried, carried=carried)
-    return arcs.only(dead_before[ends + 1] == dead_before[starts])
+    is_wanted = np.zeros((len(marks), 3 * rings.bins), bool)
+    is_wanted[layer[matters], slot[matters]] = True
+    near = _merged(points[np.concatenate([doubtful, _select(points, rings, marks, is_wanted)])])
+    del marks
+    others, _ = binned(tally - _tally(near, rings)[0], lead - near.votes.sum())
+    # Every row of a bin that matters is now exact, so the bin itself must not cut an arc in two.
+    is_left = ~matters & (others.steps != 0)
+    return all_arcs(near, track, Events(others.opening, others.angles[is_left], others.steps[is_left]))
 
 
-def _tally(
-    points: Points, rings: Rings, run: Iterator[slice], placed: Array | None = None
-) -> tuple[Array, Ints]:
-    """Return the weight in each slot, and the rows that the table cannot place."""
-    tally = np.zeros(SLOTS * rings.bins, np.int32 if points.weights is None else float)
-    doubtful = [np.empty(0, np.intp)]
-    for rows in run:
+def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Array, Ints]:
+    """Return the weight by class, crossing and bin, and the rows that the table cannot place."""
+    kind = np.int32 if points.weights is None else float
+    tally, doubtful = np.zeros((len(rings.origins), 6 * rings.bins), kind), [np.empty(0, np.intp)]
+    for rows in chunks(len(points)):
         chunk = points[rows]
-        weights = np.ones(len(chunk), np.int32) if chunk.weights is None else chunk.weights
-        slots = rings.slots(chunk)
-        for k, slot in enumerate(slots):
-            np.add.at(tally, slot, weights)
-            if placed is not None:
-                placed[k, rows] = slot
-        doubtful.append(rows.start + np.flatnonzero(rings.is_doubtful(slots)))
-    return tally[: 4 * rings.bins], np.concatenate(doubtful)
+        weights = np.ones(len(chunk), kind) if chunk.weights is None else chunk.weights
+        found = rings.bins_of(chunk)
+        doubtful.append(rows.start + np.flatnonzero(found[0] >= 2 * rings.bins))
+        for layer, bins in enumerate(found):
+            if marks is not None:
+                marks[layer, rows] = bins  # the low 16 bits: enough to find the row again
+            bins <<= 1
+            bins += chunk.is_second
+            np.add.at(tally[layer], bins, weights)
+    by_class = tally.reshape(len(tally), -1, 2)[:, : rings.bins].transpose(2, 0, 1)
+    return by_class.astype(float), np.concatenate(doubtful)
 
 
-def _fold(tally: Array, bins: int, zero: int) -> tuple[float, Floats, Floats]:
-    """Wrap a tally onto one turn, counting the whole turns as `events` does."""
-    zones = tally.reshape(2, 2 * bins).astype(float)
-    turns = (np.arange(2 * bins) - zero) // bins
-    gains, losses = np.roll(zones[:, :bins] + zones[:, bins:], -zero, axis=1)
-    return -float(((zones[0] - zones[1]) * turns).sum()), gains, losses
+def _may_border_best(binned: Events, gains: Floats, error: float, class_weights: Pair) -> Bools:
+    """Return the events near which the best case reaches the worst case of some angle."""
+    order = np.argsort(binned.angles, kind="stable")
+    angles = binned.angles[order]
+    # Repeat the ends, so that windows wrap round.
+    head, tail = np.searchsorted(angles, [2 * error, TURN - 2 * error])
+    around = np.concatenate([angles[tail:] - TURN, angles, angles[:head] + TURN])
+    extended = np.concatenate([order[tail:], order, order[:head]])
+    opening = binned.opening - binned.steps[order[tail:]].sum()
+    gained = opening + np.concatenate([[0], np.cumsum(gains[extended])])
+    lost = np.concatenate([[0], np.cumsum((gains - binned.steps)[extended])])
 
+    def bounds(reach: float) -> tuple[Floats, Floats]:
+        surely, perhaps = (np.searchsorted(around, angles + side * reach) for side in (-1, 1))
+        return gained[surely] - lost[perhaps], gained[perhaps] - lost[surely]
 
-def _can_win(
-    opening: float, gains: Floats, losses: Floats, error: int, class_weights: tuple[float, float]
-) -> Bools:
-    """Return the bins whose best case reaches some bin's worst case."""
     first, second = class_weights
-    # Events more than `error` bins back have surely happened; those within it may have.
-    sure = np.roll(opening + np.cumsum(gains - losses), error + 1)
-    most, least = sure + _window(gains, error), sure - _window(losses, error)
-    assured = max(first + least.max(), second - most.min())
-    alive = np.maximum(first + most, second - least) >= assured - 1e-9 * (first + second)
-    return _window(alive, 1) > 0  # an arc may end exactly on a bin's edge
+    least, most = bounds(error)  # at the event's own angle
+    assured = max(first + least.max(), second - most.min()) - 1e-9 * (first + second)
+    least, most = bounds(2 * error)  # anywhere that it may truly lie
+    matters = np.empty(len(order), bool)
+    matters[order] = (first + most >= assured) | (second - least >= assured)
+    return matters
 
 
-def _window(values: Array, reach: int) -> Floats:
-    """Return the sum of each bin and those within ``reach`` of it, round the circle."""
-    total = np.cumsum(np.concatenate([values[-reach - 1 :], values, values[:reach]]), dtype=float)
-    return total[2 * reach + 1 :] - total[: len(values)]
+def _select(points: Points, rings: Rings, marks: Array, is_wanted: Bools) -> Ints:
+    """Return the rows that have an event in a wanted bin."""
+    layer, slot = np.nonzero(is_wanted)
+    is_marked = np.zeros((len(marks), 1 << 16), bool)
+    is_marked[layer, slot % (1 << 16)] = True
 
+    def any_in(tables: Bools, indices: Array | list[Ints]) -> Bools:
+        return np.any([table.take(at) for table, at in zip(tables, indices, strict=True)], axis=0)
 
-def _select(placed: Array, is_near: Bools) -> Ints:
-    def in_chunk(rows: slice) -> Ints:
-        return rows.start + np.flatnonzero(is_near.take(placed[:, rows]).any(axis=0))
-
-    return np.concatenate(in_chunks(in_chunk, placed.shape[1]))
+    parts = chunks(len(points))
+    rows = np.concatenate([p.start + np.flatnonzero(any_in(is_marked, marks[:, p])) for p in parts])
+    kept = (rows[p][any_in(is_wanted, rings.bins_of(points[rows[p]]))] for p in chunks(len(rows)))
+    return np.concatenate([rows[:0], *kept])
 
 
 def _merged(points: Points) -> Points:
@@ -121,7 +115,3 @@ def _merged(points: Points) -> Points:
     keep = twin == rows
     weights = np.bincount(twin, points.weights, len(points))[keep].astype(float)
     return replace(points[keep], weights=weights)
-
-
-def _bin(angles: Floats, bins: int) -> Ints:
-    return (angles * (bins / TURN)).astype(np.intp)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Bools, Curve, Floats, Ints, Pair, in_chunks
+from hotpot_core.arrays import Array, Bools, Curve, Floats, Ints, Pair, chunks
 
 
 def turn(degrees: float, scale: Pair) -> tuple[Pair, Pair]:
@@ -35,10 +35,10 @@ class Points:
             weights=None if self.weights is None else self.weights[rows],
         )
 
-    def scaled(self, axis: int, unit: float = 1.0) -> Floats:
+    def scaled(self, axis: int, kind: type = float) -> Array:
         z = self.columns[axis] - self.centre[axis]
-        z *= 1 / (self.scale[axis] * unit)
-        return z
+        z *= 1 / self.scale[axis]
+        return z.astype(kind, copy=False)
 
     @property
     def plane(self) -> Array:
@@ -59,13 +59,18 @@ class Points:
             second = np.count_nonzero(self.is_second)
             return float(len(self) - second), float(second)
         total = float(self.weights.sum())
-        lead = sum(in_chunks(lambda rows: float(self[rows].votes.sum()), len(self)))
+        lead = sum(float(self[rows].votes.sum()) for rows in chunks(len(self)))
         return (total - lead) / 2, (total + lead) / 2
 
     @cached_property
     def reach(self) -> float:
         """The largest radius."""
-        return max(in_chunks(lambda rows: float(np.abs(self[rows].plane).max()), len(self))) or 1.0
+        parts = [self[rows] for rows in chunks(len(self))]
+        with np.errstate(over="ignore"):
+            square = max(float((p.scaled(0) ** 2 + p.scaled(1) ** 2).max()) for p in parts)
+        if 1e-300 < square < np.inf:
+            return square**0.5
+        return max(float(np.abs(part.plane).max()) for part in parts) or 1.0  # slower, but safe
 
     @cached_property
     def typical_radius(self) -> float:

@@ -1,132 +1,138 @@
-"""A lookup table that places a point's events to within a known number of angle bins."""
+"""A lookup table that gives a point's events to within a known error, with no root finding."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from hotpot_core.angle.points import Points
-from hotpot_core.angle.sweep import TURN
-from hotpot_core.angle.track import DEPTH, SLACK, Track
-from hotpot_core.arrays import Array, Bools, Floats, Ints
+from hotpot_core.angle.sweep import QUANTUM, TURN
+from hotpot_core.angle.track import Track
+from hotpot_core.arrays import Array, Floats, Ints, Pair
 
-_MOST_PIECES = 200
-_DOUBTFUL_SHARE = 0.002
-#: Covers float32 rounding in arctan2 and in a sum of up to 2**20 bins.
-_ROUNDING_BINS = 0.2
-
-# A slot is a place in a tally of SLOTS * bins. Each of these zones spans two turns of
-# phi - psi, so that whole turns can be counted. Gains and losses use the first two.
-_ZONE = 2
-_UNUSED, _DOUBTFUL = 2 * _ZONE, 4 * _ZONE
-SLOTS = 6 * _ZONE
+#: The share of rows that may be left to the plain method so that the rest are sharper.
+_DOUBTFUL_SHARE = 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Rings:
-    """The curve's crossings with thin rings about the pivot.
+    """Thin rings, in each of which every crossing's psi is linear in the log of the radius.
 
-    A ring's number is the leading bits of the float32 squared radius. So rings are spaced
-    logarithmically at no cost, and an outlier takes no resolution from the rest.
+    The k-th crossing's events fall in ``bins`` bins from angle ``origins[k]``. Rings and bins
+    cover only where the bulk of the points lie, so an outlier costs them no resolution.
+    Past those bins come two more runs as long: for rows with no k-th crossing, and for
+    doubtful rows, which the table cannot place.
     """
 
+    log_squares: Pair
+    phis: Pair
+    intercepts: Array
+    slopes: Array
+    origins: Floats
     bins: int
-    #: An event's true bin is within this many of the one given.
-    error: int
-    #: For the k-th crossing along the curve and each ring: what to add to phi, in bins.
-    offsets: Array
-    unit: float
-    first: int
-    shift: int
+    bin_width: float
+    #: An event lies within this angle of the middle of its bin.
+    error: float
 
-    def slots(self, points: Points) -> list[Ints]:
-        """Return each row's slot for each crossing: a gain's in zone 0, a loss's in zone 1."""
+    def bins_of(self, points: Points) -> list[Ints]:
+        """Return each row's bin for each crossing."""
         with np.errstate(over="ignore"):
-            x, y = (points.scaled(axis, self.unit).astype(np.float32) for axis in (0, 1))
-            phi = np.arctan2(y, x)
-            x *= x
-            x += y * y
-        ring = ((x.view(np.int32) >> self.shift) - self.first).astype(np.intp)
-        phi *= np.float32(self.bins / TURN)
-        # Crossings alternate inwards and outwards, so a row's events alternate loss and gain.
-        zone = points.is_second * np.float32(_ZONE * self.bins)
-        zoned = (phi + zone, phi + (_ZONE * self.bins - zone))
-        return [
-            (zoned[k % 2] + offsets.take(ring, mode="clip")).astype(np.intp)
-            for k, offsets in enumerate(self.offsets)
-        ]
-
-    def is_doubtful(self, slots: list[Ints]) -> Bools:
-        """Return which rows the table cannot place, and must be solved in full."""
-        return slots[0] >= _DOUBTFUL * self.bins
+            x, y = (points.scaled(axis, self.slopes.dtype.type) for axis in (0, 1))
+        phi = np.arctan2(y, x)
+        place = _place(x, y, self.log_squares, self.slopes.shape[1])
+        inside = phi.clip(*self.phis)
+        ring = place.astype(np.intp)
+        ring *= inside == phi  # ring 0 is doubtful
+        inside *= 1 / self.bin_width
+        found = []
+        for intercepts, slopes in zip(self.intercepts, self.slopes, strict=True):
+            angle = slopes.take(ring, mode="clip")
+            angle *= place
+            angle += intercepts.take(ring, mode="clip")
+            angle += inside
+            found.append(angle.astype(np.intp))
+        return found
 
 
-def tabulate(points: Points, track: Track, bins: int) -> Rings | None:
-    """Return the table, or None for a curve that turns too often to gain from one."""
-    way = np.diff(track.radii) > 0
-    corners = [0, *(np.flatnonzero(way[:-1] != way[1:]) + 1), len(way)]
-    unit, shift = track.typical, 28 - int(np.log2(bins))
-    span = np.float32([1 / DEPTH, min(DEPTH, 1.001 * points.reach / unit)]) ** 2
-    first, last = (span.view(np.int32) >> shift).tolist()
-    squares = (np.arange(first, last + 2, dtype=np.int32) << shift).view(np.float32)
-    edges = unit * np.sqrt(squares.astype(float))
-    inner, outer = edges[:-1] * (1 - SLACK), edges[1:] * (1 + SLACK)
-    if np.count_nonzero(track.radii[corners] < outer[-1]) > _MOST_PIECES:
+def tabulate(points: Points, track: Track) -> Rings | None:
+    """Return the table, or None if it would place no event."""
+    # With random labels the score wanders by sqrt(n), and the bins must be finer than that.
+    resolution = 16 * int(np.sqrt(len(points))) + 256
+    count = resolution // 16
+    sample = points[:: len(points) // 4096 + 1].plane
+    sample = sample[(np.abs(sample) > 1e-150) & (np.abs(sample) < 1e150)]
+    if not len(sample):
         return None
-
-    psi = track.polar_angle(track.nodes)
-    crossings, spread = np.zeros(len(inner), int), np.zeros(len(inner))
-    layers: list[Array] = []
-    for start, stop in pairwise(corners):
-        outwards = slice(None, None, 1 if way[start] else -1)
-        radii, angles = track.radii[start : stop + 1][outwards], psi[start : stop + 1][outwards]
-        touched = slice(
-            np.searchsorted(outer, radii[0]), np.searchsorted(inner, radii[-1], "right")
-        )
-        inside = slice(np.searchsorted(inner, radii[0], "right"), np.searchsorted(outer, radii[-1]))
-        spread[touched.start : inside.start] = spread[inside.stop : touched.stop] = np.inf
-        if inside.start >= inside.stop:
-            continue
-        low, high = _extremes(radii, angles, inner[inside], outer[inside])
-        spread[inside] = np.maximum(spread[inside], (high - low) / 2 + SLACK)
-        # psi lies within 3 pi/2 of zero on one side and pi/2 on the other: see polar_angle.
-        offset = (1 + track.pivot_is_below * 0.5 - 0.25 - (low + high) / (2 * TURN)) * bins
-        depth = crossings[inside]
-        for k in range(depth.min(), depth.max() + 1):
-            if k == len(layers):
-                layers.append(np.full(len(inner), (_UNUSED + 1) * bins, np.float32))
-            np.copyto(layers[k][inside], offset, where=depth == k)
-        depth += 1
-    spread[[0, -1]] = np.inf
-
-    # Rings where the curve runs nearly along the circle would blur all the others.
-    sample = np.abs(points[:: len(points) // 4096 + 1].plane)
-    seen = spread[np.searchsorted(edges, np.sort(sample)).clip(1, len(inner)) - 1]
-    seen = seen[np.isfinite(seen)]
-    if not layers or not len(seen):
+    log_squares, phis = _bulk(2 * np.log(np.abs(sample))), _bulk(np.angle(sample))
+    psi, errors = _crossings(track, log_squares, count)
+    is_coarse = phis[1] - phis[0] > 1 and max(np.abs(log_squares)) < 60
+    kind = np.float32 if is_coarse else np.float64
+    # Rounding in phi and in the sum, and in the ring number times the slope.
+    rings_off = count * (1 + (1 + max(np.abs(log_squares))) / (log_squares[1] - log_squares[0]))
+    errors += 8 * np.finfo(kind).eps * (TURN + rings_off * np.nan_to_num(np.abs(np.diff(psi))).max(axis=0))
+    seen = errors[_place(sample.real.copy(), sample.imag, log_squares, count).astype(int)]
+    is_crossed = ~np.isnan(psi[:, :-1]) & np.isfinite(errors)
+    if not (is_crossed.any() and np.isfinite(seen).any()):
         return None
-    error = int(np.quantile(seen, 1 - _DOUBTFUL_SHARE) * bins / TURN + _ROUNDING_BINS) + 1
-    offsets = np.array(layers)
-    is_doubtful = spread * bins / TURN + _ROUNDING_BINS > error
-    # Next to the seam an offset could carry a row out of its zone.
-    is_doubtful |= (np.abs(np.abs(offsets - bins) - bins / 2) < 1).any(axis=0)
-    offsets[:, is_doubtful] = (_DOUBTFUL + 1) * bins
-    return Rings(bins, error, offsets, unit, first, shift) if error < bins // 8 else None
+    error = float(np.quantile(seen[np.isfinite(seen)], 1 - _DOUBTFUL_SHARE))
+    ends = np.array([psi[:, :-1], psi[:, 1:]])
+    least = ends.min(axis=(0, 2), where=is_crossed, initial=np.inf)
+    most = ends.max(axis=(0, 2), where=is_crossed, initial=-np.inf)
+    span = phis[1] - phis[0] + (most - least).max()
+    width = max(min(span, TURN) / resolution, QUANTUM)
+    error = min(max(error, width / 8), 4 * width)
+    bins = int(span / width) + 12
+    origins = np.where(most >= least, phis[0] - most - 5 * width, 0)
+
+    is_placed = is_crossed & (errors <= error)
+    slopes = np.where(is_placed, -np.diff(psi) / width, 0)
+    placed = -(psi[:, :-1] + origins[:, None]) / width - slopes * np.arange(count)
+    unplaced = np.where(errors <= error, bins, 2 * bins) + 5 - phis[0] / width
+    intercepts = np.where(is_placed, placed, unplaced)
+    lines = (intercepts.astype(kind), slopes.astype(kind))
+    return Rings(log_squares, phis, *lines, origins, bins, width, width / 2 + error + QUANTUM)
 
 
-def zero_bin(track: Track, bins: int) -> int:
-    """Return the slot, within a zone, of phi - psi = 0."""
-    return bins * (5 if track.pivot_is_below else 3) // 4
+def _bulk(values: Floats) -> Pair:
+    """Return a range that leaves out only stragglers."""
+    tail = len(values) // 1500
+    low, high = np.sort(values)[[tail, -1 - tail]].tolist()
+    room = 0.05 * (high - low) + 1e-12
+    return low - room, high + room
 
 
-def _extremes(radii: Floats, angles: Floats, inner: Floats, outer: Floats) -> tuple[Floats, Floats]:
-    """Return the least and greatest polar angle of one monotone piece within each ring."""
-    at_inner, at_outer = np.interp(inner, radii, angles), np.interp(outer, radii, angles)
-    low, high = np.minimum(at_inner, at_outer), np.maximum(at_inner, at_outer)
-    within = (radii >= inner[0]) & (radii <= outer[-1])
-    radii, angles = radii[within], angles[within]
-    # The rings overlap a little, so a node may lie in two.
-    for ring in (np.searchsorted(outer, radii), np.searchsorted(inner, radii, "right") - 1):
-        np.minimum.at(low, ring, angles)
-        np.maximum.at(high, ring, angles)
-    return low, high
+def _place(x: Array, y: Array, log_squares: Pair, count: int) -> Array:
+    """Return the ring number, with its fraction. This overwrites x."""
+    with np.errstate(all="ignore"):
+        x *= x
+        x += y * y
+        np.log(x, out=x)
+    x -= log_squares[0]
+    x *= count / (log_squares[1] - log_squares[0])
+    return x.clip(0, count - 1, out=x)
+
+
+def _crossings(track: Track, log_squares: Pair, count: int) -> tuple[Array, Floats]:
+    """Return psi for each crossing at each ring's edges, and a bound on each ring's error."""
+    radii = np.exp(np.linspace(*log_squares, 2 * count + 1) / 2)
+    circle, angles, _ = track.crossings(radii)
+    order = np.argsort(circle, kind="stable")
+    circle = circle[order]
+    layer = np.arange(len(circle)) - np.searchsorted(circle, circle)
+    psi = np.full((layer.max(initial=1) + 1, len(radii)), np.nan)
+    psi[layer, circle] = angles[order]
+    edges, middles = psi[:, ::2], psi[:, 1::2]
+
+    # Measure the straight lines against the exact middles and against every node of the track.
+    errors = np.nan_to_num(np.abs((edges[:, :-1] + edges[:, 1:]) / 2 - middles)).max(axis=0)
+    place = _place(track.radii.copy(), np.zeros(len(track.radii)), log_squares, count)
+    ring = place.astype(int)
+    lines = edges[:, ring] + (place - ring) * np.diff(edges)[:, ring]
+    misses = np.nan_to_num(np.abs(lines - track.polar_angle(track.nodes)), nan=np.inf)
+    np.maximum.at(errors, ring, misses.min(axis=0))
+
+    # Where the radius turns, crossings appear or vanish. The end rings catch all beyond them.
+    way = np.sign(np.diff(track.radii))
+    turns = ring[1:-1][way[:-1] != way[1:]]
+    errors[np.concatenate([turns - 1, turns, turns + 1, [0, count - 1]]).clip(0, count - 1)] = np.inf
+    errors[np.diff(np.isnan(edges).sum(axis=0)) != 0] = np.inf
+    return edges, 3 * errors

@@ -1,48 +1,49 @@
 """Turn the curve once round, keeping count of the votes below it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from hotpot_core.angle.points import Points
 from hotpot_core.angle.track import Track
-from hotpot_core.arrays import Bools, Curve, Floats, Pair
+from hotpot_core.arrays import Curve, Floats, Pair
 
 TURN = 2 * np.pi
-#: Events closer than this, in radians, are one event: their order is rounding.
-_COINCIDENT = 1e-12
+#: Events are rounded to this many radians, so that those which coincide do so exactly.
+QUANTUM = 2.0**-43
 #: An arc narrower than this is recounted before it is believed.
 _NARROW = 1e-6
-_MOST_RECOUNTS = 50
+_MOST_RECOUNTS = 20
 
 
-class Events(NamedTuple):
-    """The score just before angle 0, and the angles in [0, 2 pi] at which it steps."""
+@dataclass(frozen=True, eq=False)
+class Events:
+    """The score just before angle 0, and the angles in [0, 2 pi] at which it steps.
+
+    The score is the weight of the second class below the curve less that of the first.
+    """
 
     opening: float
     angles: Floats
     steps: Floats
 
+    def __add__(self, other: "Events") -> "Events":
+        angles, steps = np.append(self.angles, other.angles), np.append(self.steps, other.steps)
+        return Events(self.opening + other.opening, angles, steps)
+
 
 @dataclass(frozen=True, eq=False)
 class Arcs:
-    """Arcs of angle, in radians, on each of which the score is constant.
-
-    The score is the weight of the second class below the curve less that of the first.
-    ``points`` holds every row that changes side at the end of one of the arcs.
-    """
+    """Arcs of angle, in radians, on each of which the score is constant."""
 
     starts: Floats
     ends: Floats
     scores: Floats
+    #: The rows that were solved exactly, and the part of each score that is due to the rest.
     points: Points
-    #: The part of each score that other rows contribute.
     carried: Floats
-
-    def only(self, keep: Bools) -> "Arcs":
-        names = ("starts", "ends", "scores", "carried")
-        return replace(self, **{name: getattr(self, name)[keep] for name in names})
 
 
 class Choice(NamedTuple):
@@ -57,25 +58,33 @@ def events(points: Points, track: Track) -> Events:
     """Return when each point changes side.
 
     A point at polar angle phi does so at t = phi - psi, for each polar angle psi at which the
-    curve meets its circle: it comes below if the curve is heading outwards there. Counting
-    the whole turns in t gives its side at the start, with no second look at the curve.
+    curve meets its circle: it comes below if the curve is heading outwards there.
     """
     z, votes = points.plane, points.votes
     row, psi, way = track.crossings(np.abs(z))
-    angles = np.angle(z)[row] - psi
-    turns, steps = np.floor(angles / TURN), way * votes[row]
-    opening = votes.sum() * track.pivot_is_below - (steps * turns).sum()
-    return Events(float(opening), angles - TURN * turns, steps)
+    return wrapped(votes.sum() * track.pivot_is_below, np.angle(z)[row] - psi, way * votes[row])
 
 
-def all_arcs(points: Points, track: Track) -> Arcs:
-    opening, angles, steps = events(points, track)
-    if not len(angles):
-        angles, steps = np.array([np.pi]), np.zeros(1)
-    order = np.argsort(angles)
-    starts = angles[order]
+def wrapped(base: float, angles: Floats, steps: Floats) -> Events:
+    """Bring events into one turn. Those moved by a turn have already happened, or not yet.
+
+    That gives every point's side at the start, with no second look at the curve.
+    """
+    turns = np.floor(angles / TURN)
+    return Events(float(base - (steps * turns).sum()), angles - TURN * turns, steps)
+
+
+def all_arcs(points: Points, track: Track, others: Events | None = None) -> Arcs:
+    """Return the score at every angle: the running sum of the sorted events."""
+    others = others or Events(0.0, np.empty(0), np.empty(0))
+    every = others + events(points, track)
+    if not len(every.angles):
+        every += Events(0.0, np.array([np.pi]), np.zeros(1))
+    order = np.argsort(every.angles)
+    starts, steps = (every.angles[order] / QUANTUM).round() * QUANTUM, every.steps[order]
     ends = np.append(starts[1:], starts[0] + TURN)
-    return Arcs(starts, ends, opening + np.cumsum(steps[order]), points, np.zeros(len(starts)))
+    carried = others.opening + np.cumsum(steps * (order < len(others.steps)))
+    return Arcs(starts, ends, every.opening + np.cumsum(steps), points, carried)
 
 
 def best_arc(arcs: Arcs, curve: Curve, class_weights: Pair) -> Choice:
@@ -83,32 +92,34 @@ def best_arc(arcs: Arcs, curve: Curve, class_weights: Pair) -> Choice:
     first, second = class_weights
     tolerance = 1e-12 * (first + second)
 
-    def rated(angle: float, score: float) -> Choice:
-        straight, swapped = first + score, second - score
+    def rated(angle: float, arc: int, recount: bool) -> Choice:
+        score = arcs.carried[arc] + arcs.points.score(curve, angle) if recount else arcs.scores[arc]
+        straight, swapped = float(first + score), float(second - score)
         return Choice(angle, straight >= swapped - tolerance, max(straight, swapped))
 
-    def recounted(angle: float, arc: int) -> float:
-        return float(arcs.carried[arc]) + arcs.points.score(curve, angle)
+    def better(old: Choice, new: Choice) -> Choice:
+        return new if new.correct > old.correct + tolerance else old
 
     widths = arcs.ends - arcs.starts
     correct = np.maximum(first + arcs.scores, second - arcs.scores)
-    correct[widths <= _COINCIDENT] = -np.inf
-    for _ in range(_MOST_RECOUNTS):
+    correct[widths < QUANTUM / 2] = -np.inf
+    best = Choice(0.0, True, -np.inf)
+    for attempt in count():
+        if attempt == _MOST_RECOUNTS:  # rounding rules these slivers, so give up on them
+            correct[widths < _NARROW] = -np.inf
+        if best.correct >= correct.max() - tolerance:
+            break
         tied = np.flatnonzero(correct >= correct.max() - tolerance)
-        middles = _degrees(arcs.starts[tied] + widths[tied] / 2)
+        middles = _degrees(arcs.starts[tied] + widths[tied] / 2, widths[tied])
         is_swapped = first + arcs.scores[tied] < correct[tied] - tolerance
         # Rounded, so that mirror-image arcs tie and the nearest to upright wins.
         ranks = (-middles, np.abs(middles).round(7), -widths[tied].round(9), is_swapped)
         winner = np.lexsort(ranks)[0]
-        arc, angle = int(tied[winner]), float(middles[winner])
-        score = float(arcs.scores[arc]) if widths[arc] > _NARROW else recounted(angle, arc)
-        best = rated(angle, score)
-        if best.correct >= correct[arc] - tolerance:
-            break
+        arc = int(tied[winner])
+        best = better(best, rated(float(middles[winner]), arc, widths[arc] < _NARROW))
         correct[arc] = -np.inf
     for angle, arc in _shared_round_angles(arcs):
-        lone = rated(angle, recounted(angle, arc))
-        best = lone if lone.correct > best.correct + tolerance else best
+        best = better(best, rated(angle, arc, recount=True))
     return best
 
 
@@ -126,7 +137,8 @@ def _shared_round_angles(arcs: Arcs) -> list[tuple[float, int]]:
     return list(zip(angles.tolist(), slivers[is_round][first].tolist(), strict=True))
 
 
-def _degrees(radians: Floats) -> Floats:
-    """Return angles in (-180, 180], without the last digits' noise."""
-    degrees = (180 - (180 - np.degrees(radians)) % 360).round(12)
-    return np.where(degrees <= -180, 180.0, degrees + 0.0)
+def _degrees(radians: Floats, widths: Floats) -> Floats:
+    """Return angles in (-180, 180], without the last digits' noise where an arc has room."""
+    degrees = 180 - (180 - np.degrees(radians)) % 360
+    degrees = np.where(widths < _NARROW, degrees, degrees.round(8) + 0.0)
+    return np.where(degrees <= -180, 180.0, degrees)

@@ -7,11 +7,10 @@ import numpy as np
 from hotpot_core.arrays import Array, Curve, Floats, Ints
 from hotpot_core.errors import CurveError
 
-#: The track is equally fine, relative to the radius, from typical/DEPTH outwards.
-DEPTH = 128
-#: The curve strays from the track's chords by less than this share of the radius.
-SLACK = 4e-5
-
+#: The track is equally fine, relative to the radius, from typical/_DEPTH outwards.
+_DEPTH = 128
+#: A cell is quartered again if the curve leaves its chord by this share of the radius.
+_BEND = 5e-5
 _STEP = 1 / 64
 _QUARTERS = np.array([0.25, 0.5, 0.75])
 _MOST_NODES = 1 << 19
@@ -84,7 +83,7 @@ def trace(curve: Curve, typical: float, reach: float) -> Track:
         # Outside the disc only the side matters, so even a domain's infinite edge is harmless.
         return y.clip(-2 * reach, 2 * reach)
 
-    core = typical / DEPTH
+    core = typical / _DEPTH
     end = np.arcsinh(reach / core)
     half = core * np.sinh(np.linspace(0, end, int(end / _STEP) + 2))
     half[-1] = reach * (1 + 4e-15)
@@ -108,7 +107,7 @@ def _refined(curve: Curve, nodes: Array, core: float, reach: float) -> Array:
         length, nearest = np.abs(chord[:, 0]), np.abs(inner).min(axis=1)
         bend = np.abs(((inner - start) / chord).imag).max(axis=1) * length
         unit = np.maximum(nearest, core)
-        is_rough = (bend > SLACK / 2 * unit) | (length > 2 * _STEP * unit)
+        is_rough = (bend > _BEND * unit) | (length > 2 * _STEP * unit)
         is_rough &= nearest - length - bend < reach
         nodes = np.insert(nodes, np.repeat(cells + 1, 3), inner.ravel())
         cells = ((cells + 3 * np.arange(len(cells)))[is_rough, None] + np.arange(4)).ravel()

@@ -1,0 +1,60 @@
+"""Helpers shared by the tests. The geometry here is written afresh, as an independent check."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PENGUINS = ROOT / "examples" / "penguins.csv"
+CURVES = ["hyperbola", "line", "m", "parabola", "sigmoid", "taichi", "wave"]
+
+
+def is_below(X, curve, degrees):
+    t = np.radians(degrees)
+    u = X[:, 0] * np.cos(t) + X[:, 1] * np.sin(t)
+    v = -X[:, 0] * np.sin(t) + X[:, 1] * np.cos(t)
+    return v <= curve(u)
+
+
+def brute_force(X, y, curve, weights=None, angles=20_000):
+    """The most weight that any of many evenly spaced angles gets right."""
+    weights = np.ones(len(y)) if weights is None else weights
+    degrees = 180 - 360 * np.arange(angles) / angles
+    right = np.concatenate(
+        [(is_below(X, curve, part[:, None]) == y) @ weights for part in np.array_split(degrees, 40)]
+    )
+    return max(right.max(), weights.sum() - right.min())
+
+
+def clouds(seed=0, n=400):
+    """Two overlapping classes with a bent boundary, in lifelike units."""
+    random = np.random.default_rng(seed)
+    z = random.standard_normal((n, 2))
+    y = z[:, 1] + 0.4 * random.standard_normal(n) > np.tanh(2 * z[:, 0]) + 0.3
+    return z * [5, 0.2] + [44, 17], y
+
+
+def demarcated(seed=0, n=800):
+    """Points labelled by a hyperbola whose pole lies inside their range."""
+    X = np.random.default_rng(seed).uniform([-1.5, -1.2], [0.5, 1.2], (n, 2))
+    is_under = (X[:, 0] < 0.05) & (X[:, 1] <= 0.61 / (X[:, 0] - 0.05) + 1.3)
+    return X, np.where(is_under, "star-forming", "active")
+
+
+def program(name):
+    """Return a program's path. Its absence skips the test for a user and fails it in CI."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("HOTPOT_REQUIRE_ENGINES") else pytest.skip)(f"needs {name}")
+    return path
+
+
+def shared_data(name):
+    """Return a path in the optional folder of outside data."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip("needs the outside data")
+    return path
