@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hotpot.comparison import Comparison, compare
+from hotpot.api import compare, fit
+from hotpot.comparison import Comparison
 from hotpot.datasets import make_hotpot
-from hotpot.fitting import fit
 from hotpot.model import Model
 from hotpot.saving import load
 from hotpot_core import (

@@ -45,10 +45,12 @@ def on_axes(columns: Columns, axes: Names) -> Columns:
         return AXES[axes[0]].forward(columns[0]), AXES[axes[1]].forward(columns[1])
 
 
-def require_in_range(columns: Columns, axes: Names, names: Names) -> None:
+def require_in_range(columns: Columns, axes: Names, names: Names, lines: Any = None) -> None:
+    """Refuse a value that has no logarithm. ``lines`` numbers the rows as in their file."""
     for column, axis, name in zip(columns, axes, names, strict=True):
         if axis == "log" and len(bad := np.flatnonzero(column <= 0)):
+            where = f"in row {bad[0]}" if lines is None else f"on line {lines[bad[0]]}"
             raise InputError(
-                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g}. "
+                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g} {where}. "
                 "Use the asinh axis, which is like log but takes zero and negative values."
             )

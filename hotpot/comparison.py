@@ -2,21 +2,24 @@
 
 import html
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from hotpot.axes import LINEAR, on_axes, require_in_range
-from hotpot.data import Rows, read_rows
-from hotpot.fitting import Options, fit_rows, sound_curve
+from hotpot.axes import on_axes, require_in_range
+from hotpot.data import Rows
+from hotpot.fitting import Options, fit_rows
 from hotpot.notation.text import printable
 from hotpot.progress import progress_bar
-from hotpot.validation import Method, Score, deal, held_out, score
+from hotpot.validation import FOLDS, Method, Score, deal, held_out, score
 from hotpot_core import Boundary, CurveError, InputError, PluginWarning, list_boundaries
 from hotpot_core.arrays import Bools
+from hotpot_core.proofs import require_sound
+from hotpot_core.registry import as_boundary, registry
 
 _HEADINGS = ("model", "accuracy", "spread", "balanced", "spread")
 #: Curves this close in held-out accuracy tie, and the simpler is taken.
@@ -33,6 +36,7 @@ class Comparison:
     scores: tuple[Score, ...]
     best: Boundary
     folds: int
+    repeats: int
 
     def __iter__(self) -> Iterator[Score]:
         return iter(self.scores)
@@ -52,7 +56,8 @@ class Comparison:
         lines = [
             row[0].ljust(width) + "".join(f"{c:>10}" for c in row[1:]) for row in self._cells()
         ]
-        note = f"{self.folds}-fold cross-validation; spread is the standard deviation over folds."
+        times = f", {self.repeats} times over" * (self.repeats > 1)
+        note = f"{self.folds}-fold cross-validation{times}; spread is the standard deviation over folds."
         return "\n".join([*lines, "", note, f"Best curve: {printable(self.best.name)}"])
 
     def _repr_html_(self) -> str:
@@ -63,120 +68,114 @@ class Comparison:
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
 
 
-def compare(
-    X: Any,
-    y: Any,
-    boundaries: Iterable[Any] | None = None,
-    *,
-    folds: int = 5,
-    learn: str = "all",
-    scale: bool = True,
-    axes: Any = LINEAR,
-    sample_weight: Any = None,
-    class_weight: Mapping[Any, float] | str | None = None,
-    progress: bool = False,
-) -> Comparison:
-    """Cross-validate curves beside logistic regression and the majority class.
+def candidates(
+    boundary: Any, params: dict[str, Any] | None = None, domain: str | None = None
+) -> list[Boundary]:
+    """Return the curves that an argument allows: one, or for "auto" all that are installed.
 
-    ``boundaries`` defaults to every installed curve, and ``progress`` shows a bar on a
-    terminal. The other options are those of `fit`.
-
-    Examples
-    --------
-    >>> X, y = hotpot.make_hotpot(300, random_state=0)
-    >>> table = hotpot.compare(X, y, ["sigmoid"])
-    >>> [row.name for row in table]
-    ['sigmoid', 'logistic regression', 'majority class']
+    A plugin's curve gets through only if its proofs do not refute it.
     """
-    options = Options(learn, scale, axes, class_weight)
-    rows = read_rows(X, y, sample_weight).counted
-    boundaries = [boundaries] if isinstance(boundaries, str) else boundaries
-    curves = _installed() if boundaries is None else [sound_curve(each) for each in boundaries]
-    if not curves:
-        raise InputError("boundaries is empty: name at least one curve.")
-    baselines = {"logistic regression": _logistic(options), "majority class": _majority}
-    return _ranked(rows, curves, options, baselines, folds, progress)
-
-
-def choose_curve(rows: Rows, options: Options, progress: bool = False) -> Boundary:
-    """Return the installed curve with the best held-out accuracy; the simpler on a near tie."""
-    rows, curves = rows.counted, _installed()
-    if len(curves) == 1 or np.bincount(rows.is_second, minlength=2).min() < 2:
-        return min(curves, key=_complexity)
-    return _ranked(rows, curves, options, {}, 5, progress).best
-
-
-def curve_method(curve: Boundary | None, options: Options) -> Method:
-    """Return the method that fits a curve; with None, one chosen on the training rows."""
-
-    def method(train: Rows, test: Rows) -> Bools:
-        if any(low == high for low, high in train.extent):  # a fold can lose a column's variety
-            return _majority(train, test)
-        rule = fit_rows(train, curve or choose_curve(train, options), options).rule
-        margin = rule.margin(test.columns)
-        return np.where(np.isnan(margin), ~test.is_second, rule.is_second(margin))
-
-    return method
-
-
-def _ranked(
-    rows: Rows,
-    curves: list[Boundary],
-    options: Options,
-    baselines: dict[str, Method],
-    folds: int,
-    progress: bool,
-) -> Comparison:
-    require_in_range(rows.columns, options.axes, rows.names)
-    rows.require_variety()
-    fold, weights = deal(rows, folds), rows.class_weighted(options.class_weight)
-    count, scores, merits = int(fold.max()) + 1, [], {}
-    with progress_bar("Cross-validating", count * (len(curves) + len(baselines)), progress) as tick:
-        for curve in curves:
-            name = str(curve.formula) if curve.name == "formula" else curve.name
-            try:
-                is_right = held_out(rows, fold, curve_method(curve, options), tick)
-            except CurveError as error:
-                if not merits and curve is curves[-1]:
-                    raise
-                warnings.warn(f"{name} is left out. {error}", PluginWarning, stacklevel=3)
-                continue
-            scores.append(score(name, rows, fold, is_right))
-            merits[curve] = float(np.average(is_right, weights=weights))
-        for name, method in baselines.items():
-            scores.append(score(name, rows, fold, held_out(rows, fold, method, tick)))
-    tied = [curve for curve, merit in merits.items() if merit >= max(merits.values()) - _NEAR_TIE]
-    scores.sort(key=lambda each: -each.accuracy)
-    return Comparison(tuple(scores), min(tied, key=_complexity), count)
-
-
-def _installed() -> list[Boundary]:
+    if not (isinstance(boundary, str) and boundary == "auto"):
+        curve = as_boundary(boundary, params, domain)
+        installed = registry().curves.get(curve.name)
+        if installed and installed.boundary.formula == curve.formula:
+            require_sound(installed.boundary)
+        return [curve]
+    if params or domain:
+        raise InputError("params and domain belong to one curve, so they cannot go with 'auto'.")
     curves = []
     for name in list_boundaries():
         try:
-            curves.append(sound_curve(name))
+            curves += candidates(name)
         except CurveError as error:
-            warnings.warn(f"{name} is left out. {error}", PluginWarning, stacklevel=3)
+            _leave_out(name, error)
     return curves
+
+
+def choose_curve(
+    rows: Rows, curves: list[Boundary], options: Options, progress: bool = False
+) -> Boundary:
+    """Return the curve with the best held-out accuracy; the simpler on a near tie."""
+    if len(curves) == 1:
+        return curves[0]
+    if not rows.counted.can_be_split:
+        return min(curves, key=_complexity)
+    return compare_rows(rows, curves, options, FOLDS, progress, with_baselines=False).best
+
+
+def compare_rows(
+    rows: Rows,
+    curves: list[Boundary],
+    options: Options,
+    folds: int,
+    progress: bool,
+    with_baselines: bool = True,
+) -> Comparison:
+    rows = rows.counted
+    require_in_range(rows.columns, options.axes, rows.names)
+    rows.require_variety()
+    baselines: dict[str, Method] = (
+        {
+            "logistic regression": partial(_logistic, rows, options),
+            "majority class": partial(_majority, rows),
+        }
+        if with_baselines
+        else {}
+    )
+    deals, weights = deal(rows, folds), rows.class_weighted(options.class_weight)
+    folds, scores, merits = int(deals.max()) + 1, [], {}
+    steps = folds * len(deals) * (len(curves) + len(baselines))
+    with progress_bar("Comparing curves", steps, progress) as tick:
+        for curve in curves:
+            name = str(curve.formula) if curve.name == "formula" else curve.name
+            try:
+                is_right = held_out(
+                    rows, deals, partial(classify_unseen, rows, [curve], options), tick
+                )
+            except CurveError as error:
+                if not merits and curve is curves[-1]:
+                    raise
+                _leave_out(name, error)
+                continue
+            scores.append(score(name, rows, deals, is_right))
+            merits[curve] = float(np.average(is_right.mean(axis=0), weights=weights))
+        for name, method in baselines.items():
+            scores.append(score(name, rows, deals, held_out(rows, deals, method, tick)))
+    tied = [curve for curve, merit in merits.items() if merit >= max(merits.values()) - _NEAR_TIE]
+    scores.sort(key=lambda each: -each.accuracy)
+    return Comparison(tuple(scores), min(tied, key=_complexity), folds, len(deals))
+
+
+def classify_unseen(rows: Rows, curves: list[Boundary], options: Options, is_known: Bools) -> Bools:
+    """Choose and fit a curve on the known rows, and return its verdicts on the others."""
+    known, unseen = rows[is_known], rows[~is_known]
+    if any(low == high for low, high in known.extent):  # a fold can lose a column's variety
+        return _majority(rows, is_known)
+    rule = fit_rows(known, choose_curve(known, curves, options), options).rule
+    margin = rule.margin(unseen.columns)
+    return np.where(np.isnan(margin), ~unseen.is_second, rule.is_second(margin))
+
+
+def _leave_out(name: str, error: CurveError) -> None:
+    warnings.warn(f"{name} is left out. {error}", PluginWarning, stacklevel=4)
 
 
 def _complexity(curve: Boundary) -> tuple[float, ...]:
     return len(curve.free), sp.count_ops(curve.expr) if curve.has_closed_form else np.inf
 
 
-def _majority(train: Rows, test: Rows) -> Bools:
-    first, second = np.bincount(train.is_second, train.weights, 2)
-    return np.full(len(test), second >= first)
+def _majority(rows: Rows, is_known: Bools) -> Bools:
+    known = rows[is_known]
+    first, second = np.bincount(known.is_second, known.weights, 2)
+    return np.full(len(rows) - len(known), second >= first)
 
 
-def _logistic(options: Options) -> Method:
+def _logistic(rows: Rows, options: Options, is_known: Bools) -> Bools:
     from sklearn.linear_model import LogisticRegression
     from sklearn.preprocessing import StandardScaler
 
-    def method(train: Rows, test: Rows) -> Bools:
-        known, new = (np.column_stack(on_axes(r.columns, options.axes)) for r in (train, test))
-        scaler, weights = StandardScaler().fit(known), train.class_weighted(options.class_weight)
-        peer = LogisticRegression().fit(scaler.transform(known), train.is_second, weights)
-        return np.asarray(peer.predict(scaler.transform(new)), bool)
-
-    return method
+    known, table = rows[is_known], np.column_stack(on_axes(rows.columns, options.axes))
+    table = StandardScaler().fit(table[is_known]).transform(table)
+    weights = known.class_weighted(options.class_weight)
+    peer = LogisticRegression().fit(table[is_known], known.is_second, weights)
+    return np.asarray(peer.predict(table[~is_known]), bool)

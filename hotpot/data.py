@@ -57,29 +57,17 @@ class Rows:
         """The rows whose weight is not zero."""
         return self if self.weights is None or self.weights.min() else self[self.weights > 0]
 
+    @property
+    def can_be_split(self) -> bool:
+        return bool(np.bincount(self.is_second, minlength=2).min() >= 2)
+
     def require_variety(self) -> None:
         for name, (low, high) in zip(self.names, self.extent, strict=True):
             if low == high:
                 raise InputError(f"Column {name!r} is constant ({low:g}), so it divides nothing.")
 
     def class_weighted(self, class_weight: Mapping[Any, float] | str | None) -> Floats | None:
-        """Return each row's weight times that of its class."""
-        if class_weight is None:
-            return self.weights
-        labels = self.classes.tolist()
-        if isinstance(class_weight, Mapping):
-            if unknown := [label for label in class_weight if label not in labels]:
-                raise InputError(f"class_weight names {unknown[0]!r}; the classes are {labels}.")
-            factors = as_numbers([class_weight.get(label, 1) for label in labels], "class_weight")
-            if not (np.isfinite(factors) & (factors > 0)).all():
-                raise InputError(f"Each class_weight must be positive and finite: {class_weight}.")
-        elif isinstance(class_weight, str) and class_weight == "balanced":
-            totals = np.bincount(self.is_second, self.weights, 2)
-            factors = totals.sum() / (2 * totals)
-        else:
-            raise InputError(f"class_weight must be a dict or 'balanced', not {class_weight!r}.")
-        weights = np.where(self.is_second, factors[1], factors[0])
-        return weights if self.weights is None else weights * self.weights
+        return weigh_classes(self.classes, self.is_second, self.weights, class_weight)
 
 
 def read_rows(X: Any, y: Any, sample_weight: Any = None) -> Rows:
@@ -235,6 +223,28 @@ def read_weights(sample_weight: Any, is_second: Bools) -> Floats | None:
     if not weights.min() and not np.bincount(is_second, weights, 2).all():
         raise InputError("sample_weight is zero for a whole class, which leaves at most one class.")
     return weights
+
+
+def weigh_classes(
+    classes: Array, is_second: Bools, weights: Floats | None, class_weight: Any
+) -> Floats | None:
+    """Return each row's weight times that of its class."""
+    if class_weight is None:
+        return weights
+    labels = classes.tolist()
+    if isinstance(class_weight, Mapping):
+        if unknown := [label for label in class_weight if label not in labels]:
+            raise InputError(f"class_weight names {unknown[0]!r}; the classes are {labels}.")
+        factors = as_numbers([class_weight.get(label, 1) for label in labels], "class_weight")
+        if not (np.isfinite(factors) & (factors > 0)).all():
+            raise InputError(f"Each class_weight must be positive and finite: {class_weight}.")
+    elif isinstance(class_weight, str) and class_weight == "balanced":
+        totals = np.bincount(is_second, weights, 2)
+        factors = totals.sum() / (2 * totals)
+    else:
+        raise InputError(f"class_weight must be a dict or 'balanced', not {class_weight!r}.")
+    by_row = np.where(is_second, factors[1], factors[0])
+    return by_row if weights is None else by_row * weights
 
 
 def listed(values: Sequence[Any], most: int = 12) -> str:

@@ -1,4 +1,4 @@
-"""`fit`: from a table to a model."""
+"""From checked rows and one curve to a model."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 from hotpot.axes import AXES, LINEAR, on_axes, read_axes, require_in_range
 from hotpot.calibration import calibrate, empty_tally, tally_margins
-from hotpot.data import Names, Rows, read_rows
+from hotpot.data import Names, Rows
 from hotpot.learn import Learned, learn_all, learn_angle, learn_params
 from hotpot.learn.everything import level_with_majority
 from hotpot.model import Model, Training, require_classified
@@ -18,8 +18,6 @@ from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats, chunks
 from hotpot_core.errors import require_choice
-from hotpot_core.proofs import require_sound
-from hotpot_core.registry import as_boundary, registry
 
 LEARN = ("all", "angle", "params")
 
@@ -38,73 +36,6 @@ class Options:
         if not isinstance(self.scale, bool | np.bool_):
             raise InputError(f"scale must be True or False, not {self.scale!r}.")
         object.__setattr__(self, "axes", read_axes(self.axes))
-
-
-def fit(
-    X: Any,
-    y: Any,
-    boundary: Any = "sigmoid",
-    learn: str = "all",
-    *,
-    scale: bool = True,
-    params: dict[str, Any] | None = None,
-    domain: str | None = None,
-    axes: Any = LINEAR,
-    sample_weight: Any = None,
-    class_weight: Mapping[Any, float] | str | None = None,
-) -> Model:
-    """Fit a curve that divides two classes.
-
-    Parameters
-    ----------
-    X : array, list of rows, dict of columns, or pandas or polars frame
-        Two numeric columns.
-    y : array, list or series
-        Any two labels.
-    boundary : name, Boundary, formula, sympy expression or vectorised callable
-        The curve. ``"auto"`` picks an installed one by cross-validation.
-    learn : {"all", "angle", "params"}
-        ``"all"`` learns the angle, position, size and parameters; ``"angle"`` the angle alone;
-        ``"params"`` the parameters of an upright ``y = f(x)`` in the data's own units.
-    scale : bool
-        If false, turn the curve in the coordinates as given.
-    params : dict, optional
-        A number fixes a parameter, and a pair bounds it.
-    domain : str, optional
-        Such as ``"x < b"``. Beyond it the curve keeps its value at the edge.
-    axes : pair of {"linear", "log", "asinh"}
-        The scale of each feature. ``"log"`` is to base 10.
-    sample_weight : array, optional
-    class_weight : dict or "balanced", optional
-
-    Examples
-    --------
-    >>> X, y = hotpot.make_hotpot(500, angle=-60, random_state=0)
-    >>> model = hotpot.fit(X, y, learn="angle", scale=False)
-    >>> round(model.angle), model.accuracy
-    (-60, 1.0)
-    """
-    options = Options(learn, scale, axes, class_weight)
-    if not (isinstance(boundary, str) and boundary == "auto"):
-        curve = sound_curve(boundary, params, domain)
-        return fit_rows(read_rows(X, y, sample_weight), curve, options)
-    if params or domain:
-        raise InputError("params and domain belong to one curve, so they cannot go with 'auto'.")
-    from hotpot.comparison import choose_curve  # which fits, and so imports this module
-
-    rows = read_rows(X, y, sample_weight)
-    return fit_rows(rows, choose_curve(rows, options), options)
-
-
-def sound_curve(
-    boundary: Any, params: dict[str, Any] | None = None, domain: str | None = None
-) -> Boundary:
-    """Return the curve for an argument; a plugin's only if its proofs do not refute it."""
-    curve = as_boundary(boundary, params, domain)
-    installed = registry().curves.get(curve.name)
-    if installed and installed.boundary.formula == curve.formula:
-        require_sound(installed.boundary)
-    return curve
 
 
 def fit_rows(rows: Rows, curve: Boundary, options: Options) -> Model:
@@ -160,7 +91,10 @@ def _assess(
         for truth, guess in product((False, True), repeat=2)
     )
     confusion = np.array(
-        [np.count_nonzero(c) if rows.weights is None else np.einsum("i,i", c, rows.weights) for c in cells]
+        [
+            np.count_nonzero(c) if rows.weights is None else np.einsum("i,i", c, rows.weights)
+            for c in cells
+        ]
     )
     evidence = max(confusion.sum(), len(rows) if weights is None else np.count_nonzero(weights))
     model = Model(

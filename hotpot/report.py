@@ -3,7 +3,7 @@
 import math
 
 from hotpot.model import Model
-from hotpot.notation.text import printable
+from hotpot.notation.text import printable, share
 from hotpot_core import Param
 
 
@@ -62,8 +62,8 @@ def _figures(model: Model) -> list[str]:
     figures, (first, second) = training_figures(model), map(printable, model.classes)
     return [
         "Training figures (new data will usually score lower)",
-        f"  accuracy           {figures['accuracy']:.3f}",
-        f"  sensitivity        {figures['sensitivity']:.3f}  (of {second})",
-        f"  specificity        {figures['specificity']:.3f}  (of {first})",
-        f"  majority baseline  {figures['majority']:.3f}",
+        f"  accuracy           {share(figures['accuracy'])}",
+        f"  sensitivity        {share(figures['sensitivity'])}  (of {second})",
+        f"  specificity        {share(figures['specificity'])}  (of {first})",
+        f"  majority baseline  {share(figures['majority'])}",
     ]

@@ -7,10 +7,14 @@ import numpy as np
 
 from hotpot.data import Rows
 from hotpot_core import InputError
-from hotpot_core.arrays import Bools, Floats, Ints
+from hotpot_core.arrays import Bools, Ints
 
-#: Given training rows and rows to classify, which of the latter are of the second class.
-Method = Callable[[Rows, Rows], Bools]
+#: Given which rows to train on, which of the others are of the second class.
+Method = Callable[[Bools], Bools]
+
+FOLDS = 5
+#: On fewer rows one deal is too noisy to rank curves by, so there are three.
+_FEW_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -25,36 +29,39 @@ class Score:
 
 
 def deal(rows: Rows, folds: int) -> Ints:
-    """Return each row's fold, with each class spread evenly. A small class means fewer folds."""
+    """Return each row's fold in each deal, with each class spread evenly.
+
+    There are no more folds than the smaller class has rows.
+    """
     if not isinstance(folds, int | np.integer) or folds < 2:
         raise InputError(f"folds must be a whole number from 2 up, not {folds!r}.")
-    smallest = int(np.bincount(rows.is_second, minlength=2).min())
-    if smallest < 2:
+    if not rows.can_be_split:
         raise InputError("Cross-validation needs at least two rows of each class.")
+    folds = min(folds, np.bincount(rows.is_second).min())
     weights = () if rows.weights is None else (rows.weights,)
-    order = np.lexsort((*weights, *rows.columns))
-    order = order[np.random.default_rng(0).permutation(len(rows))]
-    order = order[np.argsort(rows.is_second[order], kind="stable")]
-    fold = np.empty(len(rows), np.intp)
-    fold[order] = np.arange(len(rows)) % min(folds, smallest)
-    return fold
+    ranked, random = np.lexsort((*weights, rows.is_second, *rows.columns)), np.random.default_rng(0)
+    deals = np.empty((3 if len(rows) < _FEW_ROWS else 1, len(rows)), np.intp)
+    for fold in deals:
+        order = random.permutation(ranked)
+        fold[order[np.argsort(rows.is_second[order], kind="stable")]] = np.arange(len(rows)) % folds
+    return deals
 
 
-def held_out(rows: Rows, fold: Ints, method: Method, tick: Callable[[], None]) -> Bools:
-    """Return which rows the method gets right when it is not trained on them."""
-    is_right = np.empty(len(rows), bool)
-    for number in range(fold.max() + 1):
-        test = rows[fold == number]
-        is_right[fold == number] = method(rows[fold != number], test) == test.is_second
-        tick()
-    return is_right
+def held_out(rows: Rows, deals: Ints, method: Method, tick: Callable[[], None]) -> Bools:
+    """Return, for each deal, which rows the method gets right when not trained on them."""
+    guesses = np.empty(deals.shape, bool)
+    for guess, fold in zip(guesses, deals, strict=True):
+        for number in range(fold.max() + 1):
+            guess[fold == number] = method(fold != number)
+            tick()
+    return np.equal(guesses, rows.is_second)
 
 
-def score(name: str, rows: Rows, fold: Ints, is_right: Bools) -> Score:
-    weights: Floats = np.ones(len(rows)) if rows.weights is None else rows.weights
-    cell, size = 2 * fold + rows.is_second, 2 * (fold.max() + 1)
+def score(name: str, rows: Rows, deals: Ints, is_right: Bools) -> Score:
+    weights = np.broadcast_to(1.0 if rows.weights is None else rows.weights, deals.shape)
+    cell = 2 * (deals * len(deals) + np.arange(len(deals))[:, None]) + rows.is_second
     right, total = (
-        np.bincount(cell, w, size).reshape(-1, 2) for w in (weights * is_right, weights)
+        np.bincount(cell.ravel(), w.ravel()).reshape(-1, 2) for w in (weights * is_right, weights)
     )
     plain, balanced = right.sum(axis=1) / total.sum(axis=1), (right / total).mean(axis=1)
     figures = (plain.mean(), plain.std(ddof=1), balanced.mean(), balanced.std(ddof=1))

@@ -102,7 +102,9 @@ def _nonzero_guards(expr: sp.Basic) -> Iterator[sp.Expr]:
 def _may_break(expr: sp.Expr) -> bool:
     nodes = list(sp.preorder_traversal(expr))
     needs = (guard for node in nodes for guard in guards(node.func, node.args))
-    return bool(expr.has(*JUMPING)) or not all(guard.is_assured for guard in needs if guard.expr.has(x))
+    return bool(expr.has(*JUMPING)) or not all(
+        guard.is_assured for guard in needs if guard.expr.has(x)
+    )
 
 
 def _tidy(place: float, grid: Floats) -> float:

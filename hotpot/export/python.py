@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hotpot.data import Names
-from hotpot.notation.writer import Code, Writer
+from hotpot.notation.writer import Code, Level, Writer
 from hotpot.rule import Rule
 
 _MODULE = '''\
@@ -33,6 +33,7 @@ class PythonWriter(Writer):
     }
     operators = {"And": "&", "Or": "|", "Not": "~"}  # noqa: RUF012
     raised, pi, infinity, missing = "{}**{}", "np.pi", "np.inf", "np.nan"
+    under_logic = Level.SUM  # & binds more tightly than <
 
     def function_name(self, name: str) -> str:
         renamed = {"Max": "maximum", "Min": "minimum", "if": "where"}.get(name, name.lower())

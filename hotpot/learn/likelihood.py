@@ -5,11 +5,14 @@ A learned share of labels is taken to be noise, which bounds the harm any one ro
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
-from hotpot_core import Boundary
+from hotpot_core import Boundary, FormulaError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats
 
@@ -19,10 +22,11 @@ ANGLE, SHIFT, LOG_WIDTH, RISE, BIAS, GAIN, NOISE, PARAMS = range(8)
 # A light Gaussian prior on each column, as a precision, so that separable data has an optimum.
 _PRECISION = [1e-9, 0.5, 0.5, 0.005, 1e-9, 0.005, 0.5]
 _PARAM_PRECISION = 0.2
-_USUAL_NOISE = -5.0
+_USUAL_NOISE = -3.0
 _LOWEST = [-np.inf, -6, -4, -np.inf, -np.inf, -np.inf, -14]
 _HIGHEST = [np.inf, 6, 4, np.inf, np.inf, np.inf, 1.5]
-_STEP = 1e-6
+_STEP = 1e-5
+_ROUNDING = sp.Rational(1, 50)
 _TALLEST = 1e4
 
 
@@ -35,12 +39,37 @@ def inside_domain(curve: Boundary, x: Floats, values: Mapping[str, Any], inset: 
     return curve.formula_at(x, values)
 
 
+@lru_cache(maxsize=64)
+def rounded(curve: Boundary) -> Boundary:
+    """Return the curve with its corners rounded off.
+
+    Descent along a cusp is chaotic: a change of units in the last digit would change the model.
+    """
+    if not curve.has_closed_form or not curve.expr.has(sp.Abs, sp.sign, sp.Max, sp.Min):
+        return curve
+
+    def size(z: sp.Expr) -> sp.Expr:
+        return sp.sqrt(z**2 + _ROUNDING**2)
+
+    def larger(a: sp.Expr, *rest: sp.Expr) -> sp.Expr:
+        b = larger(*rest) if len(rest) > 1 else rest[0]
+        # (a + b + size(a - b))/2, written so that nothing cancels far from the corner.
+        return sp.Max(a, b) + _ROUNDING**2 / (2 * (size(a - b) + abs(a - b)))
+
+    expr = curve.expr.replace(sp.Abs, size).replace(sp.sign, lambda z: z / size(z))
+    expr = expr.replace(sp.Max, larger).replace(sp.Min, lambda *zs: -larger(*(-z for z in zs)))
+    try:
+        return replace(curve, formula=expr)
+    except FormulaError:  # too long
+        return curve
+
+
 class Likelihood:
     """The penalised negative log-likelihood of a curve on weighted points worth ``rows`` rows."""
 
     def __init__(self, curve: Boundary, points: Points, rows: float, reach: float) -> None:
         assert points.weights is not None
-        self.curve, self.reach = curve, reach
+        self.curve, self.reach = rounded(curve), reach
         self.first, self.second = points.columns
         self.sign = points.is_second * 2.0 - 1
         self.weights = points.weights * (rows / points.weights.sum())
@@ -65,7 +94,7 @@ class Likelihood:
         u, v = self.first * cos + self.second * sin, self.second * cos - self.first * sin
         x, values = (u - shift) * narrowing, self.values(states)
         f = self.shape(x, values)
-        # Differences, not sympy's derivatives: they also serve callables and vertical tangents.
+        # A difference, not sympy's derivative, so that callables are served too.
         slope = (self.shape(x + _STEP, values) - f) * (rise / _STEP)
 
         jacobian = np.empty((len(states), states.shape[1], len(self.sign)))

@@ -10,10 +10,7 @@ from hotpot.notation.text import ReadableWriter, printable
 from hotpot.notation.writer import Code, Level, digits
 from hotpot.rule import Rule
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "
-    "sigma tau upsilon phi chi psi omega"
-).split()
+_GREEK = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "-", "pi", "rho", "varsigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"]
 #: Characters that are set in maths mode, where TeX and MathJax agree on their names.
 _SYMBOLS = {
     **{c: "\\" + c for c in "#$%&_{}"},
@@ -40,7 +37,7 @@ class LatexWriter(ReadableWriter):
     }
     operators = {  # noqa: RUF012
         **{"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"},
-        **{"And": r"\wedge", "Or": r"\vee", "Not": r"\neg"},
+        **{"And": r"\text{ and }", "Or": r"\text{ or }", "Not": r"\neg"},
     }
     brackets, pi, infinity, missing = r"\left({}\right)", r"\pi", r"\infty", r"\text{undefined}"
 
@@ -67,7 +64,12 @@ class LatexWriter(ReadableWriter):
     def call(self, name: str, *args: Code) -> Code:
         if name in self.functions:
             return super().call(name, *args)
-        special = {"log": r"\ln", "log10": r"\log_{10}", "sign": r"\operatorname{sgn}"}
+        special = {
+            "exp": r"\exp",
+            "log": r"\ln",
+            "log10": r"\log_{10}",
+            "sign": r"\operatorname{sgn}",
+        }
         word = "arc" + name[1:] if name in ("asin", "acos", "atan") else name.lower()
         inside = self.brackets.format(", ".join(arg.text for arg in args))
         return Code(special.get(name, rf"\operatorname{{{word}}}") + inside)

@@ -1,12 +1,13 @@
 """A rule as plain text."""
 
 from collections.abc import Sequence
+from math import isinf
 from typing import Any
 
 import sympy as sp
 
 from hotpot.data import Names
-from hotpot.notation.writer import Code, Level, Writer
+from hotpot.notation.writer import Code, Writer
 from hotpot.rule import Rule
 
 
@@ -28,12 +29,22 @@ class ReadableWriter(Writer):
         """Return the condition for the class below, and the definitions that it uses."""
         u, v = self.frame(features)
         if self.rule.is_upright:
-            return self.compare("<=", v, self.curve(u)), []
+            return self.below(u, v), []
         along, across = next(pair for pair in ("uv", "st", "pq") if not set(pair) & set(names))
-        curve = self.curve(Code(along))
         if self.is_flat:
-            return self.compare("<=", v, curve), []
-        return self.compare("<=", Code(across), curve), [(along, u), (across, v)]
+            return self.below(u, v), []
+        return self.below(Code(along), Code(across)), [(along, u), (across, v)]
+
+    def below(self, u: Code, v: Code) -> Code:
+        """Return v <= curve. An infinite edge is put as people put it: x < b and y <= f(x)."""
+        edges = self.edges(u)
+        finite = [(when, value) for when, _, value in edges if not isinf(value)]
+        condition = self.compare("<=", v, self.curve(u, finite))
+        for beyond, within, value in edges:
+            if isinf(value):
+                name, edge = ("Or", beyond) if value > 0 else ("And", within)
+                condition = self.logic(name, [edge, condition])
+        return condition
 
 
 class TextWriter(ReadableWriter):
@@ -51,9 +62,8 @@ class _OpaqueWriter(TextWriter):
 
     is_flat = False
 
-    def curve(self, variable: Code) -> Code:
-        call = Code(f"f({variable.text})", Level.ATOM)
-        return self.sum([(self.rule.height < 0, self.scaled(abs(self.rule.height), call))])
+    def formula(self) -> tuple[bool, Code]:
+        return False, Code(f"f({self.variable.text})")
 
 
 def text_equation(rule: Rule, names: Names, labels: Sequence[Any], opaque: bool = False) -> str:
@@ -66,6 +76,12 @@ def text_equation(rule: Rule, names: Names, labels: Sequence[Any], opaque: bool 
     for lead, (letter, code) in zip(("where", "     "), definitions, strict=False):
         lines.append(f"{lead} {letter} = {code.text}")
     return "\n".join(lines)
+
+
+def share(value: float) -> str:
+    """Return an accuracy to three places, or to as many as tell it from a perfect one."""
+    places = next((n for n in range(3, 10) if round(value, n) < 1), 3)
+    return f"{value:.{places}f}"
 
 
 def printable(text: object) -> str:

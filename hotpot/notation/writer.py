@@ -45,6 +45,7 @@ class Writer:
     #: Binary templates for what is written without its own brackets.
     times, raised = "{}*{}", "{}^{}"
     brackets, pi, infinity, missing = "({})", "pi", "inf", "undefined"
+    under_logic = Level.COMPARISON
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
@@ -67,28 +68,37 @@ class Writer:
 
         return line(self.rule.u), line(self.rule.v)
 
-    def curve(self, variable: Code) -> Code:
-        """Return height * f(variable), keeping its edge value beyond a domain."""
-        self.variable, rule = variable, self.rule
+    def curve(self, variable: Code, edges: Sequence[tuple[Code, float]] | None = None) -> Code:
+        """Return height * f(variable), keeping its edge values beyond a domain."""
         if self.is_flat:
             return self.number(0)
-        is_negative, f = self.signed(rule.curve.expr)
-        inside = self.sum([(is_negative != (rule.height < 0), self.scaled(abs(rule.height), f))])
-        if not rule.curve.domain:
-            return inside
-        domain = rule.curve.interval
-        edges = zip(
-            rule.curve.edge_values(rule.values),
-            ("<=", ">="),
-            (domain.low, domain.high),
-            strict=True,
-        )
-        beyond = [
-            (self.compare(sign, variable, self.write(edge)), self.constant(rule.height * value))
-            for value, sign, edge in edges
+        if edges is None:
+            edges = [(beyond, value) for beyond, _, value in self.edges(variable)]
+        self.variable, height = variable, self.rule.height
+        is_negative, f = self.formula()
+        inside = self.sum([(is_negative != (height < 0), self.scaled(abs(height), f))])
+        cases = [(beyond, self.constant(value)) for beyond, value in edges]
+        return self.choose(cases, inside) if cases else inside
+
+    def formula(self) -> tuple[bool, Code]:
+        return self.signed(self.rule.curve.expr)
+
+    def edges(self, variable: Code) -> list[tuple[Code, Code, float]]:
+        """Return, for each edge of the domain: beyond it, within it, and the value beyond."""
+        curve = self.rule.curve
+        if self.is_flat or not curve.domain:
+            return []
+        at_low, at_high = curve.edge_values(self.rule.values)
+        sides = [(curve.interval.low, "<=", ">", at_low), (curve.interval.high, ">=", "<", at_high)]
+        return [
+            (
+                self.compare(beyond, variable, self.write(edge)),
+                self.compare(within, variable, self.write(edge)),
+                self.rule.height * value,
+            )
+            for edge, beyond, within, value in sides
             if not edge.is_infinite
         ]
-        return self.choose(beyond, inside)
 
     @property
     def is_flat(self) -> bool:
@@ -232,7 +242,7 @@ class Writer:
 
     def logic(self, name: str, parts: Sequence[Code]) -> Code:
         word = self.operators.get(name, name.lower())
-        texts = [self.held(part, Level.SUM) for part in parts]
+        texts = [self.held(part, self.under_logic) for part in parts]
         return Code(f"{word} {texts[0]}" if name == "Not" else f" {word} ".join(texts), Level.LOGIC)
 
     def choose(self, cases: Sequence[tuple[Code, Code]], rest: Code) -> Code:

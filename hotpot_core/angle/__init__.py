@@ -23,7 +23,7 @@ def best_angle(points: Points, curve: Curve, binned: bool | None = None) -> Choi
         binned = len(points) >= _WORTH_BINNING
     track = trace(curve, points.typical_radius, points.reach)
     arcs = contending_arcs(points, track) if binned else all_arcs(points, track)
-    return best_arc(arcs, curve, points.class_weights)
+    return best_arc(arcs, curve, points)
 
 
 def angle_profile(points: Points, curve: Curve) -> Arcs:

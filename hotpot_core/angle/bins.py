@@ -40,7 +40,9 @@ def contending_arcs(points: Points, track: Track) -> Arcs:
     others, _ = binned(tally - _tally(near, rings)[0], lead - near.votes.sum())
     # Every row of a bin that matters is now exact, so the bin itself must not cut an arc in two.
     is_left = ~matters & (others.steps != 0)
-    return all_arcs(near, track, Events(others.opening, others.angles[is_left], others.steps[is_left]))
+    return all_arcs(
+        near, track, Events(others.opening, others.angles[is_left], others.steps[is_left])
+    )
 
 
 def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Array, Ints]:

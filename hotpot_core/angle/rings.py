@@ -56,7 +56,7 @@ class Rings:
 def tabulate(points: Points, track: Track) -> Rings | None:
     """Return the table, or None if it would place no event."""
     # With random labels the score wanders by sqrt(n), and the bins must be finer than that.
-    resolution = 16 * int(np.sqrt(len(points))) + 256
+    resolution = max(28 * int(np.sqrt(len(points))), len(points) // 64) + 256
     count = resolution // 16
     sample = points[:: len(points) // 4096 + 1].plane
     sample = sample[(np.abs(sample) > 1e-150) & (np.abs(sample) < 1e150)]
@@ -68,7 +68,11 @@ def tabulate(points: Points, track: Track) -> Rings | None:
     kind = np.float32 if is_coarse else np.float64
     # Rounding in phi and in the sum, and in the ring number times the slope.
     rings_off = count * (1 + (1 + max(np.abs(log_squares))) / (log_squares[1] - log_squares[0]))
-    errors += 8 * np.finfo(kind).eps * (TURN + rings_off * np.nan_to_num(np.abs(np.diff(psi))).max(axis=0))
+    errors += (
+        8
+        * np.finfo(kind).eps
+        * (TURN + rings_off * np.nan_to_num(np.abs(np.diff(psi))).max(axis=0))
+    )
     seen = errors[_place(sample.real.copy(), sample.imag, log_squares, count).astype(int)]
     is_crossed = ~np.isnan(psi[:, :-1]) & np.isfinite(errors)
     if not (is_crossed.any() and np.isfinite(seen).any()):
@@ -133,6 +137,8 @@ def _crossings(track: Track, log_squares: Pair, count: int) -> tuple[Array, Floa
     # Where the radius turns, crossings appear or vanish. The end rings catch all beyond them.
     way = np.sign(np.diff(track.radii))
     turns = ring[1:-1][way[:-1] != way[1:]]
-    errors[np.concatenate([turns - 1, turns, turns + 1, [0, count - 1]]).clip(0, count - 1)] = np.inf
+    errors[np.concatenate([turns - 1, turns, turns + 1, [0, count - 1]]).clip(0, count - 1)] = (
+        np.inf
+    )
     errors[np.diff(np.isnan(edges).sum(axis=0)) != 0] = np.inf
     return edges, 3 * errors

@@ -8,7 +8,7 @@ import numpy as np
 
 from hotpot_core.angle.points import Points
 from hotpot_core.angle.track import Track
-from hotpot_core.arrays import Curve, Floats, Pair
+from hotpot_core.arrays import Curve, Floats
 
 TURN = 2 * np.pi
 #: Events are rounded to this many radians, so that those which coincide do so exactly.
@@ -87,9 +87,9 @@ def all_arcs(points: Points, track: Track, others: Events | None = None) -> Arcs
     return Arcs(starts, ends, every.opening + np.cumsum(steps), points, carried)
 
 
-def best_arc(arcs: Arcs, curve: Curve, class_weights: Pair) -> Choice:
+def best_arc(arcs: Arcs, curve: Curve, points: Points) -> Choice:
     """Return the middle of the widest best arc."""
-    first, second = class_weights
+    first, second = points.class_weights
     tolerance = 1e-12 * (first + second)
 
     def rated(angle: float, arc: int, recount: bool) -> Choice:
@@ -102,7 +102,9 @@ def best_arc(arcs: Arcs, curve: Curve, class_weights: Pair) -> Choice:
 
     widths = arcs.ends - arcs.starts
     correct = np.maximum(first + arcs.scores, second - arcs.scores)
-    correct[widths < QUANTUM / 2] = -np.inf
+    # A sliver no wider than the rounding in far-off data, as near 1e9, is an accident of units.
+    blur = min(1e-14 * np.abs(np.divide(points.centre, points.scale)).max(), 0.05 / len(points))
+    correct[widths < max(blur, QUANTUM / 2)] = -np.inf
     best = Choice(0.0, True, -np.inf)
     for attempt in count():
         if attempt == _MOST_RECOUNTS:  # rounding rules these slivers, so give up on them
@@ -112,14 +114,18 @@ def best_arc(arcs: Arcs, curve: Curve, class_weights: Pair) -> Choice:
         tied = np.flatnonzero(correct >= correct.max() - tolerance)
         middles = _degrees(arcs.starts[tied] + widths[tied] / 2, widths[tied])
         is_swapped = first + arcs.scores[tied] < correct[tied] - tolerance
-        # Rounded, so that mirror-image arcs tie and the nearest to upright wins.
-        ranks = (-middles, np.abs(middles).round(7), -widths[tied].round(9), is_swapped)
+        # Arcs of all but equal width, as mirror images are, tie; the nearest to upright wins.
+        widest = widths[tied][is_swapped == is_swapped.min()].max()
+        is_narrower = widths[tied] < widest * (1 - 1e-3)
+        ranks = (-middles, np.abs(middles).round(2), is_narrower, is_swapped)
         winner = np.lexsort(ranks)[0]
         arc = int(tied[winner])
         best = better(best, rated(float(middles[winner]), arc, widths[arc] < _NARROW))
         correct[arc] = -np.inf
-    for angle, arc in _shared_round_angles(arcs):
-        best = better(best, rated(angle, arc, recount=True))
+    # After scaling, whether a row lies exactly on the curve would be such an accident too.
+    if (points.centre, points.scale) == ((0, 0), (1, 1)):
+        for angle, arc in _shared_round_angles(arcs):
+            best = better(best, rated(angle, arc, recount=True))
     return best
 
 

@@ -1,0 +1,99 @@
+"""The ``hotpot`` command. It parses and prints; the library does the work."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from hotpot.cli import curves, fitting, models
+from hotpot.cli.options import say
+from hotpot_core import HotpotError, __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(fitting.fit)
+app.command()(models.predict)
+app.command()(models.export)
+app.command()(models.report)
+app.command()(fitting.compare)
+app.command("list")(curves.list_curves)
+# A formula may begin with a minus sign.
+_FORMULA = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+app.command(context_settings=_FORMULA)(curves.show)
+app.command(context_settings=_FORMULA)(curves.check)
+app.command()(curves.new)
+app.command()(curves.demo)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"hotpot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def hotpot(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Divide two classes with a curve of your choice, and print its equation.
+
+    \b
+    Example:
+      hotpot fit examples/penguins.csv --plot penguins.png
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _warn
+            try:
+                app(
+                    _spelled_out(sys.argv[1:] if arguments is None else arguments),
+                    prog_name="hotpot",
+                )
+            finally:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
+        sys.exit(1)
+    except Exception as error:
+        if os.environ.get("HOTPOT_DEBUG"):
+            raise
+        say(f"hotpot: {_explained(error)}")
+        sys.exit(1)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, HotpotError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error} (HOTPOT_DEBUG=1 shows where)"
+
+
+def _warn(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"hotpot: warning: {message}")
+
+
+def _spelled_out(arguments: Sequence[str]) -> list[str]:
+    """An option has a fixed number of values, so ``--features auto`` is given its second."""
+    words: list[str] = []
+    for word in arguments:
+        words += ["--features", "auto"] if word == "--features=auto" else [word]
+        words += [""] * (words[-2:] == ["--features", "auto"])
+    return words

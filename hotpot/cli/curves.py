@@ -1,0 +1,159 @@
+"""The commands about curves themselves."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import sympy as sp
+from typer import Argument, Exit, Option
+
+from hotpot.cli.options import Domain, Params, parse_params, require_apart, say
+from hotpot.notation.text import printable, share
+from hotpot.scaffold import DEFAULT_FORMULA, scaffold
+from hotpot_core import InputError, check_boundary, list_boundaries
+from hotpot_core.registry import as_boundary, registry
+
+_CURVE_HELP = "An installed curve's name, or a formula in x."
+
+
+def list_curves(
+    plot: Annotated[Path | None, Option(metavar="PATH", help="Save a gallery of them.")] = None,
+) -> None:
+    """List the installed curves, with what is proved of each.
+
+    \b
+    Example:
+      hotpot list --plot gallery.png
+    """
+    require_apart([], [plot])
+    table = [("name", "continuous", "symmetry", "distribution", "formula")]
+    for name, (curve, distribution, version) in registry().curves.items():
+        report = check_boundary(curve)
+        symmetry = report.symmetry or "undecided"
+        if curve.symmetry and getattr(report, curve.symmetry).holds is False:
+            symmetry = f"not {curve.symmetry} as claimed"
+        formula = printable(curve.formula) + (f" for {curve.domain}" if curve.domain else "")
+        table.append(
+            (name, report.continuity.status, symmetry, f"{distribution} {version}", formula)
+        )
+    _print_table(table)
+    if plot:
+        from hotpot.plots.gallery import gallery_axes, plot_gallery
+        from hotpot.plots.style import offscreen, save_figure
+
+        save_figure(
+            plot_gallery(ax=gallery_axes(offscreen(), len(table) - 1)).figure, plot, dpi=100
+        )
+        say(f"Saved {plot}")
+
+
+def show(
+    curve: Annotated[str, Argument(metavar="CURVE", help=_CURVE_HELP)],
+    latex: Annotated[bool, Option("--latex", help="Print LaTeX.")] = False,
+) -> None:
+    """Print a curve as mathematics.
+
+    \b
+    Example:
+      hotpot show sigmoid --latex
+    """
+    boundary = as_boundary(curve)
+    if latex:
+        print(boundary.latex())
+        return
+    equation = sp.Eq(sp.Function("f")(sp.Symbol("x")), boundary.expr, evaluate=False)
+    print(boundary.name + (f": {printable(boundary.description)}" if boundary.description else ""))
+    print(f"\n{sp.pretty(equation, use_unicode='utf' in (sys.stdout.encoding or '').lower())}\n")
+    for name, param in boundary.params.items():
+        freedom = "fixed" if param.fixed else "free from {:g} to {:g}".format(*param.bounds)
+        print(f"{name} = {param.value:g}, {freedom}")
+    if boundary.domain:
+        print(f"domain: {boundary.domain}")
+    if boundary.symmetry:
+        print(f"claims to be {boundary.symmetry}")
+
+
+def check(
+    curve: Annotated[
+        str | None, Argument(metavar="[CURVE]", help=f"{_CURVE_HELP} Default: all installed.")
+    ] = None,
+    interval: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="LOW HIGH", help="The x to check. Default: the curve's domain."),
+    ] = None,
+    params: Params = None,
+    domain: Domain = None,
+) -> None:
+    """Prove or refute continuity and symmetry.
+
+    Exits with 1 if a curve is discontinuous or lacks the symmetry that it claims or, when
+    checking them all, if a plugin could not be loaded.
+
+    \b
+    Examples:
+      hotpot check sigmoid
+      hotpot check 'tanh(x/k)' --param k=0.1:3
+    """
+    if curve is None and (params or domain):
+        raise InputError("--param and --domain need a curve to apply to.")
+    faults = [] if curve else list(registry().problems)
+    for name in list_boundaries() if curve is None else [curve]:
+        report = check_boundary(as_boundary(name, parse_params(params), domain), interval)
+        print(report, end="\n\n" if curve is None else "\n")
+        faults += [f"{report.boundary.name} is {fault}" for fault in report.faults]
+    for fault in faults:
+        say(f"hotpot: {fault}")
+    if faults:
+        raise Exit(1)
+
+
+def new(
+    name: Annotated[str, Argument(metavar="NAME", help="The curve's name, in lower case.")],
+    formula: Annotated[str, Option(metavar="F", help="Its formula in x.")] = DEFAULT_FORMULA,
+    params: Params = None,
+    domain: Domain = None,
+) -> None:
+    """Write a plugin, hotpot-boundary-NAME/, ready to install.
+
+    A parameter that you do not set starts at 1, and is bounded by 0.1 and 3.
+
+    \b
+    Example:
+      hotpot new softsign --formula 'x / (k + abs(x))'
+    """
+    folder = scaffold(name, formula, parse_params(params), domain, Path())
+    print(f"Wrote {folder}. Next:\n  pip install ./{folder} pytest\n  pytest {folder}")
+
+
+def demo(
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FOLDER", help="Where to put the pictures.")
+    ] = Path("hotpot-demo"),
+) -> None:
+    """Redo the original R package's demo.
+
+    Every curve is turned to fit random labels, and then a true S.
+
+    \b
+    Example:
+      hotpot demo -o hotpot-demo
+    """
+    from hotpot.demo import demo
+
+    output.mkdir(parents=True, exist_ok=True)
+    picture, gif = output / "demo.png", output / "turning.gif"
+    models = demo(picture, gif, progress=True)
+    table = [("curve", *models)]
+    for pair in zip(*models.values(), strict=True):
+        fits = (f"{share(model.accuracy)} at {model.angle:4.0f} degrees" for model in pair)
+        table.append((pair[0].boundary.name, *fits))
+    _print_table(table)
+    print("\nWhatever the data, the sigmoid's boundary is an S. Only the accuracy says if it fits.")
+    say(f"Saved {picture} and {gif}")
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,1 @@
+"""Pictures. Importing any module here imports matplotlib."""

@@ -1,0 +1,175 @@
+"""From a file to a grid of cells, with nothing yet interpreted."""
+
+import csv
+import io
+import sys
+import warnings
+import zipfile
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from hotpot.data import listed
+from hotpot.tables.cells import is_number, key
+from hotpot_core import InputError
+from hotpot_core.arrays import Ints
+
+TEXT = "string[pyarrow]"
+HEAD = 300
+MAX_CELLS = 500_000_000
+MAX_COLUMNS = 20_000
+_MAX_UNPACKED = 1 << 30
+_SEPARATORS = "\t;,|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The user's answers to what a file can leave ambiguous."""
+
+    header: int | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells as they were saved. Its index holds the line on which each row starts."""
+
+    cells: pd.DataFrame
+    #: For delimited text: its separator, and how many cells each row really has.
+    separator: str | None = None
+    lengths: Ints | None = None
+    #: Whether the columns' names came with the cells, as in Parquet.
+    is_named: bool = False
+
+
+def read_grid(path: str, reading: Reading) -> Grid:
+    """Read a file, or standard input for "-". Its content decides the format, not its name."""
+    content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path} is an old or encrypted Excel file: save it as .xlsx or CSV.")
+    is_parquet = content.startswith(b"PAR1") and b"\0" in content
+    if not (is_parquet or content.startswith(b"PK\x03\x04")):
+        return _delimited(_decoded(content, path, reading.encoding), path)
+    try:
+        return _parquet(content) if is_parquet else _workbook(content, reading.sheet)
+    except InputError:
+        raise
+    except Exception as error:  # each library has many ways to say that a file is damaged
+        kind = "Parquet" if is_parquet else "xlsx"
+        raise InputError(f"{path} cannot be read as {kind}: {error}") from None
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """Return cells as text without surrounding spaces; a missing one is empty."""
+    if cells.dtype == object or pd.api.types.is_bool_dtype(cells):
+        cells = cells.astype(object).map(lambda c: str(c).upper() if isinstance(c, bool) else c)
+    return cells.astype(TEXT).fillna("").str.strip()
+
+
+def _decoded(content: bytes, path: str, encoding: str | None) -> str:
+    choices = [encoding] if encoding else _ENCODINGS
+    match = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=1).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{path} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}, "
+            "nor xlsx or Parquet. For other text, name the encoding with --encoding."
+        )
+    return str(match).lstrip("\ufeff").rstrip("\x1a")
+
+
+def _delimited(text: str, path: str) -> Grid:
+    if not text or text.isspace():
+        raise InputError(f"{'Standard input' if path == '-' else path} is empty: it has no rows.")
+    csv.field_size_limit(1 << 30)
+    separator, content = _separator(text), text.encode()
+    # pandas pads short rows and knows no line numbers, so the shape is taken separately.
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+    lengths, ends = np.fromiter(((len(row), reader.line_num) for row in reader), (int, 2)).T
+    _require_size(len(lengths), lengths.max())
+    lines = np.append(1, ends[:-1] + 1)
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(content),
+            sep=separator,
+            names=range(lengths.max()),
+            dtype=TEXT,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=separator == " " or f'{separator} "' in text,
+        ).set_axis(lines)
+    except ValueError:
+        raise InputError(f"Line {lines[-1]} of {path} opens a quote that never closes.") from None
+    return Grid(cells, separator, lengths)
+
+
+def _separator(text: str) -> str:
+    """Return the separator that leaves the most cells that are numbers."""
+    head = text[: 1 << 18]
+
+    def merit(separator: str) -> tuple[int, int]:
+        rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
+        cells = [cell for row in islice(filter(None, rows), HEAD) if len(row) > 1 for cell in row]
+        return sum(map(is_number, cells)), len(cells)
+
+    merits = {separator: merit(separator) for separator in _SEPARATORS + " "}
+    best = max(_SEPARATORS, key=merits.__getitem__)
+    is_spaced = (
+        merits[" "][0] > merits[best][0] and merits[best][0] < min(head.count("\n"), HEAD) / 2
+    )
+    return " " if is_spaced else best
+
+
+def _parquet(content: bytes) -> Grid:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+    _require_size(file.metadata.num_rows, file.metadata.num_columns)
+    # Arrow's own types keep a whole number whole in a column with gaps.
+    cells = file.read().to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    cells = cells.drop(columns="__index_level_0__", errors="ignore")
+    return Grid(cells.set_axis(range(1, len(cells) + 1)), is_named=True)
+
+
+def _workbook(content: bytes, wanted: str | None) -> Grid:
+    import openpyxl
+
+    if (
+        sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist)
+        > _MAX_UNPACKED
+    ):
+        raise InputError("The workbook unpacks to over the limit of 1 GiB: save it as CSV.")
+    sheets = {}
+    with warnings.catch_warnings(action="ignore"):  # about styles and other things not read here
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            if wanted is None or key(sheet.title) == key(wanted):
+                sheet.reset_dimensions()
+                sheets[sheet.title] = [list(row) for row in sheet.values]
+
+    def is_table(rows: list[list[object]]) -> bool:
+        return any(sum(is_number(str(cell)) for cell in row) > 1 for row in rows[:HEAD])
+
+    tables = [name for name, rows in sheets.items() if is_table(rows)] or list(sheets)[:1]
+    if len(tables) != 1:
+        problem = "several sheets of numbers" if tables else f"no sheet {wanted!r}"
+        names = listed(tables or book.sheetnames)
+        raise InputError(f"The workbook has {problem}. Choose one with --sheet: {names}.")
+    rows = sheets[tables[0]]
+    _require_size(len(rows), max(map(len, rows), default=0))
+    return Grid(pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=object))
+
+
+def _require_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has {rows:,} rows and {columns:,} columns; the limits are "
+            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
+        )
