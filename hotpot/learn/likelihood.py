@@ -20,7 +20,7 @@ from hotpot_core.arrays import Floats
 ANGLE, SHIFT, LOG_WIDTH, RISE, BIAS, GAIN, NOISE, PARAMS = range(8)
 
 # A light Gaussian prior on each column, as a precision, so that separable data has an optimum.
-_PRECISION = [1e-9, 0.5, 0.5, 0.005, 1e-9, 0.005, 0.5]
+_PRECISION = [1e-9, 0.5, 0.5, 0.0005, 1e-9, 0.0005, 0.5]
 _PARAM_PRECISION = 0.2
 _USUAL_NOISE = -3.0
 _LOWEST = [-np.inf, -6, -4, -np.inf, -np.inf, -np.inf, -14]

@@ -6,6 +6,7 @@ A second search, over all of them, then minimises the errors themselves.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,25 @@ from hotpot_core.numeric import evaluator
 
 MAX_PARAMS = 12
 _WORST = 10.0
+
+
+def _blurred(lead: Floats, blur: float) -> Floats:
+    """Count errors smoothly, given how far each point lies on its own side."""
+    return (1 - lead / (blur + np.abs(lead))) / 2
+
+
+def _errors(lead: Floats) -> Floats:
+    return 0.99 * (lead <= 0) + 0.01 * _blurred(lead, 0.01)  # on a tie, the most room
+
+
+#: The spread of each population, and what it minimises. The hinge gives up on no point,
+#: and so finds the curve that gets all of them right, if there is one.
+_STAGES: list[tuple[float, Callable[[Floats], Floats]]] = [
+    (0.1, partial(_blurred, blur=0.02)),
+    (0.02, partial(_blurred, blur=0.002)),
+    (0.02, lambda lead: (1e-4 - lead).clip(0)),
+    (0.005, _errors),
+]
 
 
 def learn_params(points: Points, curve: Boundary) -> Learned:
@@ -131,7 +151,7 @@ class _Search:
         return candidates, np.where(is_bad, _WORST, losses)
 
     def polished(self, best: Floats) -> Floats:
-        """Minimise the errors, through ever sharper smooth counts of them."""
+        """Minimise the errors, by way of smoother measures of them."""
         x, y = self.fine.columns
         votes = self.fine.votes / np.abs(self.fine.votes).sum()
         votes *= 1 if votes @ np.sign(self.heights(best[None], x)[0] - y) >= 0 else -1
@@ -154,23 +174,21 @@ class _Search:
         directions, sizes, _ = np.linalg.svd(sensitivity / norms[:, None], full_matrices=False)
         basis = (nudges / norms)[:, None] * directions / np.maximum(sizes, 1e-10)
 
-        def loss(steps: Floats, blur: float, counted: float) -> Floats:
+        def loss(cost: Callable[[Floats], Floats], steps: Floats) -> Floats:
             candidates = decode(steps)
-            distance = distances(candidates)
-            smooth = distance / (blur + np.abs(distance))
-            right = (1 - counted) * smooth + counted * np.where(distance >= 0, 1, -1)
-            return np.where(self.is_broken(candidates), _WORST, 1 - (right * votes).sum(axis=1))
+            total = (cost(distances(candidates) * np.sign(votes)) * np.abs(votes)).sum(axis=1)
+            return np.where(self.is_broken(candidates), _WORST, total)
 
         def decode(steps: Floats) -> Floats:
             return (best + steps @ basis.T).clip(*bounds.T)
 
         random, width = np.random.default_rng(1), basis.shape[1]
         box, leaders = np.array([(-4.0, 4.0)] * width), np.zeros((1, width))
-        for spread, blur, counted in ((0.1, 0.02, 0), (0.02, 0.002, 0), (0.005, 0.01, 0.99)):
-            cloud = leaders[-1] + spread * random.standard_normal((8 * width + 12, width))
+        for spread, cost in _STAGES:
+            centre = leaders[loss(_errors, leaders).argmin()]
+            cloud = centre + spread * random.standard_normal((8 * width + 12, width))
             cloud[: len(leaders)] = leaders
-            ranked = _evolve(lambda s, b=blur, c=counted: loss(s, b, c), cloud, box, 50)  # type: ignore[misc]
-            leaders = np.vstack([leaders, ranked[0]])
+            leaders = np.vstack([leaders, _evolve(partial(loss, cost), cloud, box, 50)[0]])
         polished: Floats = decode(leaders)[-1]
         return polished
 

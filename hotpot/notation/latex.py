@@ -48,6 +48,7 @@ class LatexWriter(ReadableWriter):
         return Code(rf"{mantissa} \times 10^{{{exponent}}}", Level.PRODUCT)
 
     def multiply(self, factors: Sequence[Code]) -> Code:
+        factors = [factor for factor in factors if factor.text != "1"]
         if len(factors) < 2:
             return super().multiply(factors)
         first, *rest = (self.held(factor, Level.PRODUCT) for factor in factors)

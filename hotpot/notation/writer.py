@@ -201,7 +201,7 @@ class Writer:
         return self.sum([(value < 0, size)])
 
     def scaled(self, factor: float, code: Code) -> Code:
-        return code if factor == 1 else self.multiply([self.number(factor), code])
+        return self.multiply([self.number(factor), code])
 
     def sum(self, terms: Sequence[tuple[bool, Code]]) -> Code:
         (is_negative, first), *rest = terms
@@ -213,7 +213,8 @@ class Writer:
         return Code(text, Level.SUM)
 
     def multiply(self, factors: Sequence[Code]) -> Code:
-        code, *rest = factors or [self.number(1)]
+        one = self.number(1)
+        code, *rest = [factor for factor in factors if factor != one] or [one]
         for factor in rest:
             pair = (self.held(code, Level.PRODUCT), self.held(factor, Level.PRODUCT))
             code = Code(self.times.format(*pair), Level.PRODUCT)
