@@ -57,7 +57,9 @@ class Comparison:
             row[0].ljust(width) + "".join(f"{c:>10}" for c in row[1:]) for row in self._cells()
         ]
         times = f", {self.repeats} times over" * (self.repeats > 1)
-        note = f"{self.folds}-fold cross-validation{times}; spread is the standard deviation over folds."
+        note = (
+            f"{self.folds}-fold cross-validation{times}; spread is the folds' standard deviation."
+        )
         return "\n".join([*lines, "", note, f"Best curve: {printable(self.best.name)}"])
 
     def _repr_html_(self) -> str:

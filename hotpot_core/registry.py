@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
@@ -22,8 +22,7 @@ RESERVED = ("auto", "x")
 _BUILT_IN = metadata.EntryPoint("sigmoid", "hotpot_core.sigmoid", "hotpot")
 
 
-@dataclass(frozen=True)
-class Installed:
+class Installed(NamedTuple):
     """A curve and where it came from."""
 
     boundary: Boundary

@@ -62,7 +62,9 @@ def show(
     if latex:
         print(boundary.latex())
         return
-    equation = sp.Eq(sp.Function("f")(sp.Symbol("x")), boundary.expr, evaluate=False)
+    # sympy would print what is inside a Max as flat text.
+    expr = boundary.expr.replace(sp.Max, sp.Function("max")).replace(sp.Min, sp.Function("min"))
+    equation = sp.Eq(sp.Function("f")(sp.Symbol("x")), expr, evaluate=False)
     print(boundary.name + (f": {printable(boundary.description)}" if boundary.description else ""))
     print(f"\n{sp.pretty(equation, use_unicode='utf' in (sys.stdout.encoding or '').lower())}\n")
     for name, param in boundary.params.items():

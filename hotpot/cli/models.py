@@ -55,9 +55,7 @@ def predict(
     )
     emit(encode(result, output), output)
     if result.skipped:
-        say(
-            f"No prediction for {result.skipped:,} row(s): a feature is missing or off the curve's domain."
-        )
+        say(f"No prediction for {result.skipped:,} row(s): a missing feature, or no curve there.")
 
 
 def export(

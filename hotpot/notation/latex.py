@@ -10,13 +10,15 @@ from hotpot.notation.text import ReadableWriter, printable
 from hotpot.notation.writer import Code, Level, digits
 from hotpot.rule import Rule
 
-_GREEK = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "-", "pi", "rho", "varsigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"]
+_GREEK = {
+    char: unicodedata.name(char).split()[-1].lower().replace("lamda", "lambda")
+    for char in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+}
 #: Characters that are set in maths mode, where TeX and MathJax agree on their names.
 _SYMBOLS = {
     **{c: "\\" + c for c in "#$%&_{}"},
     **{c: f"{{{c}}}" for c in "<>|"},
-    **{chr(ord("α") + i): "\\" + name for i, name in enumerate(_GREEK) if name != "-"},
-    **{c: "\\" + _GREEK[ord(c.lower()) - ord("α")].title() for c in "ΓΔΘΛΞΠΣΥΦΨΩ"},
+    **{c: "\\" + (name if c.islower() else name.title()) for c, name in _GREEK.items()},
     **{c: f"{{}}^{{{i}}}" for i, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{c: f"{{}}_{{{i}}}" for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{"\\": r"\backslash", "^": r"\hat{\ }", "~": r"{\sim}", '"': "{}''", "`": r"\grave{\ }"},

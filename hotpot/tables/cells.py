@@ -37,7 +37,7 @@ def is_text(text: str) -> bool:
 
 def key(text: str) -> str:
     """Return what is left of a name or label when case and spacing do not count."""
-    return "".join(unicodedata.normalize("NFC", unguarded(text.strip())).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", unguarded(text.strip())).casefold().split())
 
 
 def looks_like_formula(text: str) -> bool:

@@ -75,8 +75,14 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 def _decoded(content: bytes, path: str, encoding: str | None) -> str:
     choices = [encoding] if encoding else _ENCODINGS
-    match = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=1).best()
-    if match is None or "\0" in str(match):
+    matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=1)
+    # Bytes are all but never valid UTF-8 by accident, however odd the words look.
+    match = max(
+        (each for each in matches if "\0" not in str(each)),
+        key=lambda each: "utf_8" in each.could_be_from_charset,
+        default=None,
+    )
+    if match is None:
         raise InputError(
             f"{path} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}, "
             "nor xlsx or Parquet. For other text, name the encoding with --encoding."

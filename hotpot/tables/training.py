@@ -85,6 +85,10 @@ def select(
 
     numbers = read_numbers(table, places + extra).columns
     labels = read_labels(table, target)
+    is_empty = [np.isnan(column).all() for column in numbers] + [not labels.distinct]
+    for place, is_all_missing in zip([*places, *extra, target], is_empty, strict=True):
+        if is_all_missing:
+            raise InputError(f"Column {table.names[place]!r} is empty: every cell is missing.")
     kept = (labels.codes >= 0) & ~np.isnan(numbers[-1]) if extra else labels.codes >= 0
     features_kept = np.column_stack(numbers[: len(places)])[kept]
     lines = table.cells.index.to_numpy()
@@ -145,7 +149,8 @@ def _two_classes(labels: Labels, name: str, positive: str | None) -> Array:
         )
         raise InputError(
             f"Column {name!r} has {len(distinct):,} labels, and hotpot separates two classes: "
-            f"{shown}{', ...' * (len(distinct) > 12)}. Use --positive VALUE to fit one against the rest."
+            f"{shown}{', ...' * (len(distinct) > 12)}. "
+            "Use --positive VALUE to fit one against the rest."
         )
     if len(distinct) == 1:
         raise InputError(f"Column {name!r} has only one class, {distinct[0]!r}; two are needed.")

@@ -1,0 +1,35 @@
+import io
+import sys
+from types import SimpleNamespace
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hotpot.cli import main
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run the command in this process, in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert "unexpected" not in err
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return run

@@ -1,0 +1,187 @@
+import json
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hotpot_core import Boundary, FormulaError, InputError, Param, check_boundary, get_boundary
+from hotpot_core.deadline import within
+from hotpot_core.gaps import find_gap
+from hotpot_core.proofs import check
+from support import CURVES, shared_data
+
+
+@pytest.mark.parametrize("name", CURVES)
+def test_shipped_curves_are_proved_for_all_parameter_values(name):
+    curve, report = get_boundary(name), check_boundary(name)
+    assert (report.continuous, report.symmetry) == (True, curve.symmetry)
+    assert report.covers.startswith("all x")
+    assert all(f"every {param} from" in report.covers for param in curve.params)
+
+
+@pytest.mark.parametrize(
+    ("formula", "continuous", "symmetry"),
+    [
+        ("abs(sin(5*x))", True, "even"),
+        ("asinh(x) + x*cosh(x)", True, "odd"),
+        ("ln(x + sqrt(x^2 + 1))", True, "odd"),
+        ("(exp(x) - 1)/(exp(x) + 1)", True, "odd"),
+        ("min(1, max(-1, 3*x))", True, "odd"),
+        ("abs(x - 1) - abs(x + 1)", True, "odd"),
+        ("Piecewise((sin(x)/x, x != 0), (1, True))", True, "even"),
+        ("Piecewise((sin(x)/x, x != 0), (0, True))", False, "even"),
+        ("Piecewise((1/x^2, x != 0), (0, True))", False, "even"),
+        ("sign(x^2 - 2)*(x^2 - 2)", True, "even"),
+        ("floor(x) + (x - floor(x))^2", True, "none"),
+        ("x + 1e-40*abs(x)", True, "none"),
+        ("1/(exp(x) - 2)", False, "none"),
+        ("1/(x - cos(x))", False, "none"),
+        ("1/(x^2 - x + 1)", True, "none"),
+        ("tan(x)", False, "odd"),
+        ("ln(abs(x))", False, "even"),
+        ("sqrt(4 - x^2)", True, "even"),
+        ("ln(x + 2)", False, "none"),
+        ("abs(x)^0.123456789", True, "even"),
+    ],
+)
+def test_verdicts(formula, continuous, symmetry):
+    report = check_boundary(formula, interval=(-2, 2))
+    assert (report.continuous, report.symmetry) == (continuous, symmetry), report
+
+
+def test_outside_formulas():
+    for case in json.loads(shared_data("curves.json").read_text()):
+        report = check_boundary(case["formula"], interval=(-2, 2))
+        assert (report.continuous, report.symmetry) == (case["continuous"], case["symmetry"])
+
+
+@pytest.mark.parametrize(
+    ("curve", "witness"),
+    [
+        ("sign(x)", "jumps by 2 at x = 0"),
+        ("floor(x)", "jumps by 1 at x = -1"),
+        ("tan(x)", "undefined at x = pi/2"),
+        ("1/(x - 1000)", "undefined at x = 1000"),
+        (Boundary("f", "1/(x^2 + k)", {"k": Param(1, (-1, 2))}), "when k = -1"),
+        (Boundary("f", "Piecewise((x, x < 0), (k, True))", {"k": Param(0, (0, 1))}), "when k = 1"),
+        (Boundary("f", "sin(x)/(x - a)", {"a": 3}), "undefined at x = 3"),
+        (Boundary("f", "a/x", {"a": 0}), "undefined at x = 0"),
+        (Boundary("f", "1/x", domain="x >= 0"), "undefined at x = 0"),
+    ],
+)
+def test_witnesses(curve, witness):
+    report = check_boundary(curve)
+    assert report.continuous is False
+    assert witness in report.continuity.reason
+
+
+def test_a_domain_keeps_a_pole_out():
+    report = check_boundary(Boundary("f", "a/(x - b) + c", domain="x < b"))
+    assert (report.continuous, report.symmetry) == (True, "none")
+    assert report.covers.startswith("x < b, every a")
+
+
+def test_zero_may_claim_either_symmetry():
+    assert check_boundary(Boundary("f", "0", symmetry="even")).symmetry == "even"
+
+
+def test_evidence_is_not_proof():
+    report = check_boundary("sign(x - cos(x))*(x - cos(x))", interval=(-2, 2))
+    assert report.continuous is None
+    assert "numerical evidence only" in report.continuity.reason
+
+
+def test_a_proof_for_one_value_is_not_a_proof_for_all():
+    # This has a pole only for k from 0.69 to 0.71.
+    report = check_boundary(Boundary("f", "1/(x^2 + (k - 0.7)^2 - 0.0001)", {"k": (0, 3)}))
+    assert report.continuous is not True
+
+
+def test_the_report_shows_what_was_checked():
+    assert "f(x) = 1\n" in str(check_boundary("x/x"))
+
+
+def spin(*_):
+    while True:
+        pass
+
+
+def test_a_check_that_cannot_finish_is_undecided(monkeypatch):
+    monkeypatch.setattr(check, "continuity", spin)
+    report = check_boundary("x", timeout=0.6)
+    assert report.continuous is None
+    assert "out of time" in report.continuity.reason
+
+
+def test_work_past_its_deadline_is_stopped():
+    with pytest.raises(TimeoutError):
+        within(0.05, spin)
+    for thread in threading.enumerate():
+        if thread.name == "hotpot-sympy":
+            thread.join(30)
+            assert not thread.is_alive()
+
+
+def test_a_bad_interval():
+    with pytest.raises(InputError, match="low < high"):
+        check_boundary("x", interval=(2, -2))
+
+
+UNARY = ["abs", "sign", "sin", "cos", "tanh", "atan", "sqrt", "ln", "exp", "floor", "Heaviside"]
+BINARY = ["({} + {})", "({} - {})", "({} * {})", "({} / {})", "max({}, {})"]
+BINARY += ["Piecewise(({}, x < 0.5), ({}, True))", "Piecewise(({}, abs(x) < 1), ({}, True))"]
+FORMULAS = st.recursive(
+    st.sampled_from(["x", "x", "x^2", "x^3", "1", "0.5", "(x - 1)", "(2*x)"]),
+    lambda inner: (
+        st.builds("{}({})".format, st.sampled_from(UNARY), inner)
+        | st.builds(str.format, st.sampled_from(BINARY), inner, inner)
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=200)
+@given(FORMULAS)
+def test_no_proof_is_contradicted_by_evaluation(formula):
+    try:
+        curve = Boundary("f", formula)
+    except FormulaError:
+        return
+    report = check_boundary(curve, interval=(-2, 2), timeout=1.5)
+    grid = np.arange(-2048, 2049) / 1024
+    y = curve(grid)
+    if report.continuous:
+        assert np.isfinite(y).all()
+        # Close in on the steepest step: across a jump it would not shrink.
+        for _ in range(5):
+            index = np.abs(np.diff(curve(grid))).argmax()
+            grid = np.linspace(grid[index], grid[index + 1], 200)
+        assert np.ptp(curve(grid)) < 0.05 * (1 + np.abs(y).max())
+    off_breaks = np.linspace(0.00123, 1.9987, 500)
+    for verdict, parity in ((report.odd, -1), (report.even, 1)):
+        if verdict.holds:
+            np.testing.assert_allclose(curve(-off_breaks), parity * curve(off_breaks), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("formula", "place"),
+    [
+        ("1e-12/(x - 0.123)", 0.123),
+        ("1/(x - 0.123)^2", 0.123),
+        ("sqrt(x + 0.3)", -0.3),
+        ("x + sign(x - 0.4)/10", 0.4),
+        (lambda x: 1 / (x - 0.123), 0.123),
+        (lambda x: np.where(x < 0.4, x, x + 0.1), 0.4),
+        ("1/(x^2 + 1e-12)", None),
+        ("cbrt(x - 0.1)", None),
+        ("Piecewise((sin(x)/x, x != 0), (1, True))", None),
+        ("Piecewise((1/x, x > 1), (1, True))", None),
+        (lambda x: np.tanh(1e4 * x), None),
+        (np.cbrt, None),
+    ],
+)
+def test_the_numerical_search_for_gaps(formula, place):
+    gap = find_gap(Boundary("f", formula), {}, -2, 2)
+    assert (gap and gap.place) == pytest.approx(place)

@@ -1,0 +1,110 @@
+import sys
+import uuid
+
+import pytest
+
+import hotpot
+from hotpot_core import CurveError, PluginWarning, get_boundary, list_boundaries
+from hotpot_core.registry import as_boundary, registry
+from hotpot_core.testing import assert_conforms
+from support import CURVES, clouds
+
+HEAD = "from hotpot_core import *\n"
+HOOK = HEAD + "@hookimpl\ndef hotpot_boundaries():\n    "
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Put a distribution with one entry point where importlib.metadata will find it."""
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def install(source, name="extra"):
+        module = f"plugin_{uuid.uuid4().hex}"
+        (tmp_path / f"{module}.py").write_text(source)
+        info = tmp_path / f"{name}-1.2.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.2\n")
+        (info / "entry_points.txt").write_text(f"[hotpot]\ntaichi = {module}\n")
+        sys.path_importer_cache.clear()
+        registry.cache_clear()
+
+    yield install
+    registry.cache_clear()
+
+
+def test_names_are_sorted():
+    assert list_boundaries() == CURVES
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("raise RuntimeError('boom')", "boom"),
+        ("import sys; sys.exit(3)", "SystemExit"),
+        ("def broken(:", "SyntaxError"),
+        (HOOK + "raise KeyError('bang')", "bang"),
+        (HOOK + "return Boundary('a', 'x')", "must return a list"),
+        (HOOK + "return ['x']", "must return a list"),
+        (HOOK + "pass", "must return a list"),
+        (HOOK + "return [Boundary('a', '2x')]", "operator is missing"),
+        (HOOK + "return [Boundary('auto', 'x')]", "cannot be a curve's name"),
+        (HOOK + "return [Boundary('a', abs)]", "must be a formula"),
+        (HOOK.replace("boundaries", "boundary") + "return []", "hotpot_boundary"),
+        (HOOK.replace("@hookimpl", "") + "return []", "@hookimpl"),
+        (HOOK + "return [Boundary('sigmoid', 'x')]", "repeated"),
+    ],
+)
+def test_one_bad_plugin_harms_no_other(install, source, cause):
+    install(source)
+    with pytest.warns(PluginWarning) as warned:
+        assert list_boundaries() == CURVES
+    [message] = [str(each.message) for each in warned]
+    assert "extra" in message
+    assert cause in message
+    assert "exp" in get_boundary("sigmoid").formula
+
+
+def test_neither_of_two_plugins_takes_a_shared_name(install):
+    install(HOOK + "return [Boundary('twin', 'x'), Boundary('own', 'x')]", "first")
+    install(HOOK + "return [Boundary('twin', '-x')]", "second")
+    with pytest.warns(PluginWarning, match="first and second"):
+        assert "own" in list_boundaries()
+    with pytest.raises(CurveError, match="repeated"):
+        get_boundary("twin")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "witness"),
+    [("'sign(x)'", "jumps by 2 at x = 0"), ("'x^2', symmetry='odd'", "not odd")],
+)
+def test_an_unsound_plugin_is_refused_everywhere(install, cli, arguments, witness):
+    install(HOOK + f"return [Boundary('bad', {arguments})]")
+    X, y = clouds(n=40)
+    for curve in ("bad", get_boundary("bad")):
+        with pytest.raises(CurveError, match=witness):
+            hotpot.fit(X, y, curve)
+    with pytest.raises(AssertionError, match=witness):
+        assert_conforms("bad")
+    with pytest.warns(PluginWarning, match=witness):
+        assert hotpot.fit(X, y, "auto", learn="angle").boundary.name in CURVES
+    assert cli("check").code == 1
+
+
+def test_a_curve_that_claims_no_symmetry_needs_none(install):
+    install(HOOK + "return [Boundary('ramp', 'max(0, x)')]")
+    assert_conforms("ramp")
+    assert hotpot.fit(*clouds(), "ramp").accuracy > 0.8
+
+
+def test_conformance_needs_discovery_and_finite_values(install):
+    install(HOOK + "return [Boundary('huge', 'cosh(k*x)', {'k': Param(1, (0, 999))})]")
+    with pytest.raises(AssertionError, match=r"not finite.*999"):
+        assert_conforms("huge")
+    with pytest.raises(AssertionError, match="Unknown curve"):
+        assert_conforms("absent")
+
+
+@pytest.mark.parametrize("typo", ["sigmiod", "Sigmoid", "sig-moid", "sig moid"])
+def test_a_mistyped_name_is_never_a_formula(typo):
+    with pytest.raises(CurveError, match="Did you mean 'sigmoid'"):
+        as_boundary(typo)

@@ -1,0 +1,131 @@
+import math
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy as sp
+
+import hotpot
+from support import CURVES, clouds, demarcated
+
+READER = {
+    **{name: getattr(math, name) for name in ("sqrt", "sin", "log10", "asinh", "pi")},
+    **{"ln": math.log, "sign": np.sign, "exp": lambda z: math.exp(min(z, 700))},
+}
+
+
+def follow(equation, X):
+    """Classify as a reader would, from nothing but the printed text."""
+    first, second, *definitions = equation.splitlines()
+    below, condition = re.fullmatch(r"(\S+) +if (.*)", first).groups()
+    steps = compile("\n".join(line[6:] for line in definitions), "rule", "exec")
+    for x1, x2 in X.tolist():
+        names = {**READER, "x1": x1, "x2": x2}
+        exec(steps, names)
+        yield below if eval(condition, names) else second.split()[0]
+
+
+@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("learn", ["all", "angle"])
+@pytest.mark.parametrize("offset", [0, 2015, 1e9])
+def test_the_printed_rule_flips_no_training_row(name, learn, offset):
+    X, y = clouds()
+    X = X.round(1) + np.array([offset, 0])
+    model = hotpot.fit(X, np.where(y, "high", "low"), name, learn)
+    assert list(follow(model.equation(), X)) == model.predict().tolist()
+    assert not re.search(r"\.\d{9}", model.equation())
+    assert model.equation() in str(model)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"boundary": "a/(x - b) + c", "learn": "params", "domain": "x < b"},
+        {"boundary": "-a*log10(x) - x^2/3 + b", "learn": "params", "domain": "0 < x < 3"},
+        {"axes": ("log", "asinh")},
+    ],
+)
+def test_domains_and_axes_are_printed(options):
+    X, y = demarcated()
+    X += 1.6
+    model = hotpot.fit(X, y, **options)
+    assert list(follow(model.equation(), X)) == model.predict().tolist()
+
+
+def test_no_constant_has_a_digit_to_spare():
+    X, y = clouds()
+    model = hotpot.fit(X, np.where(y, "high", "low"), "a*x^2 + b*x + c", "params")
+    equation, expected = model.equation(), model.predict().tolist()
+    numbers = re.findall(r"\d+\.\d+", equation)
+    assert numbers
+    for text in (number for number in numbers if len(number.strip("0.")) > 1):
+        exact = min(map(abs, model.params.values()), key=lambda value: abs(value - float(text)))
+        shorter = str(round(exact, len(text.partition(".")[2]) - 1))
+        assert list(follow(equation.replace(text, shorter), X)) != expected
+
+
+def test_swapped_labels_swap_the_printed_sides():
+    X, y = clouds()
+    for labels in (np.where(y, "a", "b"), np.where(y, "b", "a")):
+        assert np.mean(list(follow(hotpot.fit(X, labels).equation(), X)) == labels) > 0.85
+
+
+def test_names_are_not_taken_for_maths():
+    X, y = clouds()
+    equation = hotpot.fit(pd.DataFrame(X, columns=["CA-125", "u"]), y).equation()
+    assert "(`CA-125` - " in equation
+    assert "where s = " in equation
+    assert "\x1b" not in str(hotpot.fit(X, np.where(y, "\x1b[2J", "b")))
+
+
+@pytest.mark.parametrize("name", [*CURVES, "abs(x)^p"])
+@pytest.mark.parametrize("offset", [0, 12500, 1e9])
+def test_expr_is_positive_on_the_second_class(name, offset):
+    X, y = clouds()
+    table = pd.DataFrame(X + np.array([offset, 0]), columns=["TiO2 (wt%)", "E"])
+    model = hotpot.fit(table, y, name, params={"p": (1, 3)} if "^p" in name else None)
+    symbols = [sp.Symbol(column) for column in table]
+    expr = pickle.loads(pickle.dumps(model.expr))
+    assert expr.free_symbols == set(symbols)
+    with np.errstate(over="ignore"):
+        assert np.array_equal(sp.lambdify(symbols, expr)(*table.to_numpy().T) > 0, model.predict())
+    for row, expected in zip(table.to_numpy()[:3], model.predict(), strict=False):
+        assert bool(expr.subs(dict(zip(symbols, row, strict=True))) > 0) == expected
+
+
+def test_expr_carries_the_domain_and_axes():
+    X, y = demarcated()
+    X[:, 1] = 10 ** X[:, 1]
+    model = hotpot.fit(X, y, "a/(x - b) + c", "params", domain="x < b", axes=("linear", "log"))
+    values = sp.lambdify(sp.symbols("x1 x2"), model.expr)(*X.T)
+    assert np.array_equal(values > 0, model.predict() == model.classes[1])
+
+
+def test_the_report():
+    X, y = demarcated()
+    model = hotpot.fit(X, y, "a*x + b", "params", params={"a": -2, "b": (-9, -3)})
+    report, is_positive = model.report(), y == "star-forming"
+    is_right = model.predict() == y
+    assert "a = -2  (fixed)" in report
+    assert re.search(rf"sensitivity +{is_right[is_positive].mean():.3f} +\(of star-forming", report)
+    assert re.search(rf"specificity +{is_right[~is_positive].mean():.3f}", report)
+    assert re.search(
+        rf"majority baseline +{max(is_positive.mean(), 1 - is_positive.mean()):.3f}", report
+    )
+    assert re.search(
+        rf"true active +{sum(is_right & ~is_positive)} +{sum(~is_right & ~is_positive)}", report
+    )
+    assert "Training figures" in report
+
+
+def test_the_report_flags_a_parameter_at_its_bound():
+    X = np.random.default_rng(0).uniform(0, 1, (2000, 2))
+    model = hotpot.fit(X, X[:, 1] > 0.5, "y = c", "params", params={"c": (0, 0.4)})
+    assert "at its upper bound, 0.4" in model.report()
+
+
+def test_a_notebook_shows_the_equation():
+    model = hotpot.fit(*clouds())
+    assert model._repr_latex_() == f"$${model.latex()}$$"

@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import hotpot
+from support import demarcated, shared_data
+
+KAUFFMANN = {"boundary": "y = a/(x - b) + c", "learn": "params", "domain": "x < b"}
+
+
+def test_a_published_line_is_recovered():
+    model = hotpot.fit(*demarcated(n=3000), **KAUFFMANN)
+    assert model.accuracy == 1
+    assert model.params == pytest.approx({"a": 0.61, "b": 0.05, "c": 1.3}, abs=0.05)
+    assert model.angle == 0
+    assert model.predict([[model.params["b"], -1e9], [5, -1e9]]).tolist() == ["active"] * 2
+
+
+def test_real_galaxies():
+    table = pd.read_csv(shared_data("real/bpt_eco.csv"))
+    assert hotpot.fit(table.iloc[:, :2], table.iloc[:, 2], **KAUFFMANN).accuracy >= 0.998
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth", "low", "high"),
+    [
+        ("a*x + b", lambda x: 2 * (x - 1e9) + 3, (1e9, 0), (1e9 + 10, 25)),
+        ("a*(x - b)^2 + c", lambda x: (x - 1e9 - 5) ** 2, (1e9, 0), (1e9 + 10, 20)),
+        ("a*x^2 + b*x + c", lambda x: (x - 2015) ** 2 / 2, (2000, -10), (2030, 100)),
+        ("N*exp(-x/tau) + E", lambda x: 300 * np.exp(-x / 40) + 20, (0, 0), (200, 350)),
+        ("a*x^beta", lambda x: 3e-4 * x**1.7, (1, 0), (1000, 40)),
+        ("A*sin(w*x + phi) + c", lambda x: 2 * np.sin(3 * x + 1) + 5, (0, 2), (10, 8)),
+        ("V*x/(K + x)", lambda x: 9 * x / (0.002 + x), (0, 0), (0.02, 10)),
+        ("a*ln(x - b) + c", lambda x: 2 * np.log(x - 4) + 1, (5, 0), (50, 10)),
+    ],
+)
+def test_no_starting_values_are_needed_in_any_units(formula, truth, low, high):
+    random = np.random.default_rng(5)
+    X = random.uniform(low, high, (500, 2))
+    y = X[:, 1] > truth(X[:, 0])
+    model = hotpot.fit(X, y ^ (random.random(500) < 0.05), formula, "params")
+    assert np.mean(model.predict() == y) > 0.98
+
+
+def test_the_search_is_deterministic_whatever_the_row_order():
+    X, y = demarcated(n=200)
+    assert hotpot.fit(X, y, **KAUFFMANN).params == hotpot.fit(X[::-1], y[::-1], **KAUFFMANN).params
+
+
+def test_fixed_and_bounded_parameters():
+    model = hotpot.fit(*demarcated(), **KAUFFMANN, params={"b": 0.05, "a": 0.61, "c": (0, 1)})
+    assert (model.params["a"], model.params["b"]) == (0.61, 0.05)
+    assert 0.9 < model.params["c"] <= 1
+    assert "0.61/(x1 - 0.05)" in model.equation()
+
+
+def test_without_a_domain_the_pole_stays_out_of_the_data():
+    X, y = demarcated()
+    pole = hotpot.fit(X, y, "a/(x - b) + c", "params").params["b"]
+    assert not X[:, 0].min() <= pole <= X[:, 0].max()
+
+
+def test_a_pole_that_cannot_move_is_named():
+    with pytest.raises(hotpot.CurveError, match=r'at x = 0\.05.*domain="x < b"'):
+        hotpot.fit(*demarcated(), "a/(x - b) + c", "params", params={"b": 0.05})
+
+
+def test_a_new_point_off_the_curve_is_an_error_that_suggests_a_domain():
+    X, y = demarcated()
+    model = hotpot.fit(X + 2, y, "a*sqrt(x) + b", "params")
+    with pytest.raises(hotpot.CurveError, match=r"row 1.*domain"):
+        model.predict([[1, 1], [-1, 1]])
+
+
+def test_a_power_law_is_a_line_on_log_axes():
+    X = 10 ** np.random.default_rng(0).uniform(-3, 3, (800, 2))
+    model = hotpot.fit(X, X[:, 1] > 10 * X[:, 0] ** 0.5, "a*x + b", "params", axes=("log", "log"))
+    assert model.params == pytest.approx({"a": 0.5, "b": 1}, abs=0.03)
+    assert "log10(x2) <= 0.5" in model.equation() or "log10(x2) <= 0.4" in model.equation()
+    with pytest.raises(hotpot.InputError, match="asinh"):
+        model.predict([[0, 1]])

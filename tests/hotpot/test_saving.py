@@ -1,0 +1,81 @@
+import json
+import os
+
+import numpy as np
+import pytest
+
+import hotpot
+from hotpot_core import registry
+from support import CURVES, ROOT, clouds, demarcated
+
+X, Y = clouds()
+VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
+
+
+@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("labels", [("身長", "b"), (99, 100), (False, True), (0.5, 1.0)])
+def test_a_saved_model_is_whole_without_its_plugin(tmp_path, monkeypatch, name, labels):
+    model = hotpot.fit(X, np.take(labels, Y), name, axes=("log", "linear"))
+    model.save(tmp_path / "a.json")
+    monkeypatch.setattr(registry, "registry", None)
+    twin = hotpot.load(tmp_path / "a.json")
+    assert twin.boundary == model.boundary
+    assert twin.predict(X).dtype == model.predict().dtype
+    assert np.array_equal(twin.predict_proba(X * 1.1), model.predict_proba(X * 1.1))
+    assert (twin.report(), twin.export("sql")) == (model.report(), model.export("sql"))
+    twin.save(tmp_path / "b.json")
+    assert (tmp_path / "b.json").read_bytes() == (tmp_path / "a.json").read_bytes()
+
+
+def test_no_training_rows_are_saved(tmp_path):
+    hotpot.fit(X, Y).save(tmp_path / "m.json")
+    text = (tmp_path / "m.json").read_text()
+    assert not any(repr(a) in text and repr(b) in text for a, b in X.tolist())
+    with pytest.raises(hotpot.InputError, match="no training rows"):
+        hotpot.load(tmp_path / "m.json").predict()
+
+
+def test_version_1_still_opens():
+    model, (points, y) = hotpot.load(VERSION_1), demarcated()
+    assert np.array_equal(model.predict(points), y)
+    assert model.equation().splitlines() == json.loads(VERSION_1.read_text())["equation"]
+    assert (model.features, model.rows, model.accuracy) == (("NII", "OIII"), 800, 1)
+    assert model.predict_proba([[-0.5, 0.1]])[0, 1] == pytest.approx(0.982975, abs=1e-6)
+
+
+def changed(**fields):
+    return json.dumps(json.loads(VERSION_1.read_text()) | fields)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: VERSION_1.read_text()[:300], "truncated"),
+        (lambda: "", "not JSON"),
+        (lambda: "[" * 100_000, "not JSON"),
+        (lambda: " " * 2_000_000, "limit"),
+        (lambda: '{"a": 1}', "not a hotpot model"),
+        (lambda: "[1]", "not a hotpot model"),
+        (lambda: changed(version=2), "newer"),
+        (lambda: changed(classes=["a", "a"]), "two labels"),
+        (lambda: changed(features="ab"), "two names"),
+        (lambda: changed(rule={}), "missing"),
+        (lambda: changed(calibration={"softness": float("nan"), "slopes": [1, 1]}), "not a number"),
+        (lambda: VERSION_1.read_text().replace("a/(x - b)", "exec(x)"), "not a known function"),
+    ],
+)
+def test_a_bad_file_gets_a_clear_error(tmp_path, content, cause):
+    (tmp_path / "m.json").write_text(content())
+    with pytest.raises(hotpot.InputError, match=cause):
+        hotpot.load(tmp_path / "m.json")
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError("no space")
+
+    (tmp_path / "m.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        hotpot.fit(X, Y).save(tmp_path / "m.json")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.json": "old"}
