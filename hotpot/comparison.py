@@ -129,7 +129,6 @@ def compare_rows(
     steps = folds * len(deals) * (len(curves) + len(baselines))
     with progress_bar("Comparing curves", steps, progress) as tick:
         for curve in curves:
-            name = str(curve.formula) if curve.name == "formula" else curve.name
             try:
                 is_right = held_out(
                     rows, deals, partial(classify_unseen, rows, [curve], options), tick
@@ -137,9 +136,9 @@ def compare_rows(
             except CurveError as error:
                 if not merits and curve is curves[-1]:
                     raise
-                _leave_out(name, error)
+                _leave_out(curve.name, error)
                 continue
-            scores.append(score(name, rows, deals, is_right))
+            scores.append(score(curve.name, rows, deals, is_right))
             merits[curve] = float(np.average(is_right.mean(axis=0), weights=weights))
         for name, method in baselines.items():
             scores.append(score(name, rows, deals, held_out(rows, deals, method, tick)))

@@ -109,12 +109,16 @@ def read_features(X: Any, names: Names) -> Columns:
 
 def column_names(X: Any) -> list[str] | None:
     """Return a frame's column names; None for an array, or for pandas' 0, 1, ..."""
-    columns = list(X) if isinstance(X, Mapping) else list(getattr(X, "columns", []))
+    columns = list(X) if _is_mapping(X) else list(getattr(X, "columns", []))
     return None if columns == list(range(len(columns))) else [str(name) for name in columns]
 
 
+def _is_mapping(X: Any) -> bool:
+    return isinstance(X, Mapping) and not hasattr(X, "shape")  # a sparse matrix may be a dict
+
+
 def _columns(X: Any, positions: tuple[int, int], names: Sequence[str]) -> Columns:
-    if isinstance(X, Mapping):
+    if _is_mapping(X):
         picked = [list(X.values())[i] for i in positions]
     elif hasattr(X, "columns") and column_names(X):
         picked = [X.iloc[:, i] if hasattr(X, "iloc") else X[X.columns[i]] for i in positions]

@@ -15,7 +15,7 @@ from hotpot.export import export
 from hotpot.notation.digits import shortest
 from hotpot.notation.latex import latex_equation
 from hotpot.notation.symbolic import expression
-from hotpot.notation.text import share, text_equation
+from hotpot.notation.text import printable, share, text_equation
 from hotpot.rule import Placement, Rule
 from hotpot_core import Boundary, CurveError, InputError
 from hotpot_core.arrays import Array, Bools, Floats, Pair, chunks
@@ -183,7 +183,8 @@ class Model:
     def __repr__(self) -> str:
         rule = text_equation(self.printed, self.features, self.classes.tolist(), opaque=True)
         angle = "" if self.learn == "params" else f" at {self.angle:.1f} degrees"
-        return f"{self.boundary.name}{angle}, training accuracy {share(self.accuracy)}\n{rule}"
+        name = printable(self.boundary.name)
+        return f"{name}{angle}, training accuracy {share(self.accuracy)}\n{rule}"
 
     def _repr_latex_(self) -> str | None:
         if not self.boundary.has_closed_form:

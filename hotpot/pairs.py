@@ -38,23 +38,21 @@ def best_pair(
         raise InputError("Fewer than two columns vary; a constant column divides nothing.")
     table = labelled[:, varying]
     first, second = np.triu_indices(len(varying), 1)
-    shortlist = np.unique(
-        [
-            np.argsort(-screen(table, is_second, weights).round(9), kind="stable")[
-                :_FROM_EACH_SCREEN
-            ]
-            for screen in (_straight_screen, _curved_screen)
-        ]
-    )
+    straight = -_straight_screen(table, is_second, weights)
+    curved = _curved_screen(table, is_second, weights)
+    ranks = [np.argsort(scores.round(9), kind="stable") for scores in (straight, curved)]
+    shortlist = np.unique([rank[:_FROM_EACH_SCREEN] for rank in ranks])
     options = Options(options.learn, options.scale, options.axes)
     losses, refusal = {}, None
-    for i, j in zip(first[shortlist], second[shortlist], strict=True):
+    for i, j, grid_loss in zip(first[shortlist], second[shortlist], curved[shortlist], strict=True):
         names = (f"x{varying[i] + 1}", f"x{varying[j] + 1}")
         rows = Rows(names, (table[:, i], table[:, j]), np.array([False, True]), is_second, weights)
         try:
-            losses[int(varying[i]), int(varying[j])] = min(_loss(rows, c, options) for c in curves)
+            loss = min(_loss(rows, curve, options) for curve in curves)
         except InputError as error:  # such as a negative value on a log axis
             refusal = error
+        else:  # structure that this curve cannot follow still counts for something
+            losses[int(varying[i]), int(varying[j])] = round(loss + min(loss, grid_loss), 9)
     if not losses and refusal:
         raise refusal
     return min(losses, key=losses.__getitem__)
@@ -63,7 +61,7 @@ def best_pair(
 def _loss(rows: Rows, curve: Boundary, options: Options) -> float:
     odds = fit_rows(rows, curve, options).decision_function()
     losses = np.logaddexp(0, np.where(rows.is_second, -odds, odds))
-    return round(float(np.average(losses, weights=rows.weights)), 9)
+    return float(np.average(losses, weights=rows.weights))
 
 
 def _straight_screen(table: Floats, is_second: Bools, weights: Floats) -> Floats:
@@ -80,7 +78,7 @@ def _straight_screen(table: Floats, is_second: Bools, weights: Floats) -> Floats
 
 
 def _curved_screen(table: Floats, is_second: Bools, weights: Floats) -> Floats:
-    """Return the evidence that the classes differ between the cells of each pair's grid.
+    """Return the log loss of predicting each label from those before it in its cell of a grid.
 
     It sees any shape, even a ring or a chequerboard that neither column shows alone.
     """
@@ -95,5 +93,5 @@ def _curved_screen(table: Floats, is_second: Bools, weights: Floats) -> Floats:
         cells = later + cuts * (own + cuts * is_second) + size * np.arange(len(later))[:, None]
         counts = np.bincount(cells.ravel(), np.tile(weights, len(later)), size * len(later))
         counts = counts.reshape(len(later), 2, -1) + 0.5
-        evidence.append(betaln(counts[:, 0], counts[:, 1]).sum(axis=1))
-    return np.concatenate(evidence)
+        evidence.append((betaln(counts[:, 0], counts[:, 1]) - betaln(0.5, 0.5)).sum(axis=1))
+    return -np.concatenate(evidence) / len(table)

@@ -4,7 +4,7 @@ This is the quick numerical test that every fitted curve must pass. `proofs` has
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -55,10 +55,9 @@ def find_gap(curve: Boundary, values: Mapping[str, float], low: float, high: flo
         if (broken := is_broken(grid)).any():
             return Gap(_tidy(_frontier(is_broken, grid, broken), grid), "is not finite")
         for guard in nonzero_guards(curve.expr) if curve.has_closed_form else ():
-            at = evaluator(guard)
-            place = _zero(lambda p, at=at: at({**values, "x": p}) + 0 * p, grid)  # type: ignore[misc]
+            place = _zero(partial(_guard_at, guard, values), grid)
             if place is not None:
-                return Gap(_tidy(place, grid), "is not finite (a pole or hole)")
+                return Gap(place, "is not finite (a pole or hole)")
         place = None if curve.has_closed_form and not curve.expr.has(*JUMPING) else _jump(f, grid)
     return None if place is None else Gap(_tidy(place, grid), "jumps or is not finite")
 
@@ -95,7 +94,9 @@ def _nonzero_guards(expr: sp.Basic) -> Iterator[sp.Expr]:
         yield from _nonzero_guards(arg)
     for guard in guards(expr.func, expr.args):
         if guard.needs != "nonnegative" and not guard.is_assured and guard.expr.has(x):
-            yield guard.expr
+            # x**p has a pole only if p is negative.
+            when = expr.exp < 0 if expr.is_Pow else sp.true
+            yield sp.Piecewise((guard.expr, when))
 
 
 @lru_cache(maxsize=256)
@@ -137,12 +138,18 @@ def _zoom(badness: Curve, grid: Floats) -> Floats:
     return window
 
 
+def _guard_at(guard: sp.Expr, values: Mapping[str, float], points: Floats) -> Floats:
+    return np.broadcast_to(evaluator(guard)({**values, "x": points}), points.shape)
+
+
 def _zero(guard: Curve, grid: Floats) -> float | None:
     for window in _zoom(lambda points: -np.abs(guard(points)), grid):
         size = np.abs(guard(window))
         # At a zero the smallest value is no more than its change over the last few floats.
         if np.isfinite(size).all() and 2 * size.min() <= size.max():
-            return float(window[size.argmin()])
+            place = _tidy(window[size.argmin()], grid)
+            if not np.isnan(guard(np.array([place]))[0]):  # unless the formula excepts it
+                return place
     return None
 
 

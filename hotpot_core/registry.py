@@ -10,6 +10,7 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 import pluggy
+import sympy as sp
 
 from hotpot_core import hookspecs
 from hotpot_core.boundary import Boundary
@@ -131,7 +132,9 @@ def as_boundary(
         curve = get_boundary(curve.strip())
     if isinstance(curve, Boundary):
         return curve.with_settings(params, domain)
-    return Boundary(getattr(curve, "__name__", "formula"), curve, params or {}, domain=domain)
+    is_formula = isinstance(curve, str | sp.Basic)
+    name = " ".join(str(curve).split()) if is_formula else getattr(curve, "__name__", None)
+    return Boundary(name or "function", curve, params or {}, domain=domain)
 
 
 def _is_name(text: str) -> bool:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import sympy as sp
+
 from hotpot.data import Names
 from hotpot.notation.writer import Code, Writer, digits
 from hotpot.rule import Rule
-from hotpot_core import CurveError, InputError
+from hotpot_core import CurveError, InputError, x
 
 _LONGEST = 8192
 _CELL = re.compile(r"\$?[A-Za-z]{1,3}\$?[1-9][0-9]{0,6}")
@@ -18,6 +20,8 @@ class ExcelWriter(Writer):
     functions = {  # noqa: RUF012
         "log": "LN({})",
         "exp": "EXP(MIN(MAX({}, -700), 700))",
+        "sinh": "SINH(MIN(MAX({}, -700), 700))",
+        "cosh": "COSH(MIN(MAX({}, -700), 700))",
         "floor": "INT({})",
     }
     operators = {"==": "=", "!=": "<>"}  # noqa: RUF012
@@ -31,6 +35,12 @@ class ExcelWriter(Writer):
 
     def raise_to(self, base: Code, exponent: Code) -> Code:
         return self.call("power", base, exponent)  # here -x^2 would mean (-x)^2
+
+    def power(self, expr: sp.Expr) -> Code:
+        if expr.exp.has(x) and not expr.base.has(x):  # as an exp it cannot overflow into an error
+            rate = self.call("log", self.write(expr.base))
+            return self.call("exp", self.multiply([rate, self.write(expr.exp)]))
+        return super().power(expr)
 
     def logic(self, name: str, parts: Sequence[Code]) -> Code:
         return self.call(name, *parts)

@@ -40,10 +40,10 @@ def _best_state(points: Points, curve: Boundary) -> Floats:
     fine = condensed(points, cells=160, limit=100)
     reach = float(np.abs(fine.plane).max())
     coarse = Likelihood(curve, gridded(fine, cells=20, limit=4), min(len(points), 500), reach)
-    states, losses = coarse.descend(_starts(curve, coarse.usual), steps=4, damping=0.01)
+    states, losses = coarse.descend(_starts(curve, coarse.usual), steps=5, damping=0.3)
     if np.isinf(losses[0]):
         require_unbroken(curve, curve.defaults, -reach, reach)
-    states, losses = coarse.descend(states[:8], steps=10, damping=0.01)
+    states, losses = coarse.descend(states[:16], steps=12, damping=0.01)
     is_distinct = np.diff(losses.clip(max=1e300), prepend=-np.inf) > 0.01
     leaders = states[is_distinct & (losses <= losses[0] + 5)][:2]
     finish = Likelihood(curve, fine, min(len(points), 100_000), reach)

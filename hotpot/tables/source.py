@@ -95,9 +95,14 @@ def _delimited(text: str, path: str) -> Grid:
         raise InputError(f"{'Standard input' if path == '-' else path} is empty: it has no rows.")
     csv.field_size_limit(1 << 30)
     separator, content = _separator(text), text.encode()
+    # Spaces before a cell are part of it, unless they align columns or precede its quotes.
+    is_padded = separator == " " or any(
+        cell.startswith(" ") and cell.lstrip().startswith('"')
+        for cell in _first_cells(text, separator, is_padded=False)
+    )
     # pandas pads short rows and knows no line numbers, so the shape is taken separately.
     stream = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=is_padded)
     lengths, ends = np.fromiter(((len(row), reader.line_num) for row in reader), (int, 2)).T
     _require_size(len(lengths), lengths.max())
     lines = np.append(1, ends[:-1] + 1)
@@ -109,27 +114,26 @@ def _delimited(text: str, path: str) -> Grid:
             dtype=TEXT,
             na_filter=False,
             skip_blank_lines=False,
-            skipinitialspace=separator == " " or f'{separator} "' in text,
+            skipinitialspace=is_padded,
         ).set_axis(lines)
     except ValueError:
         raise InputError(f"Line {lines[-1]} of {path} opens a quote that never closes.") from None
     return Grid(cells, separator, lengths)
 
 
+def _first_cells(text: str, separator: str, is_padded: bool) -> list[str]:
+    head = io.StringIO(text[: 1 << 18], newline="")
+    rows = filter(None, csv.reader(head, delimiter=separator, skipinitialspace=is_padded))
+    return [cell for row in islice(rows, HEAD) if len(row) > 1 for cell in row]
+
+
 def _separator(text: str) -> str:
     """Return the separator that leaves the most cells that are numbers."""
-    head = text[: 1 << 18]
-
-    def merit(separator: str) -> tuple[int, int]:
-        rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
-        cells = [cell for row in islice(filter(None, rows), HEAD) if len(row) > 1 for cell in row]
-        return sum(map(is_number, cells)), len(cells)
-
-    merits = {separator: merit(separator) for separator in _SEPARATORS + " "}
-    best = max(_SEPARATORS, key=merits.__getitem__)
-    is_spaced = (
-        merits[" "][0] > merits[best][0] and merits[best][0] < min(head.count("\n"), HEAD) / 2
-    )
+    cells = {each: _first_cells(text, each, is_padded=True) for each in _SEPARATORS + " "}
+    numbers = {each: sum(map(is_number, found)) for each, found in cells.items()}
+    best = max(_SEPARATORS, key=lambda each: (numbers[each], len(cells[each])))
+    # Spaces occur inside cells too, so they count only where nothing else finds the numbers.
+    is_spaced = numbers[best] < min(numbers[" "], min(text.count("\n"), HEAD) / 2)
     return " " if is_spaced else best
 
 
