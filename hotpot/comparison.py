@@ -125,7 +125,8 @@ def compare_rows(
         else {}
     )
     deals, weights = deal(rows, folds), rows.class_weighted(options.class_weight)
-    folds, scores, merits = int(deals.max()) + 1, [], {}
+    folds, scores = int(deals.max()) + 1, []
+    merits: dict[Boundary, float] = {}
     steps = folds * len(deals) * (len(curves) + len(baselines))
     with progress_bar("Comparing curves", steps, progress) as tick:
         for curve in curves:

@@ -247,7 +247,7 @@ def weigh_classes(
         factors = totals.sum() / (2 * totals)
     else:
         raise InputError(f"class_weight must be a dict or 'balanced', not {class_weight!r}.")
-    by_row = np.where(is_second, factors[1], factors[0])
+    by_row: Floats = np.where(is_second, factors[1], factors[0])
     return by_row if weights is None else by_row * weights
 
 

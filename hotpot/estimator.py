@@ -124,7 +124,7 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
                 f"features must be two different columns, by name or position, not "
                 f"{self.features!r}. The columns are {listed(names)}."
             )
-        return wanted[0], wanted[1]  # type: ignore[return-value]
+        return wanted[0], wanted[1]
 
     def _chosen(self, X: Array, y: Array, sample_weight: Any) -> tuple[int, int]:
         if X.shape[1] == 2:

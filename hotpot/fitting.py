@@ -103,7 +103,7 @@ def _assess(
         classes=rows.classes,
         learn=options.learn,
         placement=placement,
-        calibration=calibrate(tally, unit, evidence),
+        calibration=calibrate(tally, unit, float(evidence)),
         rows=len(rows),
         confusion=confusion.reshape(2, 2),
         extent=rows.extent,

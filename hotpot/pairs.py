@@ -92,6 +92,6 @@ def _curved_screen(table: Floats, is_second: Bools, weights: Floats) -> Floats:
         later = ranks[i + 1 :]
         cells = later + cuts * (own + cuts * is_second) + size * np.arange(len(later))[:, None]
         counts = np.bincount(cells.ravel(), np.tile(weights, len(later)), size * len(later))
-        counts = counts.reshape(len(later), 2, -1) + 0.5
-        evidence.append((betaln(counts[:, 0], counts[:, 1]) - betaln(0.5, 0.5)).sum(axis=1))
-    return -np.concatenate(evidence) / len(table)
+        first, second = counts.reshape(len(later), 2, -1).swapaxes(0, 1) + 0.5
+        evidence.append((betaln(first, second) - betaln(0.5, 0.5)).sum(axis=1))
+    return np.asarray(-np.concatenate(evidence) / len(table))

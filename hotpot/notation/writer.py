@@ -255,4 +255,5 @@ class Writer:
 
 def _is_decimal(number: sp.Rational) -> bool:
     """Whether it was surely typed as a decimal, like 0.61, and not as a fraction like 1/2."""
-    return number.q > 4 and number.p != 1 and Decimal(repr(float(number))) * number.q == number.p
+    top, bottom = int(number.p), int(number.q)
+    return bottom > 4 and top != 1 and Decimal(repr(top / bottom)) * bottom == top

@@ -76,16 +76,18 @@ def draw_model(ax: Axes, model: Model, rows: Training | None) -> BoundaryPlot:
             group = np.flatnonzero((is_second == side) & ((predicted != is_second) == is_wrong))
             count = min(len(group), max(round(share * len(group)), 20))
             group = np.random.default_rng(0).choice(group, count, replace=False)
-            shape = ("X", 2.2 * size, 4) if is_wrong else (MARKERS[side], size * (1 - side / 5), 2)
-            style = {
-                "color": POINTS[side],
-                "edgecolors": INK,
-                "linewidths": 0.5,
-                "zorder": shape[2],
-            }
             drawn.append(
-                ax.scatter(*(c[group] for c in columns), shape[1], marker=shape[0], **style)
-            )  # type: ignore[arg-type]
+                ax.scatter(
+                    columns[0][group],
+                    columns[1][group],
+                    s=size * (2.2 if is_wrong else 1 - side / 5),
+                    marker="X" if is_wrong else MARKERS[side],
+                    color=POINTS[side],
+                    edgecolors=INK,
+                    linewidths=0.5,
+                    zorder=4 if is_wrong else 2,
+                )
+            )
     shown = sum(len(np.asarray(group.get_offsets())) for group in drawn)
     note = f"{shown:,} of {len(predicted):,} rows shown" if shown < len(predicted) else None
     legend = _legend(ax, model, bool((predicted != is_second).any()), note)

@@ -37,7 +37,7 @@ def draw_regions(ax: Axes, rule: Rule, view: Floats) -> Regions:
     from_frame = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
 
     def shares(u: Floats, v: Floats | float) -> Floats:
-        return np.column_stack(np.broadcast_arrays(u, v)) @ from_frame.T - start
+        return np.asarray(np.column_stack(np.broadcast_arrays(u, v)) @ from_frame.T - start)
 
     def on_curve(u: Floats) -> Floats:
         return shares(u, rule.level(u).clip(low[1], high[1]))
@@ -80,7 +80,7 @@ def draw_regions(ax: Axes, rule: Rule, view: Floats) -> Regions:
         patches.append(PathPatch(outline, facecolor=colour, linewidth=0, zorder=0))
         ax.add_artist(patches[-1])
 
-    is_drawn = ((line > -0.2) & (line < 1.2)).all(axis=1)
+    is_drawn = np.abs(line - 0.5).max(axis=1) < 0.7
     curve = Line2D(
         *in_data(np.where(is_drawn[:, None], line, np.nan)).T, color=INK, lw=1.8, zorder=3
     )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from hotpot.axes import require_in_range
 from hotpot.comparison import choose_curve, classify_unseen
@@ -72,9 +73,5 @@ def cross_validate(
 
 def _filled(selection: Selection) -> Floats:
     """Put each column's median in its gaps. That is only for choosing among columns."""
-    table = selection.features
-    if not np.isnan(table).any():
-        return table
-    return np.where(
-        np.isnan(table), np.ma.median(np.ma.masked_invalid(table), axis=0).filled(0), table
-    )
+    table = pd.DataFrame(selection.features)
+    return np.asarray(table.fillna(table.median()).fillna(0))

@@ -28,8 +28,7 @@ class Selection:
     all_lines: Ints
 
     def is_complete(self, pair: Sequence[int]) -> Bools:
-        is_complete: Bools = ~np.isnan(self.features[:, list(pair)]).any(axis=1)
-        return is_complete
+        return ~(np.isnan(self.features[:, pair[0]]) | np.isnan(self.features[:, pair[1]]))
 
     def rows(self, pair: Sequence[int], among: Bools | bool = True) -> Rows:
         kept = self.is_complete(pair) & among

@@ -1,6 +1,7 @@
 """The linear-time path: bin the events, and solve only those that may border the best arc."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -96,7 +97,7 @@ def _select(points: Points, rings: Rings, marks: Array, is_wanted: Bools) -> Int
     is_marked[layer, slot % (1 << 16)] = True
 
     def any_in(tables: Bools, indices: Array | list[Ints]) -> Bools:
-        return np.any([table.take(at) for table, at in zip(tables, indices, strict=True)], axis=0)
+        return reduce(np.logical_or, map(np.take, tables, indices))
 
     parts = chunks(len(points))
     rows = np.concatenate([p.start + np.flatnonzero(any_in(is_marked, marks[:, p])) for p in parts])

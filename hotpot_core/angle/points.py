@@ -69,7 +69,7 @@ class Points:
         with np.errstate(over="ignore"):
             square = max(float((p.scaled(0) ** 2 + p.scaled(1) ** 2).max()) for p in parts)
         if 1e-300 < square < np.inf:
-            return square**0.5
+            return float(np.sqrt(square))
         return max(float(np.abs(part.plane).max()) for part in parts) or 1.0  # slower, but safe
 
     @cached_property

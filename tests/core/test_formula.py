@@ -111,7 +111,7 @@ def test_text_is_never_executed(tmp_path):
     assert not witness.exists()
 
 
-TOKENS = [*["x", "a", "e", "2", "0", "0.5", "(", ")", "(", ")", "+", "-", "*", "/", "^", ",", "<", "&", "~", "=", "²"], "sin(", "max(", "Piecewise(("]
+TOKENS = [*"xae20(())+-*/^,<&~=²", "0.5", "sin(", "max(", "Piecewise(("]
 
 
 @settings(max_examples=400)
