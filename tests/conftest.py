@@ -1,5 +1,6 @@
 import io
 import sys
+from importlib import metadata
 from types import SimpleNamespace
 
 import matplotlib
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hotpot.cli import main
+from support import CURVES
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -17,6 +19,20 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def only_the_shipped_plugins():
+    """Hide any other curves that happen to be installed."""
+    real = metadata.entry_points
+    others = [entry for entry in real(group="hotpot") if entry.name not in CURVES]
+
+    def entry_points(**which):
+        return metadata.EntryPoints(entry for entry in real(**which) if entry not in others)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(metadata, "entry_points", entry_points)
+        yield
 
 
 @pytest.fixture

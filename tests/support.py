@@ -1,6 +1,7 @@
 """Helpers shared by the tests. The geometry here is written afresh, as an independent check."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -58,3 +59,8 @@ def shared_data(name):
     if not path.exists():
         pytest.skip("needs the outside data")
     return path
+
+
+def blocks(page):
+    """Return the language and content of each fenced block in a page of the manual."""
+    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.M | re.S)
