@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Bools, Floats, Pair
+from hotpot_core.arrays import Bools, Floats, Pair
 
-# Margins are tallied by the leading bits of a float32: a sign and eight steps an octave.
-_SHIFT = 20
-_BINS = 1 << (32 - _SHIFT)
+# Margins are tallied by their leading bits: a sign and eight steps an octave, in any units.
+_SHIFT = 49
+_BINS = 1 << (64 - _SHIFT)
 _FARTHEST = 1e6
-_SOFTNESS = 2.0 ** np.arange(-8, 4)
+_SOFTNESS = 2.0 ** np.arange(-7, 5)
 
 
 @dataclass(frozen=True)
@@ -35,31 +35,31 @@ def empty_tally() -> Floats:
     return np.zeros(2 * _BINS)
 
 
-def tally_margins(margin: Floats, unit: float, is_right: Bools, weights: Floats | None) -> Array:
-    """Return a histogram of one chunk's margins, for wrong rows and for right ones."""
-    with np.errstate(over="ignore"):
-        bits = (margin if unit == 1 else margin / unit).astype(np.float32).view(np.uint32)
-    bits >>= _SHIFT
-    bits <<= 1
-    bits |= is_right
-    return np.bincount(bits, weights, 2 * _BINS)
+def add_margins(tally: Floats, margin: Floats, is_right: Bools, weights: Floats | None) -> None:
+    """Add a chunk to a histogram of margins, which keeps wrong rows and right ones apart."""
+    slots = (margin.view(np.uint64) >> _SHIFT).view(np.int64)
+    slots <<= 1
+    slots += is_right
+    np.add.at(tally, slots, 1.0 if weights is None else weights)
 
 
-def calibrate(tally: Array, unit: float, rows: float) -> Calibration:
+def calibrate(tally: Floats, rows: float) -> Calibration:
     """Fit by maximum likelihood, with Platt's smoothing so that no odds are infinite."""
-    wrong, right = tally.reshape(_BINS, 2).T * (rows / tally.sum())
-    used = np.flatnonzero(wrong + right)
-    weight, is_above = (wrong + right)[used], used >= _BINS // 2
-    middles = ((used % (_BINS // 2)).clip(max=_BINS // 2 - 9) << _SHIFT) + (1 << _SHIFT - 1)
-    size = middles.astype(np.uint32).view(np.float32).astype(float)
+    used = np.flatnonzero(tally[::2] + tally[1::2])
+    wrong, right = tally.reshape(_BINS, 2)[used].T * (rows / tally.sum())
+    weight, is_above = wrong + right, used >= _BINS // 2
+    middles = ((used % (_BINS // 2)) << _SHIFT) + (1 << _SHIFT - 1)
+    size = middles.clip(max=np.float64(1e150).view(np.int64)).view(float)
     sides = np.array([~is_above, is_above], float)
     doubt = (1 / (sides @ weight + 2)) @ sides
-    target = doubt + (1 - 2 * doubt) * right[used] / weight
+    target = doubt + (1 - 2 * doubt) * right / weight
 
+    # The median margin sets the scale. One of zero, or an infinite one, says nothing of it.
     order = np.argsort(size)
-    typical = size[order][np.searchsorted(np.cumsum(weight[order]), 0.5001 * weight.sum())]
-    softness = np.clip(typical, 1e-6, 1e6) * _SOFTNESS
-    feature = np.arcsinh(np.minimum(size / softness[:, None], _FARTHEST))
+    share = np.cumsum((weight * (size > 1e-150) * (size < 1e150))[order])
+    typical = size[order][np.searchsorted(share, 0.5001 * share[-1])] if share[-1] else 1.0
+    softness = typical * _SOFTNESS
+    feature = np.arcsinh(np.minimum(size, _FARTHEST * softness[:, None]) / softness[:, None])
     slopes = np.zeros((len(softness), 2))
     for _ in range(12):  # Newton's method, for every softness and both sides at once
         chance = 1 / (1 + np.exp(-(slopes @ sides) * feature))
@@ -70,4 +70,4 @@ def calibrate(tally: Array, unit: float, rows: float) -> Calibration:
     best = int(((np.logaddexp(0, odds) - target * odds) @ weight).argmin())
     # A side with no training rows borrows the other's slope.
     below, above = np.where(sides.any(axis=1), slopes[best], slopes[best, ::-1]).tolist()
-    return Calibration(float(softness[best] * unit), (below, above))
+    return Calibration(float(softness[best]), (below, above))

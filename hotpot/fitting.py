@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.axes import AXES, LINEAR, on_axes, read_axes, require_in_range
-from hotpot.calibration import calibrate, empty_tally, tally_margins
+from hotpot.axes import LINEAR, on_axes, read_axes, require_in_range
+from hotpot.calibration import add_margins, calibrate, empty_tally
 from hotpot.data import Names, Rows
 from hotpot.learn import Learned, learn_all, learn_angle, learn_params
 from hotpot.learn.everything import level_with_majority
@@ -48,24 +48,26 @@ def fit_rows(rows: Rows, curve: Boundary, options: Options) -> Model:
         counted.is_second,
         weights if counted is rows else counted.class_weighted(options.class_weight),
     )
-    ends = zip(options.axes, counted.extent, strict=True)
-    low, high = np.transpose([AXES[axis].forward(np.array(pair)) for axis, pair in ends]) / 2
-    ranged = Placement(tuple((low + high).tolist()), tuple((high - low).tolist()))
+    corners = np.repeat(counted.extent[0], 2), np.tile(counted.extent[1], 2)
+    box = Points(on_axes(corners, options.axes), np.zeros(4, bool))
 
     if options.learn == "all":
-        learned = learn_all(points, curve, options.scale)
+        learned = learn_all(points, box, curve, options.scale)
     elif options.learn == "angle":
-        at = ranged if options.scale else Placement()
-        learned = learn_angle(points, curve, curve.defaults, at)
+        at = _onto_unit_square(box) if options.scale else Placement()
+        learned = learn_angle(points, box, curve, curve.defaults, at)
     else:
         learned = learn_params(points, curve)
-    is_in_units = options.learn == "params" or not options.scale
-    unit = ranged.scale[1] if is_in_units else 1.0
-    model, correct = _assess(rows, weights, curve, learned, options, unit)
+    model, correct = _assess(rows, weights, curve, learned, options)
     if options.learn == "all" and correct < max(points.class_weights) * (1 - 1e-12):
         learned = level_with_majority(points, curve, learned)
-        model, _ = _assess(rows, weights, curve, learned, options, unit)
+        model, _ = _assess(rows, weights, curve, learned, options)
     return model
+
+
+def _onto_unit_square(box: Points) -> Placement:
+    (low1, *_, high1), (low2, *_, high2) = ((column / 2).tolist() for column in box.columns)
+    return Placement((low1 + high1, low2 + high2), (high1 - low1, high2 - low2))
 
 
 def _assess(
@@ -74,7 +76,6 @@ def _assess(
     curve: Boundary,
     learned: Learned,
     options: Options,
-    unit: float,
 ) -> tuple[Model, float]:
     """Classify the training rows as `predict` will; return the model and the weight it gets."""
     values, placement, second_is_below = learned
@@ -85,7 +86,7 @@ def _assess(
         require_classified(margin, rule, rows.columns, rows.names, part.start)
         predicted[part] = rule.is_second(margin)
         is_right = predicted[part] == rows.is_second[part]
-        tally += tally_margins(margin, unit, is_right, None if weights is None else weights[part])
+        add_margins(tally, margin, is_right, None if weights is None else weights[part])
     cells = (
         (rows.is_second == truth) & (predicted == guess)
         for truth, guess in product((False, True), repeat=2)
@@ -103,7 +104,7 @@ def _assess(
         classes=rows.classes,
         learn=options.learn,
         placement=placement,
-        calibration=calibrate(tally, unit, float(evidence)),
+        calibration=calibrate(tally, float(evidence)),
         rows=len(rows),
         confusion=confusion.reshape(2, 2),
         extent=rows.extent,

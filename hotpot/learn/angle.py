@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hotpot.rule import Placement
-from hotpot_core import Boundary
+from hotpot_core import Boundary, CurveError
 from hotpot_core.angle import Points, best_angle
 from hotpot_core.arrays import Curve, Floats
 from hotpot_core.gaps import require_unbroken
@@ -30,9 +30,13 @@ def placed_curve(curve: Boundary, values: dict[str, float], at: Placement, reach
 
 
 def learn_angle(
-    points: Points, curve: Boundary, values: dict[str, float], at: Placement
+    points: Points, box: Points, curve: Boundary, values: dict[str, float], at: Placement
 ) -> Learned:
-    """Turn a placed curve to its exactly best angle."""
-    points = replace(points, centre=at.centre, scale=at.scale)
-    choice = best_angle(points, placed_curve(curve, values, at, points.reach))
+    """Turn a placed curve to its exactly best angle. ``box`` holds the data's corners."""
+    points, box = (replace(each, centre=at.centre, scale=at.scale) for each in (points, box))
+    try:  # the corners' reach saves a pass over the rows, unless the curve breaks before it
+        placed, reach = placed_curve(curve, values, at, box.reach), box.reach
+    except CurveError:
+        placed, reach = placed_curve(curve, values, at, points.reach), points.reach
+    choice = best_angle(points, placed, reach)
     return Learned(values, replace(at, angle=choice.angle), choice.second_is_below)

@@ -20,7 +20,7 @@ _SHIFTS = (-0.4, 0.0, 0.4)
 _WIDTHS = (0.5, 1.2)
 
 
-def learn_all(points: Points, curve: Boundary, scale: bool) -> Learned:
+def learn_all(points: Points, box: Points, curve: Boundary, scale: bool) -> Learned:
     if len(points) <= FEW_ROWS:
         points = merged(points)
     points = standardised(points)
@@ -32,7 +32,7 @@ def learn_all(points: Points, curve: Boundary, scale: bool) -> Learned:
     values = curve.defaults | dict(zip(curve.free, state[PARAMS:].tolist(), strict=True))
     shape = (shift, bias / gain, float(np.exp(log_width)), rise / gain)
     at = Placement(points.centre, points.scale, float(np.degrees(angle)), *shape)
-    return learn_angle(points, curve, values, at if scale else _unscaled(at))
+    return learn_angle(points, box, curve, values, at if scale else _unscaled(at))
 
 
 def _best_state(points: Points, curve: Boundary) -> Floats:

@@ -16,7 +16,7 @@ from hotpot.plots.style import offscreen
 from hotpot.rule import Rule
 
 _FRAMES = 28
-_SWEEP = 240
+_SWEEP = 200
 
 
 def animate(model: Model, path: str | os.PathLike[str], X: Any, y: Any) -> None:
@@ -24,6 +24,7 @@ def animate(model: Model, path: str | os.PathLike[str], X: Any, y: Any) -> None:
     rows, rule, frames = labelled_rows(model, X, y), model.rule, []
     figure = offscreen(4.4, 4.6)
     canvas, ax = FigureCanvasAgg(figure), figure.add_subplot()
+    title = figure.suptitle("", family="monospace")
     for remaining in np.linspace(1, 0, _FRAMES) ** 2:
         at = replace(model.placement, angle=model.angle + _SWEEP * remaining)
         turned = Rule.placed(rule.curve, rule.values, rule.axes, at, rule.second_is_below)
@@ -32,7 +33,7 @@ def animate(model: Model, path: str | os.PathLike[str], X: Any, y: Any) -> None:
         ax.clear()
         draw_model(ax, replace(model, rule=turned), rows._replace(predicted=predicted))
         angle = 180 - (180 - at.angle) % 360
-        figure.suptitle(f"angle {angle:4.0f}°   accuracy {accuracy:.3f}", family="monospace")
+        title.set_text(f"angle {angle:4.0f}°   accuracy {accuracy:.3f}")
         canvas.draw()  # type: ignore[no-untyped-call]
         figure.set_layout_engine("none")  # or the axes would shift from frame to frame
         pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]

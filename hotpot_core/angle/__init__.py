@@ -14,14 +14,17 @@ __all__ = ["Arcs", "Choice", "Points", "angle_profile", "best_angle", "turn"]
 _WORTH_BINNING = 20_000
 
 
-def best_angle(points: Points, curve: Curve, binned: bool | None = None) -> Choice:
+def best_angle(
+    points: Points, curve: Curve, reach: float | None = None, binned: bool | None = None
+) -> Choice:
     """Return the angle, and the class to put below, that get the most weight right.
 
-    ``binned`` forces or forbids the linear-time path. The answer is the same either way.
+    ``reach`` is a radius that holds every point, if one is known. ``binned`` forces
+    or forbids the linear-time path. The answer is the same either way.
     """
     if binned is None:
         binned = len(points) >= _WORTH_BINNING
-    track = trace(curve, points.typical_radius, points.reach)
+    track = trace(curve, points.typical_radius, reach or points.reach)
     arcs = contending_arcs(points, track) if binned else all_arcs(points, track)
     return best_arc(arcs, curve, points)
 

@@ -11,6 +11,8 @@ from hotpot_core.angle.sweep import TURN, Arcs, Events, all_arcs, events, wrappe
 from hotpot_core.angle.track import Track
 from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
 
+_BLOCK = 64
+
 
 def contending_arcs(points: Points, track: Track) -> Arcs:
     """Return arcs that are exact wherever the score may be best, and below the best elsewhere."""
@@ -19,14 +21,17 @@ def contending_arcs(points: Points, track: Track) -> Arcs:
         return all_arcs(_merged(points), track)
     marks = np.empty((len(rings.origins), len(points)), np.uint16)
     tally, doubtful = _tally(points, rings, marks)
-    layer, slot = np.nonzero(tally[0] + tally[1])
+    layer, slot = np.divmod(np.flatnonzero(tally[0] + tally[1] > 0), rings.bins)
+    # Crossings alternate inwards and outwards, which take a row above and below in turn.
+    gain_cells, loss_cells = (
+        (side * len(marks) + layer) * rings.bins + slot for side in (layer & 1, ~layer & 1)
+    )
     middles = rings.origins[layer] + (slot + 0.5) * rings.bin_width
     lead = points.class_weights[1] - points.class_weights[0]
 
     def binned(tally: Array, lead: float) -> tuple[Events, Floats]:
         """Return each bin as one event, and the gains that it holds."""
-        # Crossings alternate inwards and outwards, which take a row above and below in turn.
-        gains, losses = tally[layer % 2, layer, slot], tally[1 - layer % 2, layer, slot]
+        gains, losses = tally.take(gain_cells), tally.take(loss_cells)
         return wrapped(lead * track.pivot_is_below, middles, gains - losses), gains
 
     hard = _merged(points[doubtful])
@@ -62,7 +67,7 @@ def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Ar
             bins += chunk.is_second
             np.add.at(tally[layer], bins, weights)
     by_class = tally.reshape(len(tally), -1, 2)[:, : rings.bins].transpose(2, 0, 1)
-    return by_class.astype(float), np.concatenate(doubtful)
+    return by_class.astype(float, order="C"), np.concatenate(doubtful)
 
 
 def _may_border_best(binned: Events, gains: Floats, error: float, class_weights: Pair) -> Bools:
@@ -77,22 +82,32 @@ def _may_border_best(binned: Events, gains: Floats, error: float, class_weights:
     gained = opening + np.concatenate([[0], np.cumsum(gains[extended])])
     lost = np.concatenate([[0], np.cumsum((gains - binned.steps)[extended])])
 
-    def bounds(reach: float) -> tuple[Floats, Floats]:
-        surely, perhaps = (np.searchsorted(around, angles + side * reach) for side in (-1, 1))
-        return gained[surely] - lost[perhaps], gained[perhaps] - lost[surely]
+    def bounds(start: Floats, end: Floats) -> tuple[Floats, Floats]:
+        """Return the worst and best case, for either class below, between two angles."""
+        surely, perhaps = (
+            np.searchsorted(around, start - error),
+            np.searchsorted(around, end + error),
+        )
+        least, most = gained[surely] - lost[perhaps], gained[perhaps] - lost[surely]
+        return np.maximum(first + least, second - most), np.maximum(first + most, second - least)
 
     first, second = class_weights
-    least, most = bounds(error)  # at the event's own angle
-    assured = max(first + least.max(), second - most.min()) - 1e-9 * (first + second)
-    least, most = bounds(2 * error)  # anywhere that it may truly lie
-    matters = np.empty(len(order), bool)
-    matters[order] = (first + most >= assured) | (second - least >= assured)
+    running = (gained - lost)[len(order) - tail + 1 :][: len(order)]
+    peaks = angles[[running.argmax(), running.argmin()]]
+    assured = bounds(peaks, peaks)[0].max() - 1e-9 * (first + second)
+    # Whole blocks of events first, since most are nowhere near.
+    starts = np.arange(0, len(order), _BLOCK)
+    ends = np.minimum(starts + _BLOCK, len(order)) - 1
+    is_live = bounds(angles[starts] - error, angles[ends] + error)[1] >= assured
+    live = np.flatnonzero(np.repeat(is_live, _BLOCK)[: len(order)])
+    matters = np.zeros(len(order), bool)
+    matters[order[live]] = bounds(angles[live] - error, angles[live] + error)[1] >= assured
     return matters
 
 
 def _select(points: Points, rings: Rings, marks: Array, is_wanted: Bools) -> Ints:
     """Return the rows that have an event in a wanted bin."""
-    layer, slot = np.nonzero(is_wanted)
+    layer, slot = np.divmod(np.flatnonzero(is_wanted), is_wanted.shape[1])
     is_marked = np.zeros((len(marks), 1 << 16), bool)
     is_marked[layer, slot % (1 << 16)] = True
 

@@ -65,17 +65,12 @@ class Points:
     @cached_property
     def reach(self) -> float:
         """The largest radius."""
-        parts = [self[rows] for rows in chunks(len(self))]
-        with np.errstate(over="ignore"):
-            square = max(float((p.scaled(0) ** 2 + p.scaled(1) ** 2).max()) for p in parts)
-        if 1e-300 < square < np.inf:
-            return float(np.sqrt(square))
-        return max(float(np.abs(part.plane).max()) for part in parts) or 1.0  # slower, but safe
+        return max(float(np.abs(self[rows].plane).max()) for rows in chunks(len(self))) or 1.0
 
     @cached_property
     def typical_radius(self) -> float:
         radii = np.sort(np.abs(self[:: len(self) // 2048 + 1].plane))
-        radii = radii[radii > 1e-100 * self.reach]
+        radii = radii[radii > 1e-100 * radii[-1]]
         return float(radii[(len(radii) - 1) // 2]) if len(radii) else self.reach
 
     def score(self, curve: Curve, degrees: float) -> float:

@@ -39,16 +39,17 @@ class Rings:
             x, y = (points.scaled(axis, self.slopes.dtype.type) for axis in (0, 1))
         phi = np.arctan2(y, x)
         place = _place(x, y, self.log_squares, self.slopes.shape[1])
-        inside = phi.clip(*self.phis)
         ring = place.astype(np.intp)
-        ring *= inside == phi  # ring 0 is doubtful
-        inside *= 1 / self.bin_width
+        if self.phis[0] > -np.pi or self.phis[1] < np.pi:
+            ring[(phi < self.phis[0]) | (phi > self.phis[1])] = 0  # ring 0 is doubtful
+            phi = phi.clip(*self.phis)
+        phi *= 1 / self.bin_width
         found = []
         for intercepts, slopes in zip(self.intercepts, self.slopes, strict=True):
             angle = slopes.take(ring, mode="clip")
             angle *= place
             angle += intercepts.take(ring, mode="clip")
-            angle += inside
+            angle += phi
             found.append(angle.astype(np.intp))
         return found
 
@@ -56,7 +57,7 @@ class Rings:
 def tabulate(points: Points, track: Track) -> Rings | None:
     """Return the table, or None if it would place no event."""
     # With random labels the score wanders by sqrt(n), and the bins must be finer than that.
-    resolution = max(28 * int(np.sqrt(len(points))), len(points) // 64) + 256
+    resolution = 24 * int(np.sqrt(len(points))) + 256
     count = resolution // 16
     sample = points[:: len(points) // 4096 + 1].plane
     sample = sample[(np.abs(sample) > 1e-150) & (np.abs(sample) < 1e150)]

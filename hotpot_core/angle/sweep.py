@@ -12,7 +12,7 @@ from hotpot_core.arrays import Curve, Floats
 
 TURN = 2 * np.pi
 #: Events are rounded to this many radians, so that those which coincide do so exactly.
-QUANTUM = 2.0**-43
+QUANTUM = 2.0**-45
 #: An arc narrower than this is recounted before it is believed.
 _NARROW = 1e-6
 _MOST_RECOUNTS = 20

@@ -5,28 +5,26 @@ lets a*x + b be found when x is near 1e9, where the valley is far too narrow to 
 """
 
 import numpy as np
-import sympy as sp
 
 from hotpot.learn.params.search import WORST, Search, evolve
-from hotpot_core import Boundary, Param
+from hotpot_core import Param
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats
+from hotpot_core.arrays import Floats
 
 
 def best_guess(search: Search) -> Floats | None:
     """Return the likeliest candidate, or None if none is a curve across the data."""
-    is_linear = _linear_params(search.curve)
-    searched, genes = np.count_nonzero(~is_linear), np.zeros((1, 0))
+    searched, genes = np.count_nonzero(~search.is_linear), np.zeros((1, 0))
 
     def loss(genes: Floats) -> Floats:
-        return _completed(search, is_linear, genes, search.coarse)[1]
+        return _completed(search, genes, search.coarse)[1]
 
     if searched:
         size = 24 * searched + 40
         start = np.random.default_rng(0).random((12 * size, searched))
         start = start[np.argsort(loss(start), kind="stable")[:size]]
         genes = evolve(loss, start, (0, 1), rounds=40)[:12]
-    leaders, losses = _completed(search, is_linear, genes, search.fine)
+    leaders, losses = _completed(search, genes, search.fine)
     return leaders[losses.argmin()] if losses.min() < WORST else None
 
 
@@ -47,10 +45,9 @@ def _decoded(search: Search, gene: Floats, param: Param) -> Floats:
     return np.where((low <= value) & (value <= high), value, inside)
 
 
-def _completed(
-    search: Search, is_linear: Bools, genes: Floats, points: Points
-) -> tuple[Floats, Floats]:
+def _completed(search: Search, genes: Floats, points: Points) -> tuple[Floats, Floats]:
     """Give each guess its best linear parameters; return the candidates and their losses."""
+    is_linear = search.is_linear
     candidates = np.zeros((len(genes), len(is_linear)))
     for gene, column in zip(genes.T, np.flatnonzero(~is_linear), strict=True):
         candidates[:, column] = _decoded(search, gene, search.params[column])
@@ -65,31 +62,6 @@ def _completed(
     candidates[:, is_linear] = coefficients[:, :-1] / coefficients[:, -1:]
     is_bad |= ~np.isfinite(candidates).all(axis=1) | search.is_broken(candidates)
     return candidates, np.where(is_bad, WORST, losses)
-
-
-def _linear_params(curve: Boundary) -> Bools:
-    """Return which free parameters are unbounded and, all together, enter f linearly."""
-    chosen: list[sp.Symbol] = []
-    for name, param in curve.free.items():
-        symbol = sp.Symbol(name, real=True)
-        is_plain = curve.has_closed_form and not curve.interval.condition.has(symbol)
-        if (
-            is_plain
-            and param.bounds == Param().bounds
-            and _degree(curve.expr, {*chosen, symbol}) == 1
-        ):
-            chosen.append(symbol)
-    return np.isin(list(curve.free), [symbol.name for symbol in chosen])
-
-
-def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:
-    """Return 0 or 1 for an expression constant or linear in the symbols, and otherwise more."""
-    if not expr.has(*symbols):
-        return 0
-    if expr.is_Add or expr.is_Mul:
-        degrees = [_degree(arg, symbols) for arg in expr.args]
-        return max(degrees) if expr.is_Add else sum(degrees)
-    return 1 if expr.is_Symbol else 2
 
 
 def _logistic(design: Floats, points: Points) -> tuple[Floats, Floats]:

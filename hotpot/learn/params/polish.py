@@ -67,15 +67,18 @@ def _basis(search: Search, guess: Floats, shares: Floats) -> Floats:
 
     In these coordinates a long, narrow valley is round.
     """
-    nudges = 1e-6 * np.maximum(np.abs(guess), 1e-9)
-    # For a parameter near 1e9 that is a leap, so shorten it until the response is linear.
-    for _ in range(4):
-        distances = _distances(search, np.vstack([guess, guess + np.diag(nudges)]))
-        nearness = np.sqrt(shares) / (1 + (distances[0] / 0.1) ** 2)
-        responses = (distances[1:] - distances[0]) * nearness / np.linalg.norm(nearness)
-        sizes = np.linalg.norm(responses, axis=1) + 1e-12
-        if (sizes < 1e-2).all():
-            break
-        nudges = np.where(sizes < 1e-2, nudges, nudges / 100)
+    x, unit = search.fine.columns[0], np.maximum(np.abs(guess), 1e-9)
+    # A linear parameter takes a whole step, which rounding cannot swamp. Others need a small one.
+    nudges = np.where(search.is_linear, unit, np.minimum(1e-6 * unit, 1e-4 * search.scale[0]))
+    heights = search.heights(np.vstack([guess, guess + np.diag(nudges)]), x)
+    distance = _distances(search, guess[None])[0]
+    nearness = np.sqrt(shares) / (1 + (distance / 0.1) ** 2)
+    # Only this share of a rise is at right angles to the curve.
+    rise = np.abs(heights[0] - search.fine.columns[1])
+    across = np.where(rise > 0, np.abs(distance) / rise, 0)
+    responses = (
+        np.nan_to_num((heights[1:] - heights[0]) * across) * nearness / np.linalg.norm(nearness)
+    )
+    sizes = np.linalg.norm(responses, axis=1) + 1e-12
     directions, strengths, _ = np.linalg.svd(responses / sizes[:, None], full_matrices=False)
     return np.asarray((nudges / sizes)[:, None] * directions / np.maximum(strengths, 1e-10))

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
 from hotpot.learn.likelihood import inside_domain
 from hotpot.learn.summary import FEW_ROWS, gridded, merged, standardised
-from hotpot_core import Boundary
+from hotpot_core import Boundary, Param
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Bools, Floats, Pair
 from hotpot_core.gaps import nonzero_guards
@@ -22,6 +23,7 @@ class Search:
 
     def __init__(self, points: Points, curve: Boundary) -> None:
         self.curve, self.params = curve, list(curve.free.values())
+        self.is_linear = _linear_params(curve)
         self.ends = float(points.columns[0].min()), float(points.columns[0].max())
         points = standardised(merged(points) if len(points) <= FEW_ROWS else points)
         self.centre, self.scale = points.centre, points.scale
@@ -57,16 +59,41 @@ class Search:
         return Points((x.clip(*self.ends), y), grid.is_second, grid.weights)
 
 
+def _linear_params(curve: Boundary) -> Bools:
+    """Return which free parameters are unbounded and, all together, enter f linearly."""
+    chosen: list[sp.Symbol] = []
+    for name, param in curve.free.items():
+        symbol = sp.Symbol(name, real=True)
+        is_plain = curve.has_closed_form and not curve.interval.condition.has(symbol)
+        if (
+            is_plain
+            and param.bounds == Param().bounds
+            and _degree(curve.expr, {*chosen, symbol}) == 1
+        ):
+            chosen.append(symbol)
+    return np.isin(list(curve.free), [symbol.name for symbol in chosen])
+
+
+def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:
+    """Return 0 or 1 for an expression constant or linear in the symbols, and otherwise more."""
+    if not expr.has(*symbols):
+        return 0
+    if expr.is_Add or expr.is_Mul:
+        degrees = [_degree(arg, symbols) for arg in expr.args]
+        return max(degrees) if expr.is_Add else sum(degrees)
+    return 1 if expr.is_Symbol else 2
+
+
 def evolve(loss: Callable[[Floats], Floats], start: Floats, box: Pair, rounds: int) -> Floats:
     """Return the population after seeded differential evolution, best first."""
-    from scipy.optimize import differential_evolution
+    from scipy.optimize import Bounds, differential_evolution
 
     def by_columns(population: Array, /) -> Any:
         return loss(population.T)
 
     result = differential_evolution(
         by_columns,
-        [box] * start.shape[1],
+        Bounds(*np.outer(box, np.ones(start.shape[1]))),
         init=start,
         strategy="randtobest1bin",
         recombination=0.9,
