@@ -1,12 +1,8 @@
 """A two-variable classifier whose boundary is a curve that you choose."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hotpot.api import compare, fit
-from hotpot.comparison import Comparison
-from hotpot.datasets import make_hotpot
-from hotpot.model import Model
-from hotpot.saving import load
 from hotpot_core import (
     Boundary,
     CurveError,
@@ -22,8 +18,13 @@ from hotpot_core import (
 )
 
 if TYPE_CHECKING:
+    from hotpot.api import compare, fit
+    from hotpot.comparison import Comparison
+    from hotpot.datasets import make_hotpot
     from hotpot.estimator import HotpotClassifier
+    from hotpot.model import Model
     from hotpot.plots.gallery import plot_gallery
+    from hotpot.saving import load
 
 __all__ = [
     "Boundary",
@@ -47,16 +48,23 @@ __all__ = [
     "plot_gallery",
 ]
 
-# scikit-learn and matplotlib each take longer to import than all the rest.
-_LAZY = {"HotpotClassifier": "hotpot.estimator", "plot_gallery": "hotpot.plots.gallery"}
+# Imported on first use: scikit-learn and matplotlib each take longer than all the rest.
+_HOMES = {
+    "Comparison": "comparison",
+    "HotpotClassifier": "estimator",
+    "Model": "model",
+    "compare": "api",
+    "fit": "api",
+    "load": "saving",
+    "make_hotpot": "datasets",
+    "plot_gallery": "plots.gallery",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+    if name not in _HOMES:
         raise AttributeError(f"module 'hotpot' has no attribute {name!r}")
-    from importlib import import_module
-
-    return getattr(import_module(_LAZY[name]), name)
+    return getattr(import_module(f"hotpot.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

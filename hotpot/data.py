@@ -183,7 +183,10 @@ def read_labels(y: Any, rows: int) -> tuple[Array, Bools]:
 
 
 def label_array(y: Any, rows: int) -> Array:
-    labels = np.asarray(y)
+    try:
+        labels = np.asarray(y)
+    except ValueError:
+        raise InputError("y must be one column of labels, but its rows differ in length.") from None
     if isinstance(y, list | tuple) and labels.dtype.kind == "U" and set(map(type, y)) != {str}:
         labels = np.array(y, object)  # or NumPy would turn 1 and NaN into text
     labels = labels[:, 0] if labels.shape[1:] == (1,) else labels

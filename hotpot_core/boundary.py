@@ -181,7 +181,12 @@ class Boundary:
         """Return what the curve keeps below and above its domain."""
         if not self.has_closed_form:
             low, high = self.interval.edges(values)
-            at_low, at_high = self.formula_at(np.nextafter([low, high], [high, low]), values)
+            at_low, at_high = (
+                on if np.isfinite(on) else inside
+                for on, inside in self.formula_at(
+                    np.nextafter([[low], [high]], [[low, high], [high, low]]), values
+                )
+            )
             return at_low, at_high
         return _edge_values(self.expr, self.interval, tuple(values.items()))
 
@@ -190,7 +195,7 @@ class Boundary:
         try:
             y = np.asarray(self.formula(points.flatten())).astype(float, casting="same_kind")
             return np.broadcast_to(y, points.size).reshape(points.shape)
-        except (TypeError, ValueError) as error:
+        except (AttributeError, TypeError, ValueError) as error:
             raise CurveError(
                 f"The curve {self.name!r} must be vectorised: given an array of x it must "
                 f"return one real number for each ({error})."

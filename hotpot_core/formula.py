@@ -156,7 +156,8 @@ class _Parser:
         result = self.number(first, self.sum())
         names = {token.text for token in self.tokens if token.kind == "name"}
         unknown = sorted(symbol.name for symbol in result.free_symbols)
-        if self.next.kind == "end" and "x" not in names and (len(unknown) > 1 or "X" in unknown):
+        is_level = not unknown or (result.is_Symbol and unknown != ["X"])  # as in y = c
+        if self.next.kind == "end" and "x" not in names and not is_level:
             self.fail(first, f"the variable must be called x, but found {', '.join(unknown)}")
         return result
 

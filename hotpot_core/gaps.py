@@ -64,6 +64,11 @@ def find_gap(curve: Boundary, values: Mapping[str, float], low: float, high: flo
 
 def require_unbroken(curve: Boundary, values: Mapping[str, float], low: float, high: float) -> None:
     """Refuse a curve with a gap where the data lie, and show how to give it a domain."""
+    start, stop = curve.interval.edges(values)
+    if not start < stop:
+        raise CurveError(
+            f"The domain {curve.domain!r} is empty: it runs from {start:g} to {stop:g}."
+        )
     gap = find_gap(curve, values, low, high)
     if gap is None:
         return

@@ -54,22 +54,26 @@ class Track:
         """Solve |z| = radius in each cell by false position (Anderson and Bjorck's variant)."""
         old, new = self.nodes[cell], self.nodes[cell + 1]
         old_miss, new_miss = self.radii[cell] - radius, self.radii[cell + 1] - radius
-        found, unsolved = np.empty_like(old), np.arange(len(cell))
+        found, unsolved, weight = np.empty_like(old), np.arange(len(cell)), np.ones(len(cell))
         for _ in range(100):
-            guess = new + (old - new) * (new_miss / (new_miss - old_miss))
-            found[unsolved] = guess
-            going = (np.abs(new_miss) > 1e-15 * (radius + self.typical)) & (guess.real != new.real)
-            going &= guess.real != old.real
+            found[unsolved] = new + (old - new) * (new_miss / (new_miss - old_miss))
+            x = new.real + (old.real - new.real) * (new_miss / (new_miss - weight * old_miss))
+            # Once x has run out of digits the curve is vertical, and the chord is all there is.
+            going = np.abs(old.real - new.real) > 2e-15 * np.abs(x)
+            going &= (np.abs(new_miss) > 1e-15 * (radius + self.typical)) & (x != new.real)
             if not going.all():
-                state = (unsolved, radius, guess, old, new, old_miss, new_miss)
-                unsolved, radius, guess, old, new, old_miss, new_miss = (a[going] for a in state)
+                state = (unsolved, radius, x, weight, old, new, old_miss, new_miss)
+                unsolved, radius, x, weight, old, new, old_miss, new_miss = (
+                    a[going] for a in state
+                )
             if not len(unsolved):
                 break
-            guess.imag = self.curve(guess.real.copy())
+            guess = x + 1j * self.curve(x)
             miss = np.abs(guess) - radius
             crossed, damping = (miss > 0) != (new_miss > 0), 1 - miss / new_miss
-            old_miss = np.where(crossed, new_miss, old_miss * np.where(damping > 0, damping, 0.5))
-            old, new, new_miss = np.where(crossed, new, old), guess, miss
+            weight = np.where(crossed, 1, weight * np.where(damping > 0, damping, 0.5))
+            old, old_miss = np.where(crossed, new, old), np.where(crossed, new_miss, old_miss)
+            new, new_miss = guess, miss
         return found
 
 
@@ -101,7 +105,6 @@ def _refined(curve: Curve, nodes: Array, core: float, reach: float) -> Array:
     while len(cells) and len(nodes) < _MOST_NODES:
         start, chord = nodes[cells, None], (nodes[cells + 1] - nodes[cells])[:, None]
         inner = start + chord * _QUARTERS
-        # Where x has run out of digits the curve is vertical, and the chord is all there is.
         is_vertical = chord.real < 1e-15 * np.maximum(np.abs(start.real), 1e-10 * core)
         inner.imag = np.where(is_vertical, inner.imag, curve(inner.real.copy()))
         length, nearest = np.abs(chord[:, 0]), np.abs(inner).min(axis=1)

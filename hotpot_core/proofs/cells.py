@@ -139,10 +139,20 @@ class _Resolver:
             is_huge = any(max(abs(n.p), n.q) > _MOST_EXACT_POWER for n in numbers)
             if is_huge and args[0] not in (0, 1) and not (args[0].is_Add or args[0].is_Symbol):
                 raise Undecided  # one such integer operation could outlast any deadline
+        if function in (sp.Pow, sp.exp, sp.sinh, sp.cosh) and all(a.is_number for a in args):
+            self.require_modest(function, args)
         result = function(*args)
         if result.has(sp.I, sp.zoo, sp.nan):
             raise Undecided
         return result.replace(sp.cot, lambda z: sp.cos(z) / sp.sin(z))
+
+    def require_modest(self, function: type, args: tuple[sp.Expr, ...]) -> None:
+        """Give up on a constant like exp(exp(exp(9))), which sympy would try to write out."""
+        size = abs(enclose(args[-1], {}))
+        if function is sp.Pow and not args[1].is_Rational and args[0] != 0:
+            size *= 1 + abs(enclose(sp.log(args[0], evaluate=False), {}))
+        if size.b > _MOST_EXACT_POWER:
+            raise Undecided
 
     def guard_sign(self, guard: Guard) -> int:
         return self.sign(guard.expr)
@@ -160,8 +170,7 @@ class _Resolver:
         return bool(condition)
 
     def floor(self, expr: sp.Expr) -> sp.Expr:
-        inside = expr.xreplace({x: self.sample})
-        near = enclose(inside, self.signs.box)
+        near = enclose(expr, {**self.signs.box, x: enclose(self.sample, self.signs.box)})
         if not near.delta < 1 or not abs(near).b < 1e30:
             raise Undecided
         for whole in range(int(near.b) + 1, int(near.a) - 3, -1):

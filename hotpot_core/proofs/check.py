@@ -53,8 +53,8 @@ def check_boundary(curve: Any, interval: Pair | None = None, timeout: float = 4.
     >>> print(report.continuity)
     refuted: jumps by 2 at x = 0
     """
-    boundary = as_boundary(curve)
     window, end = _window(interval), time.monotonic() + timeout
+    boundary = as_boundary(curve)
     verdicts = [
         _judge(boundary, claim, window, (end - time.monotonic()) * share)
         for claim, share in (("continuous", 0.5), ("odd", 0.5), ("even", 1))

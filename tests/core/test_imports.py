@@ -42,7 +42,7 @@ def test_listing_curves_is_light_and_runs_no_proof():
     script = """
 import sys, hotpot, hotpot_core.proofs.check as check
 check._judge = None
-assert "taichi" in hotpot.list_boundaries()
+assert "taichi" in hotpot.list_boundaries() and hotpot.fit and hotpot.load
 print({"sklearn", "matplotlib", "pandas", "scipy", "typer", "rich"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

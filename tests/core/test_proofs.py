@@ -115,6 +115,13 @@ def test_a_check_that_cannot_finish_is_undecided(monkeypatch):
     assert "out of time" in report.continuity.reason
 
 
+@pytest.mark.parametrize("formula", ["exp(exp(exp(exp(exp(x)))))", "2^(1e9*x)", "3^3^3^(x + 2)"])
+def test_enormous_values_are_never_written_out(formula):
+    report = check_boundary(f"{formula}*sign(x - 1)", interval=(-2, 2), timeout=60)
+    assert report.continuous is not True
+    assert "out of time" not in str(report)
+
+
 def test_work_past_its_deadline_is_stopped():
     with pytest.raises(TimeoutError):
         within(0.05, spin)

@@ -190,6 +190,7 @@ def with_cell(value):
         ({"boundary": "sqrt(x)"}, "not finite"),
         ({"boundary": "1/x", "learn": "angle"}, "at x = 0.*domain"),
         ({"boundary": np.log}, "not finite"),
+        ({"domain": "2 < x < 1"}, "empty"),
         ({"boundary": "sign(x)"}, "jumps"),
         ({"boundary": lambda x: float(x)}, "vectorised"),
         ({"boundary": "auto", "params": {"b": 1}}, "auto"),

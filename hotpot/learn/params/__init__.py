@@ -20,12 +20,15 @@ def learn_params(points: Points, curve: Boundary) -> Learned:
             f"The curve has {len(curve.free)} free parameters; the limit is {MAX_PARAMS}."
         )
     values, (x, y) = curve.defaults, points.columns
+    ends = float(x.min()), float(x.max())
     if curve.free:
         with np.errstate(all="ignore"):
             search = Search(points, curve)
-            if (guess := best_guess(search)) is not None:
-                values |= zip(curve.free, polished(search, guess).tolist(), strict=True)
-    require_unbroken(curve, values, float(x.min()), float(x.max()))
+            if (guess := best_guess(search)) is None:
+                require_unbroken(curve, values, *ends)  # which names the place, if it can
+                raise CurveError("No parameter values were found that keep the curve finite here.")
+            values |= zip(curve.free, polished(search, guess).tolist(), strict=True)
+    require_unbroken(curve, values, *ends)
     first, second = points.class_weights
     score = points.votes[y <= curve(x, **values)].sum()
     return Learned(values, Placement(), bool(first + score >= second - score))
