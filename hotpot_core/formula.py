@@ -308,7 +308,10 @@ class _Parser:
             for term in sp.Add.make_args(args[-1]):
                 if term.has(sp.log) and any(abs(n) > MAX_EXPONENT for n in term.atoms(sp.Number)):
                     self.too_large(token)
-        value = function(*args)
+        try:
+            value = function(*args)
+        except (TypeError, ValueError):  # sympy will not compare what cannot be real
+            value = sp.nan
         if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I):
             self.fail(token, "this has no real, finite value")
         for number in value.atoms(sp.Rational):

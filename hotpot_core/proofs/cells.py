@@ -63,35 +63,12 @@ def value_at(expr: sp.Expr, point: sp.Expr, signs: Signs) -> sp.Expr | None:
         return None
 
 
-def limit_at(formula: sp.Expr, point: sp.Expr, signs: Signs, tries: int = 4) -> sp.Expr:
-    """Return the limit of a piece's formula at an end of its cell; zoo if it is unbounded."""
-
-    def limit(expr: sp.Expr) -> sp.Expr:
-        return limit_at(expr, point, signs, tries)
-
-    varying_power = any(power.base.has(x) and power.exp.has(x) for power in formula.atoms(sp.Pow))
-    if varying_power:  # 0**0 has a value but need not have that limit
-        formula = formula.replace(
-            lambda node: node.is_Pow and node.base.has(x) and node.exp.has(x),
-            lambda node: sp.exp(node.exp * sp.log(node.base), evaluate=False),
-        )
-    if (value := value_at(formula, point, signs)) is not None:
-        return value
-    if formula.is_Add:
-        terms = [limit(term) for term in formula.args]
-        if terms.count(sp.zoo) < 2:
-            return sp.Add(*terms)
-    waves = [f for f in sp.Mul.make_args(formula) if f.func in (sp.sin, sp.cos, sp.atan, sp.tanh)]
-    wild = sp.Mul(*(wave for wave in waves if value_at(wave, point, signs) is None))
-    if wild != 1 and limit(formula / wild) == 0:  # bounded, and squeezed
-        return sp.S.Zero
-    top, bottom = sp.fraction(formula)
-    above, below = value_at(top, point, signs), value_at(bottom, point, signs)
-    if above is None or below is None or signs.of(below) or not tries:
-        raise Undecided
-    if signs.of(above):
-        return sp.zoo
-    return limit_at(sp.together(top.diff(x) / bottom.diff(x)), point, signs, tries - 1)  # l'Hopital
+def sign_on(formula: sp.Expr, cell: Cell, signs: Signs) -> int:
+    """Return the sign that a smooth formula keeps throughout a cell."""
+    try:
+        return _OnCell(signs, cell).steady_sign(formula)
+    except _Split:
+        raise Undecided from None
 
 
 class _Resolver:

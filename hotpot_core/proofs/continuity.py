@@ -6,8 +6,9 @@ from contextlib import suppress
 import sympy as sp
 
 from hotpot_core.domain import Interval
-from hotpot_core.proofs.cells import Piece, Vanishes, limit_at, pieces, value_at
+from hotpot_core.proofs.cells import Piece, Vanishes, pieces, value_at
 from hotpot_core.proofs.enclosure import Undecided
+from hotpot_core.proofs.limits import Approach
 from hotpot_core.proofs.report import Verdict, shown
 from hotpot_core.proofs.signs import Cell, Signs
 from hotpot_core.vocabulary import JUMPING, guards
@@ -89,8 +90,8 @@ def _fault_at(expr: sp.Expr, point: sp.Expr, sides: list[Piece], signs: Signs) -
     value = value_at(expr, point, signs)
     if value is None:
         return _undefined(point)
-    limits = [limit_at(side.formula, point, signs) for side in sides]
-    if sp.zoo in limits:
+    limits = [Approach(point, cell, signs).limit(formula) for cell, formula in sides]
+    if any(limit.is_infinite for limit in limits):
         return Verdict(False, f"unbounded at x = {shown(point)}")
     for step in (limits[-1] - limits[0], value - limits[0]):
         if sign := signs.of(step):

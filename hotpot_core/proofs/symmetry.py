@@ -19,14 +19,15 @@ def symmetry(expr: sp.Expr, parity: int, reach: sp.Expr, signs: Signs) -> Verdic
     """Prove or refute f(-x) = parity * f(x) for |x| <= reach, or raise Undecided."""
     proved = Verdict(True, f"f(-x) = {'-' * (parity < 0)}f(x)")
     mirrored = expr.xreplace({x: -x})
-    if mirrored == parity * expr:
+    if mirrored == parity * expr or sp.signsimp(mirrored) == sp.signsimp(parity * expr):
         return proved
     half = Cell(sp.S.Zero, reach)
     ends = [sp.S.Zero] + [reach] * bool(reach.is_finite)
     if witness := _first_witness(expr, parity, [*map(half.at, _SHARES), *ends], signs):
         return witness
     whole = Cell(-reach, reach)
-    if is_plainly_continuous(expr, whole, signs) and is_zero(mirrored - parity * expr):
+    is_continuous = is_plainly_continuous(expr, whole, signs)
+    if is_continuous and is_zero(mirrored - parity * expr):
         return proved
 
     parts = pieces(expr, whole, signs)
@@ -41,8 +42,9 @@ def symmetry(expr: sp.Expr, parity: int, reach: sp.Expr, signs: Signs) -> Verdic
     def formula_at(point: sp.Expr) -> sp.Expr | None:
         return next(f for cell, f in parts if signs.compare(point, cell.high) < 0)
 
-    for point in points:
-        _witness(expr, parity, point, signs)  # none is a witness, but each must be decided
+    # None is a witness, but each must be decided, unless continuity settles it from the cells.
+    for point in () if is_continuous else points:
+        _witness(expr, parity, point, signs)
     for cell in cells:
         right, left = formula_at(cell.at()), formula_at(-cell.at())
         if right is None and left is None:

@@ -70,6 +70,7 @@ def test_decimals_are_exact():
         ("x +", 4, "ends too soon"),
         ("a*t + b", 1, "must be called x"),
         ("t^2", 1, "must be called x"),
+        ("max(1, ln(-2*x^2))", 1, "real"),
         ("x + y", 5, "y = "),
         ("d*x + e", 7, "exp(1)"),
         ("x/0", 2, "finite"),
