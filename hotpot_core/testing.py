@@ -51,14 +51,16 @@ def _infinite_values(boundary: Boundary) -> list[str]:
 
 def _missed_angles(boundary: Boundary) -> list[str]:
     curve = partial(boundary, **boundary.defaults)
-    first, second = np.random.default_rng(0).uniform(-1.4, 1.4, (2, 2000))
+    grid = np.linspace(-2, 2, 201)
+    side = max(1.4, 2 * np.hypot(grid, curve(grid)).min())  # so that the curve crosses the square
+    first, second = np.random.default_rng(0).uniform(-side, side, (2, 2000))
     faults = []
     for planted in _PLANTED:
         (a, b), (c, d) = turn(planted, (1, 1))
         points = Points((first, second), c * first + d * second <= curve(a * first + b * second))
         found = best_angle(points, curve)
         if not min(points.class_weights):
-            return ["it misses the square from -1.4 to 1.4, where scaled data lie"]
+            return ["it leaves every test point on one side"]
         if points.score(curve, found.angle) != points.class_weights[1]:
             faults.append(f"planted at {planted:g} degrees, it was found at {found.angle:g}")
     return faults

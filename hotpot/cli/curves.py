@@ -99,14 +99,14 @@ def check(
     """
     if curve is None and (params or domain):
         raise InputError("--param and --domain need a curve to apply to.")
-    faults = [] if curve else list(registry().problems)
+    faults = []
     for name in list_boundaries() if curve is None else [curve]:
         report = check_boundary(as_boundary(name, parse_params(params), domain), interval)
         print(report, end="\n\n" if curve is None else "\n")
         faults += [f"{report.boundary.name} is {fault}" for fault in report.faults]
     for fault in faults:
         say(f"hotpot: {fault}")
-    if faults:
+    if faults or (curve is None and registry().problems):  # each of which has had its warning
         raise Exit(1)
 
 

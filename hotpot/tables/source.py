@@ -78,7 +78,7 @@ def _decoded(content: bytes, path: str, encoding: str | None) -> str:
     matches = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=1)
     # Bytes are all but never valid UTF-8 by accident, however odd the words look.
     match = max(
-        (each for each in matches if "\0" not in str(each)),
+        (each for each in matches if _is_text(str(each))),
         key=lambda each: "utf_8" in each.could_be_from_charset,
         default=None,
     )
@@ -88,6 +88,11 @@ def _decoded(content: bytes, path: str, encoding: str | None) -> str:
             "nor xlsx or Parquet. For other text, name the encoding with --encoding."
         )
     return str(match).lstrip("\ufeff").rstrip("\x1a")
+
+
+def _is_text(text: str) -> bool:
+    """Rule out binary data, and any bytes at all read as one long word of UTF-16."""
+    return "\0" not in text and (len(text) < 20 or any(c in text for c in "\r\n" + _SEPARATORS))
 
 
 def _delimited(text: str, path: str) -> Grid:
@@ -123,8 +128,9 @@ def _delimited(text: str, path: str) -> Grid:
 
 def _first_cells(text: str, separator: str, is_padded: bool) -> list[str]:
     head = io.StringIO(text[: 1 << 18], newline="")
-    rows = filter(None, csv.reader(head, delimiter=separator, skipinitialspace=is_padded))
-    return [cell for row in islice(rows, HEAD) if len(row) > 1 for cell in row]
+    rows = csv.reader(head, delimiter=separator, skipinitialspace=is_padded)
+    wide = (row for row in rows if len(row) > 1 and not row[0].startswith("# ") and row[0] != "#")
+    return [cell for row in islice(wide, HEAD) for cell in row]
 
 
 def _separator(text: str) -> str:

@@ -50,21 +50,13 @@ class _Column:
         self.mark = "." if lead > 0 else "," if lead < 0 else None
 
     def finish(self, mark: str | None) -> Floats:
-        if (
-            mark is None
-            and (has_comma := self.text.str.contains(",").to_numpy(bool) & self.fits[","]).any()
-        ):
-            self.refuse(
-                has_comma,
-                "may have a decimal comma or a thousands separator. "
-                "Say which with --decimal , or --decimal .",
-            )
+        if mark is None:
+            self.require_no_doubt()
         mark = mark or "."
-        if not self.fits[mark].all():
-            is_mixed = self.fits[_OTHER_MARK[mark]][self.fits[mark].argmin()]
+        if not (fits := self.fits[mark]).all():
+            is_mixed = self.fits[_OTHER_MARK[mark]][fits.argmin()]
             self.refuse(
-                ~self.fits[mark],
-                f"is not a number{f' with the decimal mark {mark!r}' * bool(is_mixed)}.",
+                ~fits, "is not a number" + f" with the decimal mark {mark!r}" * int(is_mixed)
             )
         plain = self.text.str.replace(_OTHER_MARK[mark], "").str.replace(",", ".")
         self.values[self.rows] = plain.astype("float64[pyarrow]").to_numpy(float)
@@ -72,6 +64,16 @@ class _Column:
             row = int(np.isinf(self.values).argmax())
             raise InputError(f"{self.table.where(row, self.place)}: the value is infinite.")
         return self.values
+
+    def require_no_doubt(self) -> None:
+        """Refuse cells like 1,234 when nothing else shows which mark is the decimal one."""
+        has = {mark: self.text.str.contains(mark, regex=False).to_numpy(bool) for mark in ".,"}
+        # 1.250 beside 980 is how thousands look where semicolons separate cells.
+        is_grouped = self.table.separator == ";" and not has["."].all()
+        doubtful = (has[","] | (has["."] & is_grouped)) & self.fits["."] & self.fits[","]
+        if doubtful.any():
+            advice = "say which is the decimal mark with --decimal , or --decimal ."
+            self.refuse(doubtful, f"may have a decimal mark or a thousands separator: {advice}")
 
     def refuse(self, is_bad: Bools, problem: str) -> None:
         row = int(self.rows[is_bad.argmax()])

@@ -54,7 +54,7 @@ def test_names_are_sorted():
         (HOOK + "return [Boundary('sigmoid', 'x')]", "repeated"),
     ],
 )
-def test_one_bad_plugin_harms_no_other(install, source, cause):
+def test_one_bad_plugin_harms_no_other(install, cli, source, cause):
     install(source)
     with pytest.warns(PluginWarning) as warned:
         assert list_boundaries() == CURVES
@@ -62,6 +62,7 @@ def test_one_bad_plugin_harms_no_other(install, source, cause):
     assert "extra" in message
     assert cause in message
     assert "exp" in get_boundary("sigmoid").formula
+    assert (cli("check").code, cli("check", "sigmoid").code) == (1, 0)
 
 
 def test_neither_of_two_plugins_takes_a_shared_name(install):
@@ -94,6 +95,11 @@ def test_a_curve_that_claims_no_symmetry_needs_none(install):
     install(HOOK + "return [Boundary('ramp', 'max(0, x)')]")
     assert_conforms("ramp")
     assert hotpot.fit(*clouds(), "ramp").accuracy > 0.8
+
+
+def test_a_curve_far_from_the_origin_conforms(install):
+    install(HOOK + "return [Boundary('high', 'x^2 + 5')]")
+    assert_conforms("high")
 
 
 def test_conformance_needs_discovery_and_finite_values(install):

@@ -61,6 +61,7 @@ FORMS = {
     "title with commas": lines("Birds, by island, in spring", HEADER, *BODY),
     "padded title": lines("Survey,,", ",,", HEADER, *BODY),
     "settings above": lines("Gain,25", "Operator,AB", "2024", HEADER, *BODY),
+    "long preamble": lines(*["# setting, 1", "a note"] * 200, HEADER, *BODY),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "comments": lines(
         "# a, b, c, d", '# 5" lens', HEADER, "# day 1", *BODY[:9], "#2nd day", *BODY[9:]
@@ -176,6 +177,8 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
         (lines(HEADER, *BODY, "40,17,maybe"), "'maybe' (1). Use --positive VALUE"),
         (lines("450,520,kind", *BODY), "--header"),
         (AMBIGUOUS, "--decimal"),
+        (lines("a;b;c", "1.250;5;x", "980;6;y"), "--decimal"),
+        (lines(HEADER, "(mm),(mm),-", *BODY), "Line 2, column 'length'"),
         (FRAME.assign(mass=1).to_csv(index=False), "'length', 'depth', 'kind', 'mass'. Which"),
         (FRAME.assign(depth="").to_csv(index=False), "'depth' is empty"),
         (FRAME.assign(kind="a").to_csv(index=False), "only one class"),
@@ -186,6 +189,7 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
         (workbook(a=[*ROWS, [40, "tall", "no"]]), "Line 42, column 'depth'"),
         (saved("to_excel")[:2000], "cannot be read as xlsx"),
         (saved("to_parquet")[:500], "cannot be read as Parquet"),
+        (CLEAN.replace("yes", "y\0s"), "not text"),
         (bytes(range(256)) + bytes(999), "not text"),
         ("1," * 30_000, "limits"),
     ],
@@ -252,6 +256,12 @@ def test_predict_reads_every_form(cli, tmp_path, model, form):
     table = pd.read_parquet(tmp_path / "out.parquet").dropna(subset="prediction")
     assert table.prediction.tolist() == model.predict().tolist()
     assert table.length.tolist() == FRAME.length.tolist()
+
+
+def test_predict_keeps_a_row_whose_id_looks_like_a_comment(cli, model):
+    table = lines("id,length,depth", "#1,40,17", "# a remark", "#A7,,", "#B,NA,NA", "#2,50,16")
+    out = cli("predict", "model.json", "-", stdin=table.encode()).out
+    assert [row.split(",")[0] for row in out.splitlines()] == ["id", "#1", "#A7", "#B", "#2"]
 
 
 def test_predict_on_a_single_row_and_on_its_own_output(cli, model):
