@@ -66,7 +66,7 @@ def _rounded(rule: Rule, digits: Sequence[int], spans: list[float]) -> Rule:
         count = next(counts)
         if count == _ALL_DIGITS:
             return value
-        if abs(value) <= negligible:
+        if value == 0 or (count == 1 and abs(value) <= negligible):  # such as cos(90 degrees)
             return 0.0
         return round(value, count - 1 - math.floor(math.log10(min(abs(value), size))))
 
@@ -81,7 +81,6 @@ def _rounded(rule: Rule, digits: Sequence[int], spans: list[float]) -> Rule:
     for name, value in rule.values.items():
         param, short = rule.curve.params[name], cut(value)
         is_typed = param.fixed and float(f"{value:.{_TYPED_DIGITS}g}") == value
-        values[name] = (
-            short if not is_typed and param.bounds[0] <= short <= param.bounds[1] else value
-        )
+        is_allowed = param.bounds[0] <= short <= param.bounds[1]
+        values[name] = short if is_allowed and not is_typed else value
     return replace(rule, values=values, origin=(first, second), u=u, v=v, height=height)

@@ -1,4 +1,4 @@
-"""Choose a table's feature and label columns, and leave out its incomplete rows."""
+"""Read a table's features and labels, and leave out its incomplete rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ import numpy as np
 
 from hotpot import data
 from hotpot.data import Rows, listed
+from hotpot.tables.columns import choose_columns
 from hotpot.tables.layout import Table
-from hotpot.tables.values import Labels, holds_numbers, label_key, read_labels, read_numbers
+from hotpot.tables.values import Labels, label_key, read_labels, read_numbers
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints
 
@@ -53,35 +54,8 @@ def select(
     """Pick columns as told. ``features`` is two names, ["auto"], or None for a plain table."""
     if table.is_blank.all():
         raise InputError("The table has no rows of data.")
-    is_auto = features is not None and list(features) == ["auto"]
-    places = [] if is_auto or features is None else [table.place(name) for name in features]
     extra = [] if weight is None else [table.place(weight)]
-    told = None if label is None else table.place(label)
-    taken = [*places, *extra, *([] if told is None else [told])]
-    if len(set(taken)) < len(taken):
-        raise InputError("The features, the label and the weight must be different columns.")
-    rest = [place for place in _data_columns(table) if place not in taken]
-    if len(rest) + len(places) + (told is not None) < 3:
-        raise InputError(
-            f"Two features and a label are needed, but the columns are {listed(table.names)}."
-        )
-    if not places and not is_auto and len(rest) + (told is not None) > 3:
-        raise InputError(
-            f"The table has {len(table.names)} columns: {listed(table.names, 40)}. Which should be "
-            "used? Give --features A B and --label COLUMN, or --features auto for the best pair."
-        )
-    target = (
-        _label_column(table, rest, is_plain=not is_auto and len(rest) + len(places) == 3)
-        if told is None
-        else told
-    )
-    places = places or [p for p in rest if p != target and (not is_auto or holds_numbers(table, p))]
-    names = [table.names[place] for place in places]
-    if len(places) < 2 or len(set(names)) < len(names):
-        raise InputError(
-            f"Two columns of numbers, named differently, are needed; found {listed(names)}."
-        )
-
+    places, target = choose_columns(table, features, label, extra)
     numbers = read_numbers(table, places + extra).columns
     labels = read_labels(table, target)
     is_empty = [np.isnan(column).all() for column in numbers] + [not labels.distinct]
@@ -93,39 +67,13 @@ def select(
     lines = table.cells.index.to_numpy()
     return Selection(
         label=table.names[target],
-        names=names,
+        names=[table.names[place] for place in places],
         features=features_kept,
         labels=_two_classes(labels, table.names[target], positive)[labels.codes[kept]],
         weights=numbers[-1][kept] if extra else None,
         lines=lines[kept],
         all_lines=lines[~table.is_blank],
     )
-
-
-def _data_columns(table: Table) -> list[int]:
-    """Leave out unnamed columns, such as a saved index or a note, if enough have names."""
-    named = [place for place, name in enumerate(table.header) if name]
-    return named if len(named) >= 3 else list(range(len(table.header)))
-
-
-def _label_column(table: Table, places: list[int], is_plain: bool) -> int:
-    """Return the only column that can be the label."""
-    if len(places) == 1:
-        return places[0]
-    words = [place for place in places if not holds_numbers(table, place)]
-    if is_plain and words:
-        return words[-1]
-    is_binary = [
-        place for place in reversed(places) if len(read_labels(table, place).distinct) == 2
-    ]
-    if is_plain:
-        return (is_binary or places[-1:])[0]
-    if len(is_binary) == 1 and set(words) <= set(is_binary):
-        return is_binary[0]
-    if len(words) == 1 and not is_binary:
-        return words[0]
-    names = listed([table.names[place] for place in places], 40)
-    raise InputError(f"Which column is the label? Give --label with one of {names}.")
 
 
 def _two_classes(labels: Labels, name: str, positive: str | None) -> Array:

@@ -34,9 +34,8 @@ class Predictions(NamedTuple):
 
 
 def predict_table(model: Model, table: Table, features: Sequence[str] | None) -> Predictions:
-    (first, second), decimal = read_numbers(
-        table, [table.place(n) for n in features or model.features]
-    )
+    places = [table.place(name) for name in features or model.features]
+    (first, second), decimal = read_numbers(table, places)
     require_in_range((first, second), model.rule.axes, model.features, table.cells.index)
     is_known = ~np.isnan(model.rule.margin((first, second)))
     chances = model.predict_proba(np.column_stack([first, second])[is_known])
@@ -88,15 +87,17 @@ def _delimited(result: Predictions, separator: str) -> str:
 
 def _parquet(result: Predictions) -> bytes:
     names = [name or f"x{place + 1}" for place, name in enumerate(result.header)]
-    cells = result.cells.apply(lambda column: _typed(column, result)).set_axis(names, axis=1)
     if len(set(names)) < len(names):
         raise InputError("Parquet needs every column to have a different name.")
-    for name in names:
-        if cells[name].dtype == object and pd.api.types.infer_dtype(cells[name]).startswith(
-            "mixed"
-        ):
-            is_numeric = all(type(cell) in (int, float) for cell in cells[name].dropna())
-            cells[name] = cells[name].astype(float if is_numeric else TEXT)
+
+    def of_one_type(column: pd.Series) -> pd.Series:
+        typed = _typed(column, result)
+        kind = pd.api.types.infer_dtype(typed) if typed.dtype == object else ""
+        if kind == "mixed-integer-float":
+            return typed.astype(float)
+        return column.astype(TEXT) if kind.startswith("mixed") else typed
+
+    cells = result.cells.apply(of_one_type).set_axis(names, axis=1)
     return bytes(cells.to_parquet(index=False))
 
 
@@ -110,9 +111,7 @@ def _workbook(result: Predictions) -> bytes:
     typed = [_typed(result.cells[place], result).astype(object) for place in result.cells]
     for column, (name, values) in enumerate(zip(result.header, typed, strict=True), 1):
         for row, value in enumerate([name, *values.where(values.notna(), None)], 1):
-            is_plain = isinstance(value, int | float) and abs(value) < 1e15
-            is_date = hasattr(value, "isoformat") and not getattr(value, "tzinfo", None)
-            if value is None or is_plain or is_date or isinstance(value, float):
+            if _is_native(value):
                 book.active.cell(row, column, value)
                 continue
             text = str(value)
@@ -122,6 +121,14 @@ def _workbook(result: Predictions) -> bytes:
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def _is_native(value: Any) -> bool:
+    """Whether a worksheet holds the value exactly as something other than text."""
+    if isinstance(value, int):
+        return abs(value) < 10**15
+    is_date = hasattr(value, "isoformat") and not getattr(value, "tzinfo", None)
+    return value is None or is_date or (isinstance(value, float) and bool(np.isfinite(value)))
 
 
 def _typed(column: pd.Series, result: Predictions) -> pd.Series:

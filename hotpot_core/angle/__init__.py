@@ -1,11 +1,13 @@
 """The exactly best angle for a curve. docs/mathematics.md gives the argument.
 
-Read `track`, then `sweep`: they are the whole method. `bins` only makes it linear in time.
+Read `track`, then `sweep`: they are the whole method. `choice` breaks ties, and `rings` and
+`bins` only make it linear in time.
 """
 
 from hotpot_core.angle.bins import contending_arcs
+from hotpot_core.angle.choice import Choice, best_arc
 from hotpot_core.angle.points import Points, turn
-from hotpot_core.angle.sweep import Arcs, Choice, all_arcs, best_arc
+from hotpot_core.angle.sweep import Arcs, all_arcs
 from hotpot_core.angle.track import trace
 from hotpot_core.arrays import Curve
 

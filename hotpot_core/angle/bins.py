@@ -22,6 +22,8 @@ def contending_arcs(points: Points, track: Track) -> Arcs:
     marks = np.empty((len(rings.origins), len(points)), np.uint16)
     tally, doubtful = _tally(points, rings, marks)
     layer, slot = np.divmod(np.flatnonzero(tally[0] + tally[1] > 0), rings.bins)
+    if not len(slot):
+        return all_arcs(_merged(points), track)
     # Crossings alternate inwards and outwards, which take a row above and below in turn.
     gain_cells, loss_cells = (
         (side * len(marks) + layer) * rings.bins + slot for side in (layer & 1, ~layer & 1)
@@ -84,10 +86,7 @@ def _may_border_best(binned: Events, gains: Floats, error: float, class_weights:
 
     def bounds(start: Floats, end: Floats) -> tuple[Floats, Floats]:
         """Return the worst and best case, for either class below, between two angles."""
-        surely, perhaps = (
-            np.searchsorted(around, start - error),
-            np.searchsorted(around, end + error),
-        )
+        surely, perhaps = np.searchsorted(around, [start - error, end + error])
         least, most = gained[surely] - lost[perhaps], gained[perhaps] - lost[surely]
         return np.maximum(first + least, second - most), np.maximum(first + most, second - least)
 
@@ -122,14 +121,16 @@ def _select(points: Points, rings: Rings, marks: Array, is_wanted: Bools) -> Int
 
 def _merged(points: Points) -> Points:
     """Merge most repeated rows into weights, by hashing, so that each is solved once."""
-    first, second = (column.view(np.uint64) for column in points.columns)
-    odd = np.uint64(0x9E3779B97F4A7C15)
-    key = ((first >> 29 ^ first) * odd + (second >> 31 ^ second) + points.is_second) * odd >> 48
-    rows, holder = np.arange(len(points)), np.empty(1 << 16, np.intp)
-    holder[key] = rows
-    twin = holder[key]
-    is_same = (first[twin] == first) & (second[twin] == second)
-    twin = np.where(is_same & (points.is_second[twin] == points.is_second), twin, rows)
-    keep = twin == rows
-    weights = np.bincount(twin, points.weights, len(points))[keep].astype(float)
-    return replace(points[keep], weights=weights)
+    odd, holder = np.uint64(0x9E3779B97F4A7C15), np.empty(1 << 16, np.intp)
+    weights = np.empty(len(points))
+    for part in chunks(len(points)):
+        chunk = points[part]
+        a, b = (column.view(np.uint64) for column in chunk.columns)
+        key = (((a >> 29 ^ a) * odd + (b >> 31 ^ b) + chunk.is_second) * odd >> 48).view(np.int64)
+        rows = np.arange(len(chunk))
+        holder[key] = rows
+        twin = holder[key]
+        is_same = (a[twin] == a) & (b[twin] == b) & (chunk.is_second[twin] == chunk.is_second)
+        weights[part] = np.bincount(np.where(is_same, twin, rows), chunk.weights, len(chunk))
+    merged = replace(points, weights=weights)
+    return merged if weights.all() else merged[weights > 0]

@@ -11,6 +11,8 @@ from hotpot_core.arrays import Array, Floats, Ints, Pair
 
 #: The share of rows that may be left to the plain method so that the rest are sharper.
 _DOUBTFUL_SHARE = 0.005
+#: No event is placed further than this many bins from its true angle, so each run has a margin.
+_MARGIN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class Rings:
 def tabulate(points: Points, track: Track) -> Rings | None:
     """Return the table, or None if it would place no event."""
     # With random labels the score wanders by sqrt(n), and the bins must be finer than that.
-    resolution = 24 * int(np.sqrt(len(points))) + 256
+    resolution = int(max(24 * len(points) ** 0.5, 6 * len(points) ** 0.6)) + 256
     count = resolution // 16
     sample = points[:: len(points) // 4096 + 1].plane
     sample = sample[(np.abs(sample) > 1e-150) & (np.abs(sample) < 1e150)]
@@ -65,15 +67,9 @@ def tabulate(points: Points, track: Track) -> Rings | None:
         return None
     log_squares, phis = _bulk(2 * np.log(np.abs(sample))), _bulk(np.angle(sample))
     psi, errors = _crossings(track, log_squares, count)
-    is_coarse = phis[1] - phis[0] > 1 and max(np.abs(log_squares)) < 60
-    kind = np.float32 if is_coarse else np.float64
-    # Rounding in phi and in the sum, and in the ring number times the slope.
-    rings_off = count * (1 + (1 + max(np.abs(log_squares))) / (log_squares[1] - log_squares[0]))
-    errors += (
-        8
-        * np.finfo(kind).eps
-        * (TURN + rings_off * np.nan_to_num(np.abs(np.diff(psi))).max(axis=0))
-    )
+    is_spread_out = phis[1] - phis[0] > 1 and max(np.abs(log_squares)) < 60
+    kind = np.float32 if is_spread_out else np.float64
+    errors += np.finfo(kind).eps * _roundings(psi, log_squares)
     seen = errors[_place(sample.real.copy(), sample.imag, log_squares, count).astype(int)]
     is_crossed = ~np.isnan(psi[:, :-1]) & np.isfinite(errors)
     if not (is_crossed.any() and np.isfinite(seen).any()):
@@ -84,17 +80,24 @@ def tabulate(points: Points, track: Track) -> Rings | None:
     most = ends.max(axis=(0, 2), where=is_crossed, initial=-np.inf)
     span = phis[1] - phis[0] + (most - least).max()
     width = max(min(span, TURN) / resolution, QUANTUM)
-    error = min(max(error, width / 8), 4 * width)
-    bins = int(span / width) + 12
-    origins = np.where(most >= least, phis[0] - most - 5 * width, 0)
+    error = min(max(error, width / 8), (_MARGIN - 1) * width)
+    bins = int(span / width) + 2 * _MARGIN + 2
+    origins = np.where(most >= least, phis[0] - most - _MARGIN * width, 0)
 
     is_placed = is_crossed & (errors <= error)
     slopes = np.where(is_placed, -np.diff(psi) / width, 0)
     placed = -(psi[:, :-1] + origins[:, None]) / width - slopes * np.arange(count)
-    unplaced = np.where(errors <= error, bins, 2 * bins) + 5 - phis[0] / width
+    unplaced = np.where(errors <= error, bins, 2 * bins) + _MARGIN - phis[0] / width
     intercepts = np.where(is_placed, placed, unplaced)
     lines = (intercepts.astype(kind), slopes.astype(kind))
     return Rings(log_squares, phis, *lines, origins, bins, width, width / 2 + error + QUANTUM)
+
+
+def _roundings(psi: Floats, log_squares: Pair) -> Floats:
+    """Bound each ring's float error, in epsilons: from phi, and from its number times its slope."""
+    low, high = log_squares
+    rings = (psi.shape[1] - 1) * (1 + (1 + max(abs(low), abs(high))) / (high - low))
+    return np.asarray(8 * (TURN + rings * np.nan_to_num(np.abs(np.diff(psi))).max(axis=0)))
 
 
 def _bulk(values: Floats) -> Pair:
@@ -138,8 +141,7 @@ def _crossings(track: Track, log_squares: Pair, count: int) -> tuple[Array, Floa
     # Where the radius turns, crossings appear or vanish. The end rings catch all beyond them.
     way = np.sign(np.diff(track.radii))
     turns = ring[1:-1][way[:-1] != way[1:]]
-    errors[np.concatenate([turns - 1, turns, turns + 1, [0, count - 1]]).clip(0, count - 1)] = (
-        np.inf
-    )
+    unsure = np.concatenate([turns - 1, turns, turns + 1, [0, count - 1]])
+    errors[unsure.clip(0, count - 1)] = np.inf
     errors[np.diff(np.isnan(edges).sum(axis=0)) != 0] = np.inf
     return edges, 3 * errors

@@ -59,7 +59,7 @@ class Track:
             found[unsolved] = new + (old - new) * (new_miss / (new_miss - old_miss))
             x = new.real + (old.real - new.real) * (new_miss / (new_miss - weight * old_miss))
             # Once x has run out of digits the curve is vertical, and the chord is all there is.
-            going = np.abs(old.real - new.real) > 2e-15 * np.abs(x)
+            going = (np.abs(old.real - new.real) > 2e-15 * np.abs(x)) & (old_miss != 0)
             going &= (np.abs(new_miss) > 1e-15 * (radius + self.typical)) & (x != new.real)
             if not going.all():
                 state = (unsolved, radius, x, weight, old, new, old_miss, new_miss)

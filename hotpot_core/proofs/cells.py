@@ -71,6 +71,26 @@ def sign_on(formula: sp.Expr, cell: Cell, signs: Signs) -> int:
         raise Undecided from None
 
 
+def _require_modest(function: type, args: tuple[sp.Expr, ...]) -> None:
+    """Give up on a number that sympy would try to write out in full, like exp(exp(exp(9))).
+
+    A deadline cannot interrupt a single operation on enormous integers.
+    """
+    if function not in (sp.Pow, sp.exp, sp.sinh, sp.cosh) or args[0] in (0, 1):
+        return
+    exponent, is_power = args[-1], function is sp.Pow
+    extracts_roots = not (args[0].is_Add or args[0].is_Symbol) if is_power else exponent.has(sp.log)
+    numbers = exponent.atoms(sp.Rational) if extracts_roots else ()
+    if any(max(abs(number.p), number.q) > _MOST_EXACT_POWER for number in numbers):
+        raise Undecided
+    if all(arg.is_number for arg in args):
+        size = abs(enclose(exponent, {}))
+        if is_power and not exponent.is_Rational:
+            size *= 1 + abs(enclose(sp.log(args[0], evaluate=False), {}))
+        if size.b > _MOST_EXACT_POWER:
+            raise Undecided
+
+
 class _Resolver:
     """Rebuilds an expression with its switches decided and its guards checked."""
 
@@ -111,25 +131,11 @@ class _Resolver:
                 if function is sp.Pow and not args[1].is_Rational:
                     raise Undecided
                 raise _Undefined
-        if function in (sp.Pow, sp.exp) and (function is sp.Pow or args[0].has(sp.log)):
-            numbers = args[-1].atoms(sp.Rational)
-            is_huge = any(max(abs(n.p), n.q) > _MOST_EXACT_POWER for n in numbers)
-            if is_huge and args[0] not in (0, 1) and not (args[0].is_Add or args[0].is_Symbol):
-                raise Undecided  # one such integer operation could outlast any deadline
-        if function in (sp.Pow, sp.exp, sp.sinh, sp.cosh) and all(a.is_number for a in args):
-            self.require_modest(function, args)
+        _require_modest(function, args)
         result = function(*args)
         if result.has(sp.I, sp.zoo, sp.nan):
             raise Undecided
         return result.replace(sp.cot, lambda z: sp.cos(z) / sp.sin(z))
-
-    def require_modest(self, function: type, args: tuple[sp.Expr, ...]) -> None:
-        """Give up on a constant like exp(exp(exp(9))), which sympy would try to write out."""
-        size = abs(enclose(args[-1], {}))
-        if function is sp.Pow and not args[1].is_Rational and args[0] != 0:
-            size *= 1 + abs(enclose(sp.log(args[0], evaluate=False), {}))
-        if size.b > _MOST_EXACT_POWER:
-            raise Undecided
 
     def guard_sign(self, guard: Guard) -> int:
         return self.sign(guard.expr)

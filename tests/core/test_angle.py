@@ -99,6 +99,25 @@ def test_the_linear_path_solves_few_rows():
     assert len(arcs.points) < 0.01 * len(X)
 
 
+def test_a_curve_that_only_just_misses_the_points():
+    phi = np.random.default_rng(0).uniform(-3, 3, 5000)
+    radii = np.linspace(0.1, 1, 5000)
+    points = Points((radii * np.cos(phi), radii * np.sin(phi)), phi > 1)
+    choice = best_angle(points, as_boundary("1.02"), reach=2, binned=True)
+    assert choice.correct == max(points.class_weights)
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_circles_through_the_tracks_own_nodes(shape):
+    track = trace(as_boundary(shape), 1, 2)
+    nodes = track.nodes[(track.radii > 0.01) & (track.radii < 2)][::7]
+    circle, psi, _ = track.crossings(np.abs(nodes))
+    misses = np.full(len(nodes), np.inf)
+    np.minimum.at(misses, circle, np.abs(psi - track.polar_angle(nodes)[circle]))
+    assert np.mean(misses < 1e-6) > 0.99  # a node where the radius turns may only touch
+    assert np.isfinite(psi).all()
+
+
 def test_a_circle_may_meet_the_curve_twenty_times():
     points = Points((np.array([0.8]), np.array([0.0])), np.array([True]))
     curve = as_boundary("sin(20*x)")

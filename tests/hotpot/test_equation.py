@@ -66,6 +66,14 @@ def test_no_constant_has_a_digit_to_spare():
         assert list(follow(equation.replace(text, shorter), X)) != expected
 
 
+def test_an_outlier_does_not_lengthen_the_rule():
+    X, y = clouds()
+    X[0] = [1e14, 17]
+    model = hotpot.fit(X, np.where(y, "high", "low"))
+    assert list(follow(model.equation(), X)) == model.predict().tolist()
+    assert not re.search(r"\d{8}", model.equation())
+
+
 def test_swapped_labels_swap_the_printed_sides():
     X, y = clouds()
     for labels in (np.where(y, "a", "b"), np.where(y, "b", "a")):

@@ -102,6 +102,16 @@ def test_a_weight_is_a_repeated_row(learn):
     assert weighted.accuracy == pytest.approx(np.average(weighted.predict() == Y, weights=weights))
 
 
+@pytest.mark.parametrize("name", ["line", "sigmoid", "parabola"])
+def test_units_do_not_break_ties_on_a_grid(name):
+    for seed in range(25):
+        random = np.random.default_rng(seed)
+        points, y = random.integers(0, 11, (500, 2)) / 10, random.random(500) < 0.5
+        expected = hotpot.fit(points, y, name, "angle").predict()
+        for changed in (points * [3, 7e5], points + np.array([1e9, 0])):
+            assert np.array_equal(hotpot.fit(changed, y, name, "angle").predict(), expected)
+
+
 def test_class_weight_buys_sensitivity():
     rare = Y & (np.arange(len(Y)) % 6 == 0)
     plain, balanced, told = (

@@ -176,6 +176,7 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
         (lines(HEADER, *BODY, '40,17,"no', *BODY), "Line 42 of table opens a quote"),
         (lines(HEADER, *BODY, "40,17,maybe"), "'maybe' (1). Use --positive VALUE"),
         (lines("450,520,kind", *BODY), "--header"),
+        (lines("sex,mass,kind", "0,1.5,1", "1,2.5,2", "0,3,3"), "'kind' has 3 labels"),
         (AMBIGUOUS, "--decimal"),
         (lines("a;b;c", "1.250;5;x", "980;6;y"), "--decimal"),
         (lines(HEADER, "(mm),(mm),-", *BODY), "Line 2, column 'length'"),
