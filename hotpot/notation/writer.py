@@ -171,11 +171,9 @@ class Writer:
         else:
             above[:0], below[:0] = ([sp.Float(n, 17)] * (n != 1) for n in (size.p, size.q))
         factors = [self.factors(part, below) for part in (above, below)]
-        minuses = sum(is_negative for part in factors for is_negative, _ in part) + bool(
-            coefficient < 0
-        )
+        minuses = [bool(coefficient < 0), *(minus for part in factors for minus, _ in part)]
         top, bottom = (self.multiply([code for _, code in part]) for part in factors)
-        return minuses % 2 == 1, self.divide(top, bottom) if factors[1] else top
+        return sum(minuses) % 2 == 1, self.divide(top, bottom) if factors[1] else top
 
     def factors(self, part: list[sp.Expr], below: list[sp.Expr]) -> list[tuple[bool, Code]]:
         return [self.signed(factor) for factor in sorted(part, key=lambda factor: factor.has(x))]
