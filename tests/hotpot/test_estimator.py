@@ -7,16 +7,16 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 import hotpot
 from hotpot import HotpotClassifier
 from support import clouds
 
 
-@parametrize_with_checks([HotpotClassifier()])
-def test_scikit_learns_contract(estimator, check):
-    check(estimator)
+def test_scikit_learns_contract():
+    results = check_estimator(HotpotClassifier(), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 50
 
 
 def test_it_is_a_thin_adapter():
