@@ -70,6 +70,11 @@ class Rows:
         return weigh_classes(self.classes, self.is_second, self.weights, class_weight)
 
 
+def corners(extent: tuple[Pair, Pair]) -> Columns:
+    """Return the four corners of the features' range, as rows."""
+    return np.repeat(extent[0], 2), np.tile(extent[1], 2)
+
+
 def read_rows(X: Any, y: Any, sample_weight: Any = None) -> Rows:
     """Check a training set."""
     names = column_names(X) or UNNAMED

@@ -9,7 +9,7 @@ import numpy as np
 
 from hotpot.axes import LINEAR, on_axes, read_axes, require_in_range
 from hotpot.calibration import add_margins, calibrate, empty_tally
-from hotpot.data import Names, Rows
+from hotpot.data import Names, Rows, corners
 from hotpot.learn import Learned, learn_all, learn_angle, learn_params
 from hotpot.learn.everything import level_with_majority
 from hotpot.model import Model, Training, require_classified
@@ -48,8 +48,7 @@ def fit_rows(rows: Rows, curve: Boundary, options: Options) -> Model:
         counted.is_second,
         weights if counted is rows else counted.class_weighted(options.class_weight),
     )
-    corners = np.repeat(counted.extent[0], 2), np.tile(counted.extent[1], 2)
-    box = Points(on_axes(corners, options.axes), np.zeros(4, bool))
+    box = Points(on_axes(corners(counted.extent), options.axes), np.zeros(4, bool))
 
     if options.learn == "all":
         learned = learn_all(points, box, curve, options.scale)

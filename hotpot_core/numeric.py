@@ -14,7 +14,7 @@ import sympy as sp
 Evaluator: TypeAlias = Callable[[Mapping[str, Any]], Any]
 
 #: exp saturates here, as in every export, so that exp(x)/(1 + exp(x)) never becomes inf/inf.
-EXP_LIMIT = 700.0
+EXP_LIMIT = 700
 
 
 def _erf(z: Any) -> Any:

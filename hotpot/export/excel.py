@@ -10,8 +10,10 @@ from hotpot.data import Names
 from hotpot.notation.writer import Code, Writer, digits
 from hotpot.rule import Rule
 from hotpot_core import CurveError, InputError, x
+from hotpot_core.numeric import EXP_LIMIT
 
 _LONGEST = 8192
+_SATURATED = f"MIN(MAX({{}}, -{EXP_LIMIT}), {EXP_LIMIT})"
 _CELL = re.compile(r"\$?[A-Za-z]{1,3}\$?[1-9][0-9]{0,6}")
 
 
@@ -19,9 +21,9 @@ class ExcelWriter(Writer):
     language = "a spreadsheet"
     functions = {  # noqa: RUF012
         "log": "LN({})",
-        "exp": "EXP(MIN(MAX({}, -700), 700))",
-        "sinh": "SINH(MIN(MAX({}, -700), 700))",
-        "cosh": "COSH(MIN(MAX({}, -700), 700))",
+        "exp": f"EXP({_SATURATED})",
+        "sinh": f"SINH({_SATURATED})",
+        "cosh": f"COSH({_SATURATED})",
         "floor": "INT({})",
     }
     operators = {"==": "=", "!=": "<>"}  # noqa: RUF012

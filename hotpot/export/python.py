@@ -6,6 +6,7 @@ from typing import Any
 from hotpot.data import Names
 from hotpot.notation.writer import Code, Level, Writer
 from hotpot.rule import Rule
+from hotpot_core.numeric import EXP_LIMIT
 
 _MODULE = '''\
 {imports}import numpy as np
@@ -28,7 +29,7 @@ def predict(x1, x2):
 class PythonWriter(Writer):
     language = "Python"
     functions = {  # noqa: RUF012
-        "exp": "np.exp(np.clip({}, -700, 700))",
+        "exp": f"np.exp(np.clip({{}}, -{EXP_LIMIT}, {EXP_LIMIT}))",
         "erf": "np.vectorize(math.erf, otypes=[float])({})",
     }
     operators = {"And": "&", "Or": "|", "Not": "~"}  # noqa: RUF012

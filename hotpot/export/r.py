@@ -6,6 +6,7 @@ from typing import Any
 from hotpot.data import Names
 from hotpot.notation.writer import Code, Writer
 from hotpot.rule import Rule
+from hotpot_core.numeric import EXP_LIMIT
 
 _SCRIPT = """\
 # Returns the class of each point, or NA where a value is missing.
@@ -22,7 +23,7 @@ predict <- function(x1, x2) suppressWarnings({{
 class RWriter(Writer):
     language = "R"
     functions = {  # noqa: RUF012
-        "exp": "exp(pmin(pmax({}, -700), 700))",
+        "exp": f"exp(pmin(pmax({{}}, -{EXP_LIMIT}), {EXP_LIMIT}))",
         "erf": "(2*pnorm(sqrt(2)*({})) - 1)",
         "Max": "pmax({}, {})",
         "Min": "pmin({}, {})",

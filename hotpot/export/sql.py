@@ -9,6 +9,7 @@ from hotpot.data import Names
 from hotpot.notation.writer import Code, Writer, digits
 from hotpot.rule import Rule
 from hotpot_core import CurveError
+from hotpot_core.numeric import EXP_LIMIT
 from hotpot_core.vocabulary import guards
 
 # A range of doubles leaves out NULL, NaN, infinity, and the empty text that SQLite imports.
@@ -20,7 +21,10 @@ class SqlWriter(Writer):
     language = "SQL"
     functions = {  # noqa: RUF012
         "log": "LN({})",
-        "exp": "EXP(CASE WHEN {0} > 700 THEN 700 WHEN {0} < -700 THEN -700 ELSE {0} END)",
+        "exp": (
+            f"EXP(CASE WHEN {{0}} > {EXP_LIMIT} THEN {EXP_LIMIT} "
+            f"WHEN {{0}} < -{EXP_LIMIT} THEN -{EXP_LIMIT} ELSE {{0}} END)"
+        ),
         # SQLite has no GREATEST, and DuckDB's would pass over a NULL.
         "Max": "CASE WHEN {0} >= {1} THEN {0} WHEN {0} < {1} THEN {1} END",
         "Min": "CASE WHEN {0} <= {1} THEN {0} WHEN {0} > {1} THEN {1} END",

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot.axes import AXES, on_axes
-from hotpot.data import Columns
+from hotpot.axes import on_axes
+from hotpot.data import Columns, corners
 from hotpot.rule import Rule
 from hotpot_core.arrays import Bools, Ints, Pair, chunks
 from hotpot_core.gaps import find_gap
@@ -18,10 +18,8 @@ _TYPED_DIGITS = 6
 
 def shortest(rule: Rule, columns: Columns, predicted: Bools, extent: tuple[Pair, Pair]) -> Rule:
     """Find the fewest digits that serve all constants alike, then shorten each in turn."""
-    ends = [
-        AXES[axis].forward(np.array(pair)) for axis, pair in zip(rule.axes, extent, strict=True)
-    ]
-    spans = [float(np.ptp(pair)) for pair in ends]
+    box = corners(extent)
+    spans = [float(np.ptp(column)) for column in on_axes(box, rule.axes)]
     suspects = np.arange(0, len(predicted), len(predicted) // 2000 + 1)
 
     def misses(trial: Rule, rows: Ints | slice) -> Ints:
@@ -44,8 +42,8 @@ def shortest(rule: Rule, columns: Columns, predicted: Bools, extent: tuple[Pair,
             if len(missed := misses(trial, rows)):
                 suspects = np.append(suspects, rows.start + missed[:100])
                 return False
-        corners = trial.frame((np.repeat(extent[0], 2), np.tile(extent[1], 2)))[0]
-        return not find_gap(rule.curve, trial.values, corners.min(), corners.max())
+        u = trial.frame(box)[0]
+        return not find_gap(rule.curve, trial.values, u.min(), u.max())
 
     count = 7 + len(rule.values)
     enough = next((d for d in range(1, _ALL_DIGITS) if agrees([d] * count)), _ALL_DIGITS)

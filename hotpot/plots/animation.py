@@ -14,6 +14,7 @@ from hotpot.plots.angles import require_angle
 from hotpot.plots.boundary import draw_model, labelled_rows
 from hotpot.plots.style import offscreen
 from hotpot.rule import Rule
+from hotpot_core.angle import principal
 
 _FRAMES = 28
 _SWEEP = 200
@@ -32,8 +33,7 @@ def animate(model: Model, path: str | os.PathLike[str], X: Any, y: Any) -> None:
         accuracy = np.average(predicted == rows.is_second, weights=rows.weights)
         ax.clear()
         draw_model(ax, replace(model, rule=turned), rows._replace(predicted=predicted))
-        angle = 180 - (180 - at.angle) % 360
-        title.set_text(f"angle {angle:4.0f}°   accuracy {accuracy:.3f}")
+        title.set_text(f"angle {principal(at.angle):4.0f}°   accuracy {accuracy:.3f}")
         canvas.draw()  # type: ignore[no-untyped-call]
         figure.set_layout_engine("none")  # or the axes would shift from frame to frame
         pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]

@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
 from hotpot.axes import require_in_range
 from hotpot.comparison import choose_curve, classify_unseen
 from hotpot.data import read_labels, weigh_classes
@@ -15,7 +12,7 @@ from hotpot.progress import progress_bar
 from hotpot.tables.training import Selection
 from hotpot.validation import FOLDS, Score, deal, held_out, score
 from hotpot_core import Boundary
-from hotpot_core.arrays import Bools, Floats
+from hotpot_core.arrays import Bools
 
 
 def choose_pair(
@@ -27,7 +24,7 @@ def choose_pair(
     weights = None if selection.weights is None else selection.weights[rows]
     classes, is_second = read_labels(selection.labels[rows], len(selection.labels[rows]))
     weights = weigh_classes(classes, is_second, weights, options.class_weight)
-    return best_pair(_filled(selection)[rows], is_second, weights, curves, options)
+    return best_pair(selection.filled[rows], is_second, weights, curves, options)
 
 
 def fit_selection(
@@ -52,7 +49,7 @@ def cross_validate(
     is_used = selection.is_complete(pair) & (
         True if selection.weights is None else selection.weights > 0
     )
-    rows, filled = selection.rows(pair, is_used), _filled(selection)[is_used]
+    rows, filled = selection.rows(pair, is_used), selection.filled[is_used]
     if not rows.can_be_split:
         return None
 
@@ -69,9 +66,3 @@ def cross_validate(
         deals = deals[:1]
     with progress_bar("Cross-validating", (int(deals.max()) + 1) * len(deals), progress) as tick:
         return score("", rows, deals, held_out(rows, deals, method, tick))
-
-
-def _filled(selection: Selection) -> Floats:
-    """Put each column's median in its gaps. That is only for choosing among columns."""
-    table = pd.DataFrame(selection.features)
-    return np.asarray(table.fillna(table.median()).fillna(0))

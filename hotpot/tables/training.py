@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hotpot import data
 from hotpot.data import Rows, listed
@@ -27,6 +29,12 @@ class Selection:
     lines: Ints
     #: The lines of all the rows read, labelled or not.
     all_lines: Ints
+
+    @cached_property
+    def filled(self) -> Floats:
+        """The features with each column's median in its gaps, only for choosing among columns."""
+        table = pd.DataFrame(self.features)
+        return np.asarray(table.fillna(table.median()).fillna(0))
 
     def is_complete(self, pair: Sequence[int]) -> Bools:
         return ~(np.isnan(self.features[:, pair[0]]) | np.isnan(self.features[:, pair[1]]))

@@ -86,7 +86,7 @@ def _delimited(result: Predictions, separator: str) -> str:
 
 
 def _parquet(result: Predictions) -> bytes:
-    names = [name or f"x{place + 1}" for place, name in enumerate(result.header)]
+    names = [*result.source.names, *result.header[-2:]]
     if len(set(names)) < len(names):
         raise InputError("Parquet needs every column to have a different name.")
 

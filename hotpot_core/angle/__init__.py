@@ -6,12 +6,12 @@ Read `track`, then `sweep`: they are the whole method. `choice` breaks ties, and
 
 from hotpot_core.angle.bins import contending_arcs
 from hotpot_core.angle.choice import Choice, best_arc
-from hotpot_core.angle.points import Points, turn
+from hotpot_core.angle.points import Points, principal, turn
 from hotpot_core.angle.sweep import Arcs, all_arcs
 from hotpot_core.angle.track import trace
 from hotpot_core.arrays import Curve
 
-__all__ = ["Arcs", "Choice", "Points", "angle_profile", "best_angle", "turn"]
+__all__ = ["Arcs", "Choice", "Points", "angle_profile", "best_angle", "principal", "turn"]
 
 _WORTH_BINNING = 20_000
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotpot_core.angle.points import Points
+from hotpot_core.angle.points import Points, principal
 from hotpot_core.angle.sweep import Arcs
 from hotpot_core.arrays import Bools, Curve, Floats, Ints
 
@@ -88,12 +88,12 @@ def _shared_round_angles(arcs: Arcs) -> list[tuple[float, int]]:
     steps = arcs.starts[slivers] / np.radians(15)
     is_round = np.abs(steps - steps.round()) < _NARROW
     multiples, first = np.unique(steps[is_round].round(), return_index=True)
-    angles = 180 - (180 - 15 * multiples) % 360
+    angles = principal(15 * multiples)
     return list(zip(angles.tolist(), slivers[is_round][first].tolist(), strict=True))
 
 
 def _degrees(radians: Floats, widths: Floats) -> Floats:
     """Return angles in (-180, 180], without the last digits' noise where an arc has room."""
-    degrees = 180 - (180 - np.degrees(radians)) % 360
+    degrees = principal(np.degrees(radians))
     degrees = np.where(widths < _NARROW, degrees, degrees.round(8) + 0.0)
     return np.where(degrees <= -180, 180.0, degrees)

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from hotpot_core.arrays import Array, Bools, Curve, Floats, Ints, Pair, chunks
+
+Angle = TypeVar("Angle", float, Floats)
+
+
+def principal(degrees: Angle) -> Angle:
+    """Return the same angle in (-180, 180]."""
+    return 180 - (180 - degrees) % 360
 
 
 def turn(degrees: float, scale: Pair) -> tuple[Pair, Pair]:
