@@ -8,7 +8,7 @@ import sympy as sp
 from hotpot.data import Names
 from hotpot.notation.writer import Code, Writer, digits
 from hotpot.rule import Rule
-from hotpot_core import CurveError
+from hotpot_core import CurveError, x
 from hotpot_core.numeric import EXP_LIMIT
 from hotpot_core.vocabulary import guards
 
@@ -56,7 +56,7 @@ class SqlWriter(Writer):
 
     def power(self, expr: sp.Expr) -> Code:
         code = super().power(expr)
-        if expr.exp.is_Symbol:  # which bases are allowed depends on the parameter's value
+        if expr.exp.is_Symbol and expr.exp != x:  # its value decides which bases are allowed
             exponent = sp.Rational(self.rule.values[expr.exp.name])
             expr = sp.Pow(expr.base, exponent, evaluate=False)
         return self.guarded(expr, code)

@@ -20,6 +20,7 @@ LABELS = [("O'Brien", 'a"b'), ("=1+1", "身長"), (99, 100), ("a\\n%", "E")]
 EXOTIC = [
     "-x^2 + 2^(-x) - 1/2",
     "tanh(x) + atan(x)/3 - asinh(x)*cos(x) + min(x, 1, 2*x)",
+    "2^x - 1",
     "x*Heaviside(x) + log10(1 + x^2) - cbrt(x)",
     "Piecewise((x^2, -1 <= x <= 1), (abs(x), (x < -1) | (x > 9)), (x, True))",
 ]
