@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import hotpot
+from hotpot.learn import everything
 from support import CURVES, brute_force, clouds, demarcated, is_below, shared_data
 
 X, Y = clouds()
@@ -70,6 +71,19 @@ def test_never_below_the_majority(seed):
     y = np.arange(200) < 3 + 5 * seed
     model = hotpot.fit(random.normal(size=(200, 2)).round(seed % 3), y, CURVES[seed % 7])
     assert model.accuracy >= 1 - y.mean()
+
+
+@pytest.mark.parametrize("flip", [False, True])
+@pytest.mark.parametrize("count", [1, 30])
+def test_a_descent_that_ends_below_the_majority_is_replaced(monkeypatch, tmp_path, flip, count):
+    # A curve through the middle of the data cannot leave a rare class alone on one side.
+    monkeypatch.setattr(everything, "_best_state", lambda *_: np.array([0, 0, 0, 1, 0, 1, 0.0]))
+    y = (np.arange(len(X)) < count) ^ flip
+    model = hotpot.fit(X, y)
+    assert model.placement.height == 0
+    assert model.accuracy == np.mean(model.predict(X) == y) >= 1 - count / len(X)
+    model.save(tmp_path / "m.json")
+    assert np.array_equal(hotpot.load(tmp_path / "m.json").predict_proba(X), model.predict_proba())
 
 
 @pytest.mark.parametrize("name", CURVES)
