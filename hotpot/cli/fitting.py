@@ -7,17 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from hotpot.cli.options import (
-    Decimal,
     Domain,
-    Encoding,
     File,
-    Header,
     Json,
     Params,
-    Sheet,
-    open_table,
+    expanding,
     parse_params,
     print_json,
+    reading_options,
     require_apart,
     say,
 )
@@ -26,6 +23,7 @@ from hotpot.fitting import Options
 from hotpot.model import Model
 from hotpot.notation.text import printable, share
 from hotpot.report import training_figures
+from hotpot.tables import Reading, read_table
 from hotpot_core.arrays import Ints
 
 if TYPE_CHECKING:
@@ -47,6 +45,7 @@ Scale = Annotated[bool, Option(help="Scale the features before turning the curve
 Axes = Annotated[tuple[str, str], Option(metavar="A B", help="linear, log or asinh for each.")]
 
 
+@expanding(reading=reading_options)
 def fit(
     file: File,
     features: Features = None,
@@ -73,10 +72,8 @@ def fit(
     ] = None,
     gif: Annotated[Path | None, Option(metavar="PATH", help="Save a GIF of the turning.")] = None,
     as_json: Json = False,
-    header: Header = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Fit a curve to a table and print its rule.
 
@@ -91,7 +88,7 @@ def fit(
     curves = candidates(boundary, parse_params(params), domain)
     require_apart([file], [save, plot, plot_angles, gif])
     selection = _select(
-        open_table(file, header, decimal, sheet, encoding), features, label, positive, weight
+        read_table(file, reading, features or ()), features, label, positive, weight
     )
     model, pair = fit_selection(selection, curves, options, progress=True)
     held_out = cross_validate(selection, pair, curves, options, progress=True) if cv else None
@@ -130,6 +127,7 @@ def fit(
         say(f"Saved {path}")
 
 
+@expanding(reading=reading_options)
 def compare(
     file: File,
     features: Features = None,
@@ -146,10 +144,8 @@ def compare(
     class_weight: ClassWeight = None,
     folds: Annotated[int, Option(metavar="N", min=2, help="The number of folds.")] = 5,
     as_json: Json = False,
-    header: Header = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Rank curves by cross-validation, beside two baselines.
 
@@ -162,7 +158,7 @@ def compare(
     options = Options(learn, scale, axes, class_weight)
     curves = [curve for each in boundaries or ["auto"] for curve in candidates(each)]
     selection = _select(
-        open_table(file, header, decimal, sheet, encoding), features, label, positive, weight
+        read_table(file, reading, features or ()), features, label, positive, weight
     )
     pair = choose_pair(selection, curves, options)
     rows, left_out = selection.rows(pair), selection.left_out(pair)
@@ -191,7 +187,7 @@ def _reading(selection: "Selection", features: tuple[str, str], left_out: Ints) 
         text += (
             f"\nLeft out {len(left_out):,} row{plural} with a missing cell (line{plural} {lines})."
         )
-    return text
+    return "\n".join([text, *selection.notes])
 
 
 def _write(

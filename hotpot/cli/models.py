@@ -6,18 +6,16 @@ from typing import Annotated
 from typer import Option
 
 from hotpot.cli.options import (
-    Decimal,
-    Encoding,
     File,
-    Header,
     ModelFile,
-    Sheet,
     emit,
-    open_table,
+    expanding,
+    reading_options,
     require_apart,
     say,
 )
 from hotpot.saving import load
+from hotpot.tables import Reading, read_table
 
 Output = Annotated[
     Path | None,
@@ -25,6 +23,7 @@ Output = Annotated[
 ]
 
 
+@expanding(reading=reading_options)
 def predict(
     model: ModelFile,
     file: File,
@@ -33,10 +32,8 @@ def predict(
         tuple[str, str] | None,
         Option(metavar="A B", help="The feature columns, if their names are not the model's."),
     ] = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Add a prediction and its probability to each row.
 
@@ -46,16 +43,17 @@ def predict(
     Example:
       hotpot predict model.json examples/penguins.csv -o predicted.csv
     """
-    from hotpot.tables.writing import encode, predict_table
+    from hotpot.tables.predicting import predict_table
+    from hotpot.tables.writing import encode
 
     output = None if output == Path("-") else output
     require_apart([model, file], [output])
-    result = predict_table(
-        load(model), open_table(file, header, decimal, sheet, encoding), features
-    )
+    loaded = load(model)
+    table = read_table(file, reading, features or loaded.features)
+    result, skipped = predict_table(loaded, table, features)
     emit(encode(result, output), output)
-    if result.skipped:
-        say(f"No prediction for {result.skipped:,} row(s): a missing feature, or no curve there.")
+    if skipped:
+        say(f"No prediction for {skipped:,} row(s): a missing feature, or no curve there.")
 
 
 def export(

@@ -2,30 +2,23 @@
 
 import json
 import sys
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from hotpot.tables import Reading
 from hotpot_core.errors import InputError, require_choice
 
-if TYPE_CHECKING:
-    from hotpot.tables import Table
+Command = Callable[..., None]
 
 File = Annotated[
     str, Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet file; - for standard input.")
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model saved by hotpot fit --save.")]
-Header = Annotated[
-    int | None, Option(metavar="LINE", min=0, help="The header's line, if in doubt; 0 for none.")
-]
-Decimal = Annotated[
-    str | None, Option(metavar="MARK", help="The decimal mark, if in doubt: . or ,")
-]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The worksheet, if there are several.")]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The text encoding, if it is not recognised.")
-]
 Params = Annotated[
     list[str] | None,
     Option("--param", metavar="NAME=VALUE", help="Fix a parameter (a=0.2) or bound it (b=0:1)."),
@@ -36,14 +29,49 @@ Domain = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def open_table(
-    file: str, header: int | None, decimal: str | None, sheet: str | None, encoding: str | None
-) -> "Table":
-    from hotpot.tables import Reading, read_table
+def expanding(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command each group's options, in place of the parameter that gets its result."""
 
+    def decorate(command: Command) -> Command:
+        own = [p for p in signature(command).parameters.values() if p.name not in groups]
+        shared = {name: signature(group).parameters for name, group in groups.items()}
+
+        @wraps(command)
+        def expanded(**options: Any) -> None:
+            for name, group in groups.items():
+                options[name] = group(**{option: options.pop(option) for option in shared[name]})
+            command(**options)
+
+        every = [*own, *(p for parameters in shared.values() for p in parameters.values())]
+        expanded.__annotations__ = {p.name: p.annotation for p in every}
+        vars(expanded)["__signature__"] = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in every])
+        return expanded
+
+    return decorate
+
+
+def reading_options(
+    header: Annotated[
+        int | None, Option(metavar="LINE", min=0, help="The header's line; 0 for none.")
+    ] = None,
+    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="VALUE", help="A cell that means no value, such as -9999, bdl or '<*'."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="VALUE", help="A cell to take as it is, such as the label NA or Co."),
+    ] = None,
+    ignore_case: Annotated[
+        bool, Option("--ignore-case", help="Merge even short labels that differ only in case.")
+    ] = False,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding.")] = None,
+) -> Reading:
     if decimal is not None:
         require_choice("--decimal", decimal, ".,")
-    return read_table(file, Reading(header, decimal, sheet, encoding))
+    return Reading(header, decimal, sheet, encoding, missing or (), keep or (), ignore_case)
 
 
 def parse_params(settings: list[str] | None) -> dict[str, Any]:

@@ -1,43 +1,99 @@
-"""What one cell's text may mean."""
+"""What one cell may mean."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 #: In lower case. "None" and "-" are not here: people use them as labels.
 MISSING = frozenset(
     ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?")
 ) | {"#num!", "#null!", "#spill!", "#calc!"}
-
-
-def _number_pattern(point: str, group: str) -> str:
-    plain = rf"(?:[0-9]+(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-    return rf"[+-]?(?:{plain}|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+(?:{point}[0-9]*)?)"
-
-
-#: By decimal mark. The other mark may group thousands.
-NUMBER = {".": _number_pattern(r"\.", ","), ",": _number_pattern(",", r"\.")}
-_EITHER = re.compile("|".join(NUMBER.values()))
+OTHER_MARK = {".": ",", ",": "."}
+#: Patterns by decimal mark. In NUMBER, the other mark may group thousands.
+PLAIN = {m: rf"[+-]?(?:[0-9]+(?:[{m}][0-9]*)?|[{m}][0-9]+)(?:[eE][+-]?[0-9]+)?" for m in ".,"}
+NUMBER = {
+    m: re.compile(rf"{PLAIN[m]}|[+-]?[1-9][0-9]{{0,2}}(?:[{other}][0-9]{{3}})+(?:[{m}][0-9]*)?")
+    for m, other in OTHER_MARK.items()
+}
 _SPACED_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:[.,][0-9]*)?")
 
 
+@dataclass(frozen=True)
+class Reading:
+    """The user's answers to what a file can leave ambiguous."""
+
+    header: int | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    #: Cells that mean "no value". A final * stands for any ending.
+    missing: Sequence[str] = ()
+    #: Cells to take as they are: not as a missing-value code, nor as another label's spelling.
+    keep: Sequence[str] = ()
+    ignore_case: bool = False
+
+    def calls_missing(self, text: str) -> bool:
+        """Whether the user said that this cell holds no value."""
+        return any(
+            key(text).startswith(key(code[:-1]))
+            if code[1:].endswith("*")
+            else key(text) == key(code)
+            for code in self.missing
+        )
+
+
+class UncalculatedFormula(str):
+    """The text of a formula that its workbook saved with no value."""
+
+
+def as_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    return "" if cell is None else str(cell).upper() if isinstance(cell, bool) else str(cell)
+
+
 def tidy_number(text: str) -> str:
-    """Undo typography: wide digits, a true minus sign, spaces between thousands."""
-    text = "".join(c if c in "¹²³" else unicodedata.normalize("NFKC", c) for c in text)
-    text = text.strip().replace("−", "-")
+    """Undo typography: wide digits, a true minus, spaces between thousands, a per cent sign."""
+    if not text.isascii():
+        text = "".join(c if c in "¹²³" else unicodedata.normalize("NFKC", c) for c in text)
+    text = text.strip().removesuffix("%").rstrip().replace("−", "-")
     return re.sub("[ '’]", "", text) if _SPACED_THOUSANDS.fullmatch(text) else text
 
 
+def as_number(text: str, mark: str) -> float | None:
+    text = tidy_number(text)
+    if not NUMBER[mark].fullmatch(text):
+        return None
+    return float(text.replace(OTHER_MARK[mark], "").replace(",", "."))
+
+
 def is_number(text: str) -> bool:
-    return bool(_EITHER.fullmatch(text if text.isascii() and text.isdigit() else tidy_number(text)))
+    return as_number(text, ".") is not None or as_number(text, ",") is not None
 
 
 def is_text(text: str) -> bool:
     return text.lower() not in MISSING and not is_number(text)
 
 
+def is_comment(row: Sequence[str]) -> bool:
+    """Whether a row is a remark. One that starts #DIV/0! or #17, as an ID might, is not."""
+    first = row[0]
+    if not (first.startswith("#") and is_text(first)):
+        return False
+    is_set_off = first[1:2] in "# " and not is_number(first[1:])
+    return is_set_off or not any(map(is_number, row))
+
+
+def spelling(text: str) -> str:
+    """Return a name or label with its spacing and Unicode form made regular."""
+    return "".join(unicodedata.normalize("NFKC", unguarded(text.strip())).split())
+
+
 def key(text: str) -> str:
     """Return what is left of a name or label when case and spacing do not count."""
-    return "".join(unicodedata.normalize("NFKC", unguarded(text.strip())).casefold().split())
+    return spelling(text).casefold()
 
 
 def looks_like_formula(text: str) -> bool:

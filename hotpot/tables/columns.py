@@ -1,25 +1,41 @@
 """Decide which columns are the features and which is the label, or ask."""
 
+import re
 from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from hotpot.data import listed
-from hotpot.tables.layout import Table
-from hotpot.tables.values import holds_numbers, read_labels
+from hotpot.tables.cells import MISSING, as_number, as_text
+from hotpot.tables.labels import label_key
+from hotpot.tables.numbers import holds_numbers
+from hotpot.tables.table import Table
 from hotpot_core import InputError
 
-_MOST_CLASSES = 12
+_MOST_CLASSES = 20
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$")
+
+
+class Choice(NamedTuple):
+    """Positions: of the possible features, of the label, and of IDs that were passed over."""
+
+    features: list[int]
+    label: int
+    identifiers: list[int]
 
 
 def choose_columns(
     table: Table, features: Sequence[str] | None, label: str | None, reserved: list[int]
-) -> tuple[list[int], int]:
-    """Return the positions of the possible features, and that of the label."""
+) -> Choice:
     is_auto = features is not None and list(features) == ["auto"]
     places = [] if is_auto else [table.place(name) for name in features or ()]
     told = [] if label is None else [table.place(label)]
     taken = [*places, *told, *reserved]
     if len(set(taken)) < len(taken):
-        raise InputError("The features, the label and the weight must be different columns.")
+        raise InputError(
+            "The features, the label, the weight and the group must be different columns."
+        )
     rest = [place for place in _data_columns(table) if place not in taken]
     count, everything = len(rest + places + told), listed(table.names, 40)
     if count < 3:
@@ -31,10 +47,15 @@ def choose_columns(
         )
     target = told[0] if told else (_label_of_three if count == 3 else _only_label)(table, rest)
     places = places or [p for p in rest if p != target and (not is_auto or holds_numbers(table, p))]
+    identifiers = [place for place in places if is_auto and _is_identifier(table, place)]
+    places = [place for place in places if place not in identifiers]
     names = [table.names[place] for place in places]
     if len(places) < 2 or len(set(names)) < len(names):
-        raise InputError(f"Two columns of numbers, named differently, are needed: {listed(names)}.")
-    return places, target
+        raise InputError(
+            f"Two columns of numbers, named differently, are needed: {listed(names)}."
+            + "".join(f" {table.names[place]!r} looks like an ID." for place in identifiers)
+        )
+    return Choice(places, target, identifiers)
 
 
 def _data_columns(table: Table) -> list[int]:
@@ -47,19 +68,46 @@ def _label_of_three(table: Table, places: list[int]) -> int:
     """Return the last column, unless it holds measurements and another looks like labels."""
     if words := [place for place in places if not holds_numbers(table, place)]:
         return words[-1]
-    last = read_labels(table, places[-1]).distinct
+    last = _distinct(table, places[-1])
     if len(last) <= 2 or (len(last) <= _MOST_CLASSES and float not in map(type, last)):
         return places[-1]
-    return next((place for place in places if _is_binary(table, place)), places[-1])
+    return next((place for place in places if len(_distinct(table, place)) == 2), places[-1])
 
 
 def _only_label(table: Table, places: list[int]) -> int:
-    possible = [p for p in places if not holds_numbers(table, p) or _is_binary(table, p)]
+    possible = [p for p in places if not holds_numbers(table, p) or len(_distinct(table, p)) == 2]
     if len(possible) != 1:
         names = listed([table.names[place] for place in places], 40)
         raise InputError(f"Which column is the label? Give --label with one of {names}.")
     return possible[0]
 
 
-def _is_binary(table: Table, place: int) -> bool:
-    return len(read_labels(table, place).distinct) == 2
+def _present(table: Table, place: int) -> list[str]:
+    texts = map(as_text, table.cells(place, None))
+    return [t for t in texts if t.lower() not in MISSING and not table.reading.calls_missing(t)]
+
+
+def _distinct(table: Table, place: int) -> set[Any]:
+    return set(map(label_key, set(_present(table, place))))
+
+
+def _is_identifier(table: Table, place: int) -> bool:
+    """Whether a column numbers or names the rows. In a sorted table it gives the label away."""
+    texts = _present(table, place)
+    numbers = [as_number(text, ".") for text in texts]
+    if any(
+        n is None and re.fullmatch(r"[\w-]*\d[\w-]*", t)
+        for n, t in zip(numbers, texts, strict=True)
+    ):
+        return True  # such as GP20
+    values = np.array([number for number in numbers if number is not None])
+    if len(values) < 3 or (values % 1).any():
+        return False
+    distinct, steps = len(np.unique(values)), np.diff(values)
+    is_dense = distinct >= 0.9 * len(values) and np.ptp(values) < 1.5 * len(values)
+    is_ordered = (
+        (steps > 0).all()
+        or (steps < 0).all()
+        or (np.isin(steps, (0, 1)).all() and 5 * distinct > len(values))
+    )
+    return bool(_ID_NAME.search(table.names[place]) or is_dense or is_ordered)

@@ -1,110 +1,157 @@
-"""Tell titles, comments and the header from the data, by the first rows of a file."""
+"""Tell titles, the header and its units from the data, by the first rows of a file."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
+from itertools import takewhile
 
-from hotpot.tables.cells import MISSING, is_number, is_text, key
+from hotpot.tables.cells import MISSING, is_comment, is_number, is_text, key
 from hotpot_core import InputError
 
 ADVICE = "Give the header's line with --header N, or --header 0 if there is none."
-_UNIT = re.compile(r"\(.*\)|\[.*\]|-")
+_YEAR = re.compile("1[89][0-9][0-9]|2[01][0-9][0-9]")
+_UNIT_WORD = re.compile(
+    "[fpnuμmcdhkMGT]?(?:[mgslLKAVWJNMU]|mol|Hz|Pa|eV|pc|Jy|yr|bar|rad|IU|Da|Eq|mag|cal|as|a|Ω)"
+    "|(?i:(?:milli|centi|kilo|micro|nano)?(?:met(?:er|re)|gram|lit(?:er|re)|sec(?:ond)?)"
+    "|pp[mbt]|wt|vol|pct|percent|permil|deg(?:ree)?[cf]?|arc(?:sec|min)|dex|erg|[mlr]sun|sol[a-z]+"
+    "|[cfhdyå]|au|hr|min(?:ute)?|hour|day|week|month|year|in(?:ch)?|ft|lb|oz|mmhg|bpm|rpm|psi"
+    "|db|px|count|cell|unit|ratio|none|usd|eur)s?"
+)
 
 
-def is_comment(row: list[str]) -> bool:
-    """Whether a row is a remark. One that starts #DIV/0! or #17, as an ID might, is not."""
-    first = row[0]
-    if not (first.startswith("#") and is_text(first)):
-        return False
-    is_set_off = first[1:2] in "# " and not is_number(first[1:])
-    return is_set_off or not any(map(is_number, row))
+def column_names(row: list[str]) -> list[str]:
+    return [re.sub(r"^#+ *(?!of )(?=\S)", "", row[0]), *row[1:]]  # NumPy starts a header with #
 
 
 class Head:
-    """The first rows that hold anything, as text, by line."""
+    """The first rows that hold anything, as text of equal length, by line."""
 
-    def __init__(self, rows: dict[int, list[str]]) -> None:
-        self.rows = rows
-        counts = {line: sum(map(is_number, row)) for line, row in rows.items()}
-        enough = min(2, max(counts.values())) or 1
-        data = [line for line, count in counts.items() if count >= enough]
+    def __init__(self, rows: dict[int, list[str]], is_spaced: bool) -> None:
+        self.rows, self.is_spaced = rows, is_spaced
+        counts = {n: sum(map(is_number, row)) * (not is_comment(row)) for n, row in rows.items()}
+        data = [
+            line for line, count in counts.items() if count >= (min(2, max(counts.values())) or 1)
+        ]
+        columns = zip(*(rows[line] for line in data), strict=True)
         #: The columns of numbers.
         self.numeric = [
             place
-            for place, cells in enumerate(zip(*(rows[line] for line in data), strict=True))
+            for place, cells in enumerate(columns)
             if sum(map(is_number, cells)) > sum(map(is_text, cells))
         ]
-        #: The first line that is surely data; past the end if there is none.
-        self.clean = next(
-            (
-                line
-                for line in data
-                if not self._count(line, is_text) and not is_comment(rows[line])
-            ),
-            max(rows) + 1,
-        )
-        self._words = Counter(
-            (place, key(cell))
-            for line, row in rows.items()
-            for place, cell in enumerate(row)
-            if line >= self.clean and is_text(cell)
-        )
+        clean = (line for line in data if not any(map(is_text, self._in_numeric(line))))
+        #: The first line that reads as data; past the end if there is none.
+        self.clean = next(clean, max(rows) + 1)
+        self._above = [line for line in rows if line < self.clean]
+        self._below = [row for line, row in rows.items() if line > self.clean]
+        later = [*self._below, rows.get(self.clean, [])]
+        self._words = Counter((p, key(c)) for row in later for p, c in enumerate(row) if is_text(c))
 
-    def layout(self, told: int | None) -> tuple[int, int]:
-        """Return the header's line, or 0, and the line on which the rows start."""
+    def header(self, told: int | None, wanted: Sequence[str]) -> int:
+        """Return the header's line, or 0. ``wanted`` holds the names that the user asked for."""
         if told and told not in self.rows:
             raise InputError(f"Line {told} cannot be the header: it is empty or far from the top.")
-        if header := self._header() if told is None else told:
-            return header, header + 1
-        first = next(filter(self._is_faulty_row, self._above), self.clean)
-        if told is None and self._might_be_names(first):
+        if told is not None:
+            return told
+        asked = set(map(key, wanted))
+        for line in reversed([line for line in self.rows if line <= self.clean]):
+            if len(asked) > 1 and asked <= set(map(key, column_names(self.rows[line]))):
+                return line
+        if self._holds_years(self.clean):
+            return self.clean
+        lines: list[int] = []
+        for line in filter(self._could_be_names, self._above):
+            has_head = bool(lines) and self._heads(lines[-1], line)
+            if not (has_head and all(map(_is_unit, self._in_numeric(line)))):
+                lines.append(line)
+        best = max(lines, key=self._merit, default=0)
+        if best - 1 in lines and self._heads(best - 1, best) and not self.is_spaced:
+            raise InputError(f"Line {best - 1} or line {best} could be the header. {ADVICE}")
+        if not best and self._might_be_names(first := self.first_row()):
             raise InputError(f"Line {first} could be a header or a row of data. {ADVICE}")
-        return 0, first
+        return best
 
-    @property
-    def _above(self) -> list[int]:
-        return [line for line in self.rows if line < self.clean]
+    def units(self, header: int) -> list[int]:
+        """Return the lines of units or dashes between the header and the data."""
 
-    def _count(self, line: int, test: Callable[[str], object]) -> int:
-        """Count a line's cells that pass a test, in the columns of numbers."""
-        return sum(bool(test(self.rows[line][place])) for place in self.numeric)
+        def is_note(line: int) -> bool:
+            cells = self._in_numeric(line)
+            is_data = any(map(is_number, cells)) or self._has_known_label(line)
+            return any(map(is_text, cells)) and not is_data
+
+        lines = (n for n in self._above if n > header and not is_comment(self.rows[n]))
+        return list(takewhile(is_note, lines))
+
+    def first_row(self) -> int:
+        """Return where the data start if there is no header. A faulty row is not a title."""
+        for line in self._above:
+            filled = list(filter(None, self.rows[line]))
+            is_title = len(filled) == 1 and filled[0].lower() not in MISSING
+            has_value = any(cell and not is_text(cell) for cell in self._in_numeric(line))
+            is_data = self._has_known_label(line) or (has_value and not is_title)
+            if is_data and not is_comment(self.rows[line]):
+                return line
+        return self.clean
+
+    def _in_numeric(self, line: int) -> list[str]:
+        return [self.rows[line][place] for place in self.numeric]
 
     def _has_known_label(self, line: int) -> bool:
         return any(self._words[place, key(cell)] > 1 for place, cell in enumerate(self.rows[line]))
 
-    def _header(self) -> int:
-        wide = [line for line in self._above if sum(map(bool, self.rows[line])) > 1]
-        if not self.numeric:
-            return min(wide, default=0)
-        wordy = [line for line in wide if self._count(line, is_text) > self._count(line, is_number)]
+    def _could_be_names(self, line: int) -> bool:
+        cells = self._in_numeric(line) or self.rows[line]
+        numbers = [cell for cell in cells if is_number(cell) and not _YEAR.fullmatch(cell)]
+        return sum(map(bool, self.rows[line])) > 1 and sum(map(is_text, cells)) > len(numbers)
 
-        def merit(line: int) -> tuple[int, ...]:
-            row = self.rows[line]
-            return (
-                self._count(line, bool) == len(self.numeric),
-                not self._has_known_label(line),  # or it is a row of bad data
-                not is_comment(row),
-                not any(map(_UNIT.fullmatch, row)),
-                -self._count(line, is_number),
-                len(set(filter(None, row))),
-                line,
-            )
+    def _merit(self, line: int) -> tuple[int, ...]:
+        row, data = self.rows[line], self.rows.get(self.clean, [])
+        return (
+            not self._has_known_label(line),  # or it is a row of bad data
+            not is_comment(row),
+            all(self._in_numeric(line)),
+            -abs(sum(map(bool, row)) - sum(map(bool, data))) * is_comment(row),
+            -sum(map(is_number, row)),
+            line if self.numeric else -line,
+        )
 
-        return max(wordy, key=merit, default=0)
+    def _heads(self, upper: int, lower: int) -> bool:
+        """Whether a row could name the columns of one below, rather than be a title over them."""
+        above, below = self.rows[upper], self.rows[lower]
+        names = list(filter(None, above))
+        is_sentence = (
+            " " in "".join(names[1:]) and names[0][0].isupper() and all(map(str.islower, names[1:]))
+        )
+        is_prose = is_sentence or any(is_number(cell) or cell.endswith(":") for cell in names)
+        return (
+            all(name or not cell for name, cell in zip(above, below, strict=True))
+            and len(set(names)) == len(names)
+            and is_comment(above) <= is_comment(below)
+            and all(line in self.rows for line in range(upper, lower))
+            and not is_prose
+        )
 
-    def _is_faulty_row(self, line: int) -> bool:
-        """Whether a line above the clean data is data too, and so must not pass for a title."""
-        filled = list(filter(None, self.rows[line]))
-        is_title = len(filled) == 1 and filled[0].lower() not in MISSING
-        has_value = self._count(line, lambda cell: cell and not is_text(cell)) > 0
-        is_data = self._has_known_label(line) or (has_value and not is_title)
-        return is_data and not is_comment(self.rows[line])
+    def _holds_years(self, line: int) -> bool:
+        """Whether a line's numbers are all years, over columns that hold something else."""
+        if line not in self.rows or self._has_known_label(line):
+            return False
+        years = self._in_numeric(line)
+        below = [row[place] for row in self._below for place in self.numeric]
+        is_unlike = 2 * sum(bool(_YEAR.fullmatch(cell)) for cell in below) < len(below)
+        return len(set(years)) == len(years) and all(map(_YEAR.fullmatch, years)) and is_unlike
 
     def _might_be_names(self, line: int) -> bool:
         """Whether a line such as ``450,520,class`` has a word that its column never repeats."""
         for place, cell in enumerate(self.rows.get(line, [])):
             below = [key(row[place]) for other, row in self.rows.items() if other > line]
-            is_label_column = len(set(below)) == 2 < len(below)
+            is_label_column = (
+                len(set(below)) == 2 < len(below) or len(below) > 5 * len(set(below)) > 5
+            )
             if is_text(cell) and is_label_column and key(cell) not in below:
                 return True
         return False
+
+
+def _is_unit(cell: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", re.sub(r"^[(\[].*[)\]]$", "", cell.replace("µ", "u")))
+    return all(_UNIT_WORD.fullmatch(word.rstrip("²³¹")) for word in words)

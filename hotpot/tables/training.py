@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from hotpot import data
 from hotpot.data import Rows, listed
 from hotpot.tables.columns import choose_columns
-from hotpot.tables.layout import Table
-from hotpot.tables.values import Labels, label_key, read_labels, read_numbers
+from hotpot.tables.labels import Labels, label_key, read_labels
+from hotpot.tables.numbers import read_numbers
+from hotpot.tables.table import Table
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints
 
@@ -29,12 +29,15 @@ class Selection:
     lines: Ints
     #: The lines of all the rows read, labelled or not.
     all_lines: Ints
+    #: What was decided on the way, for the user to check.
+    notes: list[str]
 
     @cached_property
     def filled(self) -> Floats:
         """The features with each column's median in its gaps, only for choosing among columns."""
-        table = pd.DataFrame(self.features)
-        return np.asarray(table.fillna(table.median()).fillna(0))
+        gaps = np.isnan(self.features)
+        medians = np.ma.median(np.ma.array(self.features, mask=gaps), axis=0).filled(0)
+        return np.where(gaps, medians, self.features)
 
     def is_complete(self, pair: Sequence[int]) -> Bools:
         return ~(np.isnan(self.features[:, pair[0]]) | np.isnan(self.features[:, pair[1]]))
@@ -63,7 +66,7 @@ def select(
     if table.is_blank.all():
         raise InputError("The table has no rows of data.")
     extra = [] if weight is None else [table.place(weight)]
-    places, target = choose_columns(table, features, label, extra)
+    places, target, identifiers = choose_columns(table, features, label, extra)
     numbers = read_numbers(table, places + extra).columns
     labels = read_labels(table, target)
     is_empty = [np.isnan(column).all() for column in numbers] + [not labels.distinct]
@@ -72,7 +75,7 @@ def select(
             raise InputError(f"Column {table.names[place]!r} is empty: every cell is missing.")
     kept = (labels.codes >= 0) & ~np.isnan(numbers[-1]) if extra else labels.codes >= 0
     features_kept = np.column_stack(numbers[: len(places)])[kept]
-    lines = table.cells.index.to_numpy()
+    lines = table.lines
     return Selection(
         label=table.names[target],
         names=[table.names[place] for place in places],
@@ -81,6 +84,11 @@ def select(
         weights=numbers[-1][kept] if extra else None,
         lines=lines[kept],
         all_lines=lines[~table.is_blank],
+        notes=[
+            *(f"Line {line} is read as units, not data." for line in table.subheads),
+            *(f"Left out {table.names[p]!r}, which looks like an ID." for p in identifiers),
+            *labels.notes,
+        ],
     )
 
 
@@ -88,7 +96,10 @@ def _two_classes(labels: Labels, name: str, positive: str | None) -> Array:
     """Return the class for each distinct label."""
     distinct: list[Any] = labels.distinct
     if positive is not None:
-        chosen = [label for label in distinct if label_key(str(label)) == label_key(positive)]
+        chosen = [label for label in distinct if str(label) == positive]
+        chosen = chosen or [
+            each for each in distinct if label_key(str(each)) == label_key(positive)
+        ]
         if not chosen:
             raise InputError(
                 f"Column {name!r} has no label {positive!r}; it has {listed(distinct)}."

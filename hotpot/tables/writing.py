@@ -1,123 +1,144 @@
-"""Copy a table with each row's prediction added."""
+"""Copy a table, with columns added."""
 
 import io
+import math
 import re
-from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
-from hotpot.axes import require_in_range
-from hotpot.model import Model
-from hotpot.tables.cells import guarded, key
-from hotpot.tables.layout import Table
-from hotpot.tables.source import TEXT
-from hotpot.tables.values import read_numbers
+from hotpot.tables.cells import MISSING, PLAIN, as_number, guarded, key
+from hotpot.tables.table import Table
 from hotpot_core import InputError
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
-_EXACT_NUMBER = {mark: re.compile(rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?") for mark in ".,"}
+#: A leading zero, or more digits than a float holds, as in 007 and long IDs.
+_CODE = re.compile(r"[+-]?(0[0-9].*|[0-9]{16,})")
 
 
-class Predictions(NamedTuple):
-    """A table's own cells followed by a prediction and its probability."""
+class Copy(NamedTuple):
+    """A table with columns to add, and what reading it showed of its numbers."""
 
-    source: Table
-    cells: pd.DataFrame
-    header: list[str]
-    labels: list[Any]
+    table: Table
+    added: dict[str, list[Any]]
     decimal: str
-    #: How many rows, blank ones apart, got no prediction.
-    skipped: int
+    features: list[int]
 
 
-def predict_table(model: Model, table: Table, features: Sequence[str] | None) -> Predictions:
-    places = [table.place(name) for name in features or model.features]
-    (first, second), decimal = read_numbers(table, places)
-    require_in_range((first, second), model.rule.axes, model.features, table.cells.index)
-    is_known = ~np.isnan(model.rule.margin((first, second)))
-    chances = model.predict_proba(np.column_stack([first, second])[is_known])
-    labels, probabilities = np.full(len(first), None), np.full(len(first), np.nan)
-    labels[is_known] = np.array(model.classes.tolist(), object)[chances.argmax(axis=1)]
-    probabilities[is_known] = chances.max(axis=1).round(6).clip(0.500001, 0.999999)
-
-    cells, header = table.cells.copy(), list(table.header if any(table.header) else table.names)
-    for name, values in (("prediction", labels), ("probability", probabilities)):
-        taken = set(map(key, header))
-        free = (name if count == 1 else f"{name}_{count}" for count in range(1, len(header) + 2))
-        cells[len(header)] = pd.Series(values, cells.index, values.dtype)
-        header.append(next(option for option in free if option not in taken))
-    skipped = int(np.count_nonzero(~is_known & ~table.is_blank))
-    return Predictions(table, cells, header, model.classes.tolist(), decimal, skipped)
-
-
-def encode(result: Predictions, path: Path | None) -> bytes:
+def encode(copy: Copy, path: Path | None) -> bytes:
     """Return the file's content, in the format that its name asks for; by default, CSV."""
     suffix = path.suffix.lower() if path else ""
-    if suffix in (".xls", ".ods", ".json"):
+    if suffix in (".xls", ".ods", ".json", ".fits", ".vot", ".xml", ".tbl"):
         raise InputError(f"Cannot write {suffix}: use .csv, .tsv, .xlsx or .parquet.")
-    if suffix == ".xlsx":
-        return _workbook(result)
+    copy = copy._replace(added={_unused(n, copy.table.names): v for n, v in copy.added.items()})
     if suffix in (".parquet", ".pq"):
-        return _parquet(result)
-    separator = (result.source.separator or ",").replace(" ", "\t")
+        return _parquet(copy)
+    if suffix == ".xlsx":
+        return _workbook(copy)
+    separator = (copy.table.separator or ",").replace(" ", "\t")
     if suffix == ".tsv" or (suffix == ".csv" and separator == "\t"):
         separator = "\t" if suffix == ".tsv" else ","
-    return _delimited(result, separator).encode()
+    return _delimited(copy, separator).encode()
 
 
-def _delimited(result: Predictions, separator: str) -> str:
-    cells, last = result.cells.copy(), len(result.header) - 1
-    labels = {label: guarded(label) for label in result.labels if isinstance(label, str)}
-    risky = {label: safe for label, safe in labels.items() if safe != label}
-    for place in range(last):
-        # Text that was inert in a workbook or Parquet file must stay so. A CSV's own cells
-        # are copied as they are, apart from the model's labels.
-        if result.source.separator is None and cells[place].dtype.kind not in "iufbM":
-            inert = [guarded(cell) if isinstance(cell, str) else cell for cell in cells[place]]
-            cells[place] = pd.Series(inert, cells.index, object)
-        elif risky:
-            cells[place] = cells[place].replace(risky)
-    cells[last] = cells[last].astype(TEXT).str.replace(".", result.decimal)
-    header = [guarded(name) for name in result.header]
-    return str(cells.to_csv(sep=separator, header=header, index=False, lineterminator="\n"))
+def _unused(name: str, names: list[str]) -> str:
+    options = [name, *(f"{name}_{count}" for count in range(2, len(names) + 2))]
+    return next(option for option in options if option not in set(map(key, names)))
 
 
-def _parquet(result: Predictions) -> bytes:
-    names = [*result.source.names, *result.header[-2:]]
-    if len(set(names)) < len(names):
-        raise InputError("Parquet needs every column to have a different name.")
+def _columns(table: Table) -> list[list[Any]]:
+    """Return each column from its name down, and before them an index that pandas left implicit."""
+    heads = [table.header if any(table.header) else table.names, *table.subheads.values()]
+    columns = [[*head, *table.cells(p, None)] for p, head in enumerate(zip(*heads, strict=True))]
+    metadata = table.arrow.schema.pandas_metadata if table.arrow else None
+    for index in metadata["index_columns"] if metadata else ():
+        if isinstance(index, dict):
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == len(table.lines) and (
+                index["name"] or numbers != range(len(numbers))
+            ):
+                columns.insert(0, [str(index["name"] or ""), *numbers])
+    return columns
 
-    def of_one_type(column: pd.Series) -> pd.Series:
-        typed = _typed(column, result)
-        kind = pd.api.types.infer_dtype(typed) if typed.dtype == object else ""
-        if kind == "mixed-integer-float":
-            return typed.astype(float)
-        return column.astype(TEXT) if kind.startswith("mixed") else typed
 
-    cells = result.cells.apply(of_one_type).set_axis(names, axis=1)
-    return bytes(cells.to_parquet(index=False))
+def _delimited(copy: Copy, separator: str) -> str:
+    table, added, decimal, _ = copy
+    needs_quotes = re.compile(f'[{separator}"\r\n]').search
+    labels = {cell for values in added.values() for cell in values if isinstance(cell, str)}
+
+    def written(cell: Any, is_copied: bool) -> str:
+        if not isinstance(cell, str):
+            cell = "" if cell is None else str(cell)
+        elif not is_copied or cell in labels:
+            cell = guarded(cell)
+        return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
+
+    # Text that was inert in a workbook or Parquet file must stay so. A CSV's own cells are
+    # copied as they are, apart from the names and the model's labels.
+    is_text = table.separator is not None
+    columns = [
+        [written(name, False), *(written(cell, is_text) for cell in cells)]
+        for name, *cells in _columns(table)
+    ]
+    for name, values in added.items():
+        cells = (str(v).replace(".", decimal) if isinstance(v, float) else v for v in values)
+        columns.append([name, *[""] * len(table.subheads), *(written(c, False) for c in cells)])
+    return "".join(separator.join(row) + "\n" for row in zip(*columns, strict=True))
 
 
-def _workbook(result: Predictions) -> bytes:
+def _parquet(copy: Copy) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    def array(cells: list[Any]) -> Any:
+        kinds = set(map(type, cells)) - {type(None)}
+        if len(kinds) > 1 and kinds != {int, float}:
+            cells = [None if cell is None else str(cell) for cell in cells]
+        return pa.array(cells)
+
+    table, arrow = copy.table, copy.table.arrow
+    if arrow is None:
+        if len(set(table.names)) < len(table.names):
+            raise InputError("Parquet needs every column to have a different name.")
+        fields, arrays = [], []
+        for place, name in enumerate(table.names):
+            arrays.append(array(_typed(copy, place, keeps_gaps=False)))
+            subheads = "\n".join(row[place] for row in table.subheads.values()).strip()
+            fields.append(
+                pa.field(
+                    name, arrays[-1].type, metadata={"subhead": subheads} if subheads else None
+                )
+            )
+        arrow = pa.table(arrays, schema=pa.schema(fields))
+    for name, values in copy.added.items():
+        arrow = arrow.append_column(name, array(values))
+    content = io.BytesIO()
+    pyarrow.parquet.write_table(arrow, content)
+    return content.getvalue()
+
+
+def _workbook(copy: Copy) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    if len(result.cells) >= _SHEET_ROWS or len(result.header) > _SHEET_COLUMNS:
+    table, added = copy.table, copy.added
+    columns, top = _columns(table), 1 + len(table.subheads)
+    if len(table.lines) + top > _SHEET_ROWS or len(columns) + len(added) > _SHEET_COLUMNS:
         raise InputError("The table is too large for a worksheet: write .csv or .parquet.")
+    for place in range(len(table.names)) if table.arrow is None else ():
+        columns[place][top:] = _typed(copy, place, keeps_gaps=True)
+    columns += [[name, *[None] * (top - 1), *values] for name, values in added.items()]
     book = Workbook()
-    typed = [_typed(result.cells[place], result).astype(object) for place in result.cells]
-    for column, (name, values) in enumerate(zip(result.header, typed, strict=True), 1):
-        for row, value in enumerate([name, *values.where(values.notna(), None)], 1):
+    for column, cells in enumerate(columns, 1):
+        for row, value in enumerate(cells, 1):
             if _is_native(value):
                 book.active.cell(row, column, value)
-                continue
-            text = str(value)
-            if ILLEGAL_CHARACTERS_RE.search(text) or len(text) > _CELL_LENGTH:
-                raise InputError(f"A worksheet cannot hold a cell of column {name!r}: write .csv.")
-            book.active.cell(row, column, text).data_type = "s"  # even if it starts with =
+            elif text := str(value):
+                if ILLEGAL_CHARACTERS_RE.search(text) or len(text) > _CELL_LENGTH:
+                    raise InputError(
+                        f"A worksheet cannot hold a cell of column {cells[0]!r}: write .csv."
+                    )
+                book.active.cell(row, column, text).data_type = "s"  # even if it starts with =
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
@@ -125,20 +146,33 @@ def _workbook(result: Predictions) -> bytes:
 
 def _is_native(value: Any) -> bool:
     """Whether a worksheet holds the value exactly as something other than text."""
-    if isinstance(value, int):
-        return abs(value) < 10**15
+    if isinstance(value, int | Decimal):
+        return len(str(value).lstrip("-").replace(".", "")) <= 15
     is_date = hasattr(value, "isoformat") and not getattr(value, "tzinfo", None)
-    return value is None or is_date or (isinstance(value, float) and bool(np.isfinite(value)))
+    return value is None or is_date or (isinstance(value, float) and math.isfinite(value))
 
 
-def _typed(column: pd.Series, result: Predictions) -> pd.Series:
-    """Turn a CSV's plain numbers into numbers. 007 and long IDs stay text."""
-    if result.source.separator is None or column.dtype != TEXT:
-        return column
+def _typed(copy: Copy, place: int, keeps_gaps: bool) -> list[Any]:
+    """Turn a column of text into numbers, unless that would lose what a cell says."""
+    table, decimal = copy.table, copy.decimal
+    cells = table.cells(place, None)
+    texts = {cell: cell.strip() for cell in dict.fromkeys(cells) if isinstance(cell, str)}
+    gaps = {cell for cell, text in texts.items() if text.lower() in MISSING}
+    written = {cell: text for cell, text in texts.items() if cell not in gaps}
+    is_plain = re.compile(PLAIN[decimal]).fullmatch
+    is_numeric = all(is_plain(text) and not _CODE.fullmatch(text) for text in written.values())
+    # A workbook says itself which of its cells are numbers.
+    is_numeric &= not written or table.separator is not None
+    if not is_numeric or (place not in copy.features and _are_codes(written, decimal)):
+        return [None if cell == "" else cell for cell in cells]
+    typed: dict[str, Any] = {cell: (cell or None) if keeps_gaps else None for cell in gaps}
+    for cell, text in written.items():
+        typed[cell] = int(text) if text.lstrip("+-").isdigit() else as_number(text, decimal)
+    return [typed[cell] if isinstance(cell, str) else cell for cell in cells]
 
-    def typed(text: str) -> Any:
-        if not _EXACT_NUMBER[result.decimal].fullmatch(text.strip()):
-            return text or None
-        return float(text.replace(",", ".")) if result.decimal in text else int(text)
 
-    return pd.Series([typed(text) for text in column.fillna("")], column.index, object)
+def _are_codes(written: dict[str, str], decimal: str) -> bool:
+    """Whether a final zero means something, as in the sections 1.9 and 1.10, or only pads."""
+    fractions = {text.partition(decimal)[2] for text in written.values()}
+    lengths = {len(fraction) for fraction in fractions if fraction.isdigit()}
+    return len(lengths) > 1 and any(re.fullmatch("[0-9]+0", fraction) for fraction in fractions)

@@ -1,0 +1,188 @@
+"""Read columns as numbers."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import count
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from hotpot.data import listed
+from hotpot.tables.cells import (
+    MISSING,
+    NUMBER,
+    OTHER_MARK,
+    UncalculatedFormula,
+    as_number,
+    as_text,
+    is_number,
+    is_text,
+    tidy_number,
+)
+from hotpot.tables.formats.grid import HEAD
+from hotpot.tables.table import Table
+from hotpot_core import InputError
+from hotpot_core.arrays import Floats, Pair, chunks
+
+_SAMPLE = 10 * HEAD
+_TYPED = (int, float, Decimal)
+_NINES = re.compile(r"-?9{2,}(\.9+)?")
+
+
+class Numbers(NamedTuple):
+    """Columns with NaN for missing cells, and the decimal mark that the first is written with."""
+
+    columns: list[Floats]
+    decimal: str
+
+
+def read_numbers(table: Table, places: Sequence[int], usual: Sequence[Pair] = ()) -> Numbers:
+    """Read the columns. ``usual`` gives their expected ranges, if a model knows them."""
+    marks = _decimal_marks(table, places, usual)
+    columns = [_column(table, place, mark) for place, mark in zip(places, marks, strict=True)]
+    for index, place in enumerate(places):
+        _require_no_code(table, place, columns[index], columns, usual[index] if usual else ())
+    return Numbers(columns, marks[0])
+
+
+def holds_numbers(table: Table, place: int) -> bool:
+    """Whether a column is meant to be numbers, to judge by its first cells."""
+    head = [
+        c for c in map(as_text, table.cells(place, _SAMPLE)) if not table.reading.calls_missing(c)
+    ]
+    return sum(map(is_number, head)) > sum(map(is_text, head))
+
+
+def _written(table: Table, place: int, rows: int | None) -> list[str]:
+    return [tidy_number(cell) for cell in table.cells(place, rows) if isinstance(cell, str)]
+
+
+def _shown_mark(cells: list[str]) -> str | None:
+    """Return the decimal mark under which more of the cells are numbers."""
+    points, commas = (sum(bool(NUMBER[mark].fullmatch(cell)) for cell in cells) for mark in ".,")
+    return None if points == commas else "." if points > commas else ","
+
+
+def _decimal_marks(table: Table, places: Sequence[int], usual: Sequence[Pair]) -> list[str]:
+    """A cell such as 1.250 follows its column's other cells or, failing those, the file's."""
+    if table.reading.decimal:
+        return [table.reading.decimal] * len(places)
+    own = [
+        _shown_mark(_written(table, place, _SAMPLE)) or _shown_mark(_written(table, place, None))
+        for place in places
+    ]
+    shown = set(own) - {None}
+    if None in own and not shown:
+        others = (place for place in range(len(table.names)) if holds_numbers(table, place))
+        shown = {_shown_mark(_written(table, place, _SAMPLE)) for place in others} - {None}
+    shared = next(iter(shown)) if len(shown) == 1 else None
+    for index, place in enumerate(places):
+        if not (own[index] or shared):
+            expects_thousands = bool(usual) and max(map(abs, usual[index])) >= 1000
+            _require_no_doubt(table, place, may_group=len(shown) > 1 or expects_thousands)
+    return [mark or shared or "." for mark in own]
+
+
+def _require_no_doubt(table: Table, place: int, may_group: bool) -> None:
+    """Refuse 1,234. Refuse 1.234 too if it may be thousands, as it may beside 980."""
+    has_whole = any(cell.lstrip("+-").isdigit() for cell in _written(table, place, None))
+    marks = ".," if (may_group or has_whole) and table.separator != "," else ","
+    for row, cell in enumerate(table.cells(place, None)):
+        if isinstance(cell, str) and any(mark in cell for mark in marks) and is_number(cell):
+            advice = "say which is the decimal mark with --decimal , or --decimal ."
+            _refuse(
+                table, row, place, f"may have a decimal mark or a thousands separator: {advice}"
+            )
+
+
+def _column(table: Table, place: int, mark: str) -> Floats:
+    cells, other = table.cells(place, None), OTHER_MARK[mark]
+    odd: dict[int, str] = {}
+
+    def read(row: int, cell: Any) -> float:
+        if type(cell) in _TYPED:
+            return float(cell)
+        if type(cell) is str and other not in cell and "_" not in cell:
+            try:  # most cells are plain, and float is several times quicker than a pattern
+                return float(cell if mark == "." else cell.replace(",", "."))
+            except ValueError:
+                pass
+        odd[row] = text = as_text(cell)
+        number = as_number(text, mark)
+        return np.nan if number is None else number
+
+    values = np.empty(len(cells))
+    for rows in chunks(len(cells)):
+        if table.separator and mark == "." and "_" not in "".join(cells[rows]):
+            with suppress(ValueError):
+                values[rows] = cells[rows]
+                continue
+        values[rows] = list(map(read, count(rows.start), cells[rows]))
+    _require_read(table, place, mark, {r: text for r, text in odd.items() if np.isnan(values[r])})
+    percentages = {row for row, text in odd.items() if "%" in text and not np.isnan(values[row])}
+    values[np.isin(values, _numbers_in(table.reading.missing))] = np.nan
+    if percentages and (bare := set(np.flatnonzero(np.abs(values) > 0).tolist()) - percentages):
+        _refuse(table, min(bare), place, "has no % sign, though other cells of its column do.")
+    if np.isinf(values).any():
+        _refuse(table, int(np.isinf(values).argmax()), place, "is infinite.")
+    return values
+
+
+def _require_read(table: Table, place: int, mark: str, unread: dict[int, str]) -> None:
+    texts = dict.fromkeys(unread.values())
+    bad = [t for t in texts if t.lower() not in MISSING and not table.reading.calls_missing(t)]
+    if not bad:
+        return
+    row = next(row for row, text in unread.items() if text == bad[0])
+    require_calculated(table, row, place)
+    if as_number(bad[0], OTHER_MARK[mark]) is not None:
+        _refuse(table, row, place, f"is not a number with the decimal mark {mark!r}.")
+    others = f", and nor is {listed([text[:30] for text in bad[1:]], 5)}" * (len(bad) > 1)
+    advice = f"If it marks a missing value, give --missing {bad[0][:60]!r}."
+    _refuse(table, row, place, f"is not a number{others}. {advice}")
+
+
+def require_calculated(table: Table, row: int, place: int) -> None:
+    if isinstance(table.cells(place, None)[row], UncalculatedFormula):
+        advice = "open the workbook in a spreadsheet and save it."
+        _refuse(table, row, place, f"is a formula that was saved with no value: {advice}")
+
+
+def _require_no_code(
+    table: Table, place: int, values: Floats, columns: list[Floats], usual: Sequence[float]
+) -> None:
+    """Refuse a value such as -9999, which stands far from the rest and marks a gap."""
+    distinct = np.unique(np.append(values[~np.isnan(values)], usual))
+    ends = [*distinct[:3], *distinct[-3:]]
+    nines = [value for value in ends if _NINES.fullmatch(f"{value:.15g}")]
+    for code in dict.fromkeys([*nines, *ends[:1], *ends[-1:]]):
+        rest = distinct[~np.isin(distinct, [code, *nines])]
+        if len(rest) < (2 if usual else 4) or code in _numbers_in(table.reading.keep):
+            continue
+        text, span = f"{code:.15g}", rest[-1] - rest[0]
+        gap = max(rest[0] - code, code - rest[-1]) * (code in values)
+        times = sum(np.count_nonzero(column == code) for column in columns)
+        if code in nines:
+            is_code = gap > (0 if code < 0 <= rest[0] else span) and (times > 1 or code <= -999)
+        else:
+            is_code = gap > 20 * span and times > 1
+        if is_code:
+            _refuse(
+                table,
+                int((values == code).argmax()),
+                place,
+                f"lies far from the other values ({rest[0]:g} to {rest[-1]:g}), like a code for "
+                f"a missing one. Give --missing {text} if it is, or --keep {text} if it is real.",
+            )
+
+
+def _numbers_in(texts: Sequence[str]) -> list[float]:
+    found = (as_number(text, "." if as_number(text, ".") is not None else ",") for text in texts)
+    return [number for number in found if number is not None]
+
+
+def _refuse(table: Table, row: int, place: int, problem: str) -> NoReturn:
+    cell = as_text(table.cells(place, None)[row])[:60]
+    raise InputError(f"{table.where(row, place)}: {cell!r} {problem}")

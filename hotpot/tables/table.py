@@ -1,0 +1,213 @@
+"""Find the table among a file's cells: past titles and comments, with or without a header."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import compress, islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from hotpot.data import listed
+from hotpot.tables.cells import Reading, as_text, is_comment, is_number, key, unguarded
+from hotpot.tables.formats import read_cells
+from hotpot.tables.formats.delimited import SPACED_CELL
+from hotpot.tables.formats.grid import HEAD, Grid, require_size
+from hotpot.tables.header import ADVICE, Head, column_names
+from hotpot_core import InputError
+from hotpot_core.arrays import Bools, Ints
+from hotpot_core.errors import did_you_mean
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cells as they were saved, in columns numbered from 0."""
+
+    #: Empty where a column has no name.
+    header: list[str]
+    #: Given a column and a number of rows, or None for all, return those cells.
+    cells: Callable[[int, int | None], list[Any]]
+    lines: Ints
+    #: Rows such as ",,": not data, but kept in a copy of the table.
+    is_blank: Bools
+    reading: Reading
+    separator: str | None = None
+    #: The rows of units or dashes under the header, by line.
+    subheads: dict[int, list[str]] = field(default_factory=dict)
+    #: The file's own Arrow table, if it names and types its columns.
+    arrow: Any = None
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name or f"x{place + 1}" for place, name in enumerate(self.header)]
+
+    def unit(self, place: int) -> str | None:
+        """Return a column's unit, if the format itself records one."""
+        metadata = self.arrow.field(place).metadata if self.arrow else None
+        return (metadata or {}).get(b"unit", b"").decode() or None
+
+    def place(self, name: str) -> int:
+        """Return a column's position. Case and spacing count only if they must."""
+        found = [i for i, own in enumerate(self.names) if own == name]
+        found = found or [
+            i for i, own in enumerate(self.names) if key(own) == key(name).lstrip("#")
+        ]
+        if len(found) > 1:
+            raise InputError(f"More than one column is named {name!r}: rename one of them.")
+        if not found:
+            note = "" if any(self.header) else "The file has no header. "
+            raise InputError(
+                f"There is no column {name!r}.{did_you_mean(name, self.names)} "
+                f"{note}The columns are {listed(self.names, 40)}."
+            )
+        return found[0]
+
+    def where(self, row: int, place: int) -> str:
+        return f"Line {self.lines[row]}, column {self.names[place]!r}"
+
+
+def read_table(path: str, reading: Reading | None = None, wanted: Sequence[str] = ()) -> Table:
+    """Read a file, or standard input for "-". ``wanted`` names columns that it should have."""
+    reading = reading or Reading()
+    found = read_cells(path, reading)
+    return _in_grid(found, reading, wanted) if isinstance(found, Grid) else _named(found, reading)
+
+
+def _named(arrow: Any, reading: Reading) -> Table:
+    header = [re.sub(r"^__index_level_\d+__$", "", name.strip()) for name in arrow.column_names]
+
+    def cells(place: int, count: int | None) -> list[Any]:
+        return list(arrow.column(place)[:count].to_pylist())
+
+    lines = np.arange(1, len(arrow) + 1)
+    return Table(header, cache(cells), lines, np.zeros(len(arrow), bool), reading, arrow=arrow)
+
+
+def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
+    head = _head(grid)
+    header_line = head.header(reading.header, wanted)
+    units = head.units(header_line) if header_line else []
+    first_line = max([header_line, *units]) + 1 if header_line else head.first_row()
+    lines, rows = np.array(grid.lines), grid.rows
+    is_kept, is_blank = lines >= first_line, np.zeros(len(rows), bool)
+    for index, row in enumerate(rows):
+        start = row[0] if row else ""
+        if start is None or (type(start) is str and ("#" in start or not start.strip())):
+            texts = list(map(as_text, row))
+            is_blank[index] = not any(texts)
+            is_kept[index] &= is_blank[index] or not _is_remark(texts, 0 in head.numeric)
+    is_kept[np.flatnonzero(~is_blank)[-1] + 1 :] = False
+    rows, lines = list(compress(rows, is_kept.tolist())), lines[is_kept]
+    header = list(map(unguarded, column_names(head.rows[header_line]))) if header_line else []
+    if grid.separator and header:
+        header = _with_row_names(header, rows, grid.separator)
+        _require_even(header, header_line, rows, lines, grid.separator)
+    if grid.separator == " ":
+        rows = _aligned(rows, [grid.texts[line - 1] for line in lines], lines, head.numeric)
+
+    places = {place for place, name in enumerate(header) if name}
+    named = next(place for place in range(len(header) + 1) if place not in places)
+    for row in (rows[index] for index in _longer(rows, named)):
+        places.update(p for p in range(named, len(row)) if p not in places and as_text(row[p]))
+    order = sorted(places)
+    require_size(len(rows), len(order))
+
+    def picked(row: list[str]) -> list[str]:
+        return [row[place] if place < len(row) else "" for place in order]
+
+    def cells(column: int, count: int | None) -> list[Any]:
+        place = order[column]
+        return [row[place] if place < len(row) else "" for row in islice(rows, count)]
+
+    subheads = {line: picked(head.rows[line]) for line in units}
+    is_blank = is_blank[is_kept]
+    return Table(picked(header), cache(cells), lines, is_blank, reading, grid.separator, subheads)
+
+
+def _longer(rows: list[tuple[Any, ...]], width: int) -> list[int]:
+    return list(np.flatnonzero(np.fromiter(map(len, rows), np.intp) > width).tolist())
+
+
+def _head(grid: Grid) -> Head:
+    """However long the titles and comments run, the header is near the first wide row."""
+    wide = (i for i, row in enumerate(grid.rows) if len(row) > 1 and str(row[0])[:1] != "#")
+    start = next(wide, 0)
+    near = slice(max(0, start - HEAD), start + HEAD)
+    texts = (list(map(as_text, row)) for row in grid.rows[near])
+    rows = {line: row for line, row in zip(grid.lines[near], texts, strict=True) if any(row)}
+    if not rows:
+        raise InputError("The table is empty: it has no rows.")
+    # One very long line must not widen all the rest.
+    lengths = sorted(map(len, rows.values()))
+    width = min(lengths[-1], 2 * lengths[len(lengths) // 2] + HEAD)
+    padded = {line: row + [""] * (width - len(row)) for line, row in rows.items()}
+    return Head(padded, grid.separator == " ")
+
+
+def _is_remark(texts: list[str], starts_with_numbers: bool) -> bool:
+    could_be_data = any(texts[1:]) or re.fullmatch(r"#\w+", texts[0])  # such as the ID #A7
+    return is_comment(texts) and (starts_with_numbers or not could_be_data)
+
+
+def _with_row_names(header: list[str], rows: list[tuple[str, ...]], separator: str) -> list[str]:
+    """Give a column of row names its place in the header, where R leaves it none."""
+    header = header[: max(place for place, name in enumerate(header) if name) + 1]
+    head = [row for row in rows[:HEAD] if row]
+    if 2 * sum(len(row) == len(header) + 1 for row in head) <= len(head):
+        return header
+    names = [row[0].strip() for row in head]
+    numbers = [int(name) for name in names if name.isdecimal() and len(name) < 20]
+    # Between commas, whole numbers in no order may be the front halves of decimals.
+    is_count = len(numbers) == len(names) and (separator != "," or numbers == sorted(numbers))
+    is_names = len(set(names)) == len(names) and (is_count or not any(map(is_number, names)))
+    return ["", *header] if is_names else header
+
+
+def _require_even(
+    header: list[str], header_line: int, rows: list[tuple[str, ...]], lines: Ints, separator: str
+) -> None:
+    for row, line in ((rows[index], lines[index]) for index in _longer(rows, len(header))):
+        if any(map(str.strip, row[len(header) :])):
+            raise InputError(
+                f"Line {line} has {len(row)} cells, but the header on line {header_line} has "
+                f"{len(header)}. A cell that holds the separator ({separator!r}), such as a "
+                f"number with a decimal comma, must be in quotes. {ADVICE}"
+            )
+
+
+def _aligned(
+    rows: list[tuple[str, ...]], texts: list[str], lines: Ints, numeric: list[int]
+) -> list[tuple[str, ...]]:
+    """Put the cells of a short row under their columns, by where they stand in the line."""
+
+    def spans(text: str) -> list[tuple[int, int]]:
+        return [cell.span() for cell in SPACED_CELL.finditer(text.expandtabs())]
+
+    width = max(map(len, rows), default=0)
+    if all(len(row) == width for row in rows):
+        return rows
+    full = list(islice((t for row, t in zip(rows, texts, strict=True) if len(row) == width), HEAD))
+    extents = np.array([spans(text) for text in full])
+    columns = list(zip(extents[..., 0].min(axis=0), extents[..., 1].max(axis=0), strict=True))
+    are_apart = all(left[1] <= right[0] for left, right in pairwise(columns))
+
+    def placed(row: tuple[str, ...], text: str, line: int) -> tuple[str, ...]:
+        under = [
+            place
+            for start, end in spans(text)
+            for place, (left, right) in enumerate(columns)
+            if start < right and left < end
+        ]
+        is_padded = any("  " in each or each.startswith(" ") for each in (text, *full))
+        if are_apart and is_padded and len(set(under)) == len(under) == len(row):
+            return tuple(row[under.index(p)] if p in under else "" for p in range(width))
+        if all(place < len(row) and is_number(row[place]) for place in numeric):
+            return row  # only words are missing, from its end
+        raise InputError(
+            f"Line {line} has {len(row)} cells where others have {width}, and its spacing does "
+            "not show which is blank. Write NA in the blank cell."
+        )
+
+    each = zip(rows, texts, lines.tolist(), strict=True)
+    return [row if len(row) == width else placed(row, text, line) for row, text, line in each]
