@@ -18,18 +18,21 @@ from hotpot_core import (
 )
 
 if TYPE_CHECKING:
-    from hotpot.api import compare, fit
-    from hotpot.comparison import Comparison
-    from hotpot.datasets import make_hotpot
-    from hotpot.estimator import HotpotClassifier
-    from hotpot.model import Model
-    from hotpot.plots.gallery import plot_gallery
-    from hotpot.saving import load
+    from hotpot.api.comparison import Comparison, compare
+    from hotpot.api.datasets import make_hotpot
+    from hotpot.api.defining import define
+    from hotpot.api.estimator import HotpotClassifier
+    from hotpot.api.fitting import cross_validate, fit
+    from hotpot.api.model import Model, load
+    from hotpot.api.uncertainty import Uncertainty
+    from hotpot.measuring.evaluation import Evaluation
+    from hotpot.output.figures.gallery import plot_gallery
 
 __all__ = [
     "Boundary",
     "Comparison",
     "CurveError",
+    "Evaluation",
     "FormulaError",
     "HotpotClassifier",
     "HotpotError",
@@ -37,9 +40,12 @@ __all__ = [
     "Model",
     "Param",
     "PluginWarning",
+    "Uncertainty",
     "__version__",
     "check_boundary",
     "compare",
+    "cross_validate",
+    "define",
     "fit",
     "get_boundary",
     "list_boundaries",
@@ -50,14 +56,18 @@ __all__ = [
 
 # Imported on first use: scikit-learn and matplotlib each take longer than all the rest.
 _HOMES = {
-    "Comparison": "comparison",
-    "HotpotClassifier": "estimator",
-    "Model": "model",
-    "compare": "api",
-    "fit": "api",
-    "load": "saving",
-    "make_hotpot": "datasets",
-    "plot_gallery": "plots.gallery",
+    "Comparison": "api.comparison",
+    "Evaluation": "measuring.evaluation",
+    "HotpotClassifier": "api.estimator",
+    "Model": "api.model",
+    "Uncertainty": "api.uncertainty",
+    "compare": "api.comparison",
+    "cross_validate": "api.fitting",
+    "define": "api.defining",
+    "fit": "api.fitting",
+    "load": "api.model",
+    "make_hotpot": "api.datasets",
+    "plot_gallery": "output.figures.gallery",
 }
 
 

@@ -1,7 +1,7 @@
-"""A curve: one expression f(x), with its parameters and its claims."""
+"""A shape: a curve f(x) or a condition in x and y, with its parameters and its claims."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from types import MappingProxyType
@@ -12,11 +12,12 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from hotpot_core.arrays import Floats, Pair
+from hotpot_core.condition import comparisons, difference, joined
 from hotpot_core.domain import Interval, edge_value, parse_domain
 from hotpot_core.errors import CurveError, did_you_mean
-from hotpot_core.formula import parse_formula, write_formula
+from hotpot_core.formula import is_equation, parse_formula, write_formula
 from hotpot_core.numeric import evaluator
-from hotpot_core.vocabulary import x
+from hotpot_core.vocabulary import x, y
 
 
 @dataclass(frozen=True)
@@ -63,20 +64,21 @@ class Param:
 
 @dataclass(frozen=True, repr=False)
 class Boundary:
-    """A curve ``y = f(x)`` that can divide the plane.
+    """A shape that divides the plane: a curve ``y = f(x)``, or a condition in x and y.
 
     Parameters
     ----------
     name : str
     formula : str, sympy expression or vectorised callable
-        Names other than ``x`` are parameters. A callable has no closed form.
+        Such as ``"tanh(x/k)"`` or ``"x^2 + y^2 <= r^2"``. Names other than ``x`` and ``y`` are
+        parameters. A callable is f(x), and has no closed form.
     params : dict of Param, optional
         A number fixes a parameter and a pair bounds it. One left out is free, from 1.
     symmetry : {"odd", "even"}, optional
         A claim, which `check_boundary` verifies.
     description : str, optional
     domain : str, optional
-        Such as ``"x < b"``. Beyond it the curve keeps its value at the edge.
+        Such as ``"x < b"``. Beyond it a curve keeps its value at the edge.
 
     Examples
     --------
@@ -106,7 +108,8 @@ class Boundary:
         settings = dict(self.params or {})
         if isinstance(self.formula, sp.Basic):
             # Through text, so that one grammar decides what a curve may hold.
-            names = {symbol.name for symbol in self.formula.free_symbols} - {"x", "X"}
+            variables = {"x", "X"} if isinstance(self.formula, sp.Expr) else {"x", "X", "y", "Y"}
+            names = {symbol.name for symbol in self.formula.free_symbols} - variables
             settings = {name: Param() for name in names} | settings
             object.__setattr__(self, "formula", write_formula(self.formula))
         elif not (isinstance(self.formula, str) or callable(self.formula)):
@@ -114,9 +117,12 @@ class Boundary:
                 f"A curve is a name, a formula, a Boundary or a function, not {self.formula!r}."
             )
         object.__setattr__(self, "params", settings)
+        if self.is_condition and self.domain:
+            raise CurveError("A condition takes no domain: add it with and, as in '... and x < b'.")
         symbols = self.interval.condition.free_symbols
         symbols |= self.expr.free_symbols if self.has_closed_form else set()
-        found = {name: Param() for name in sorted(symbol.name for symbol in symbols - {x})}
+        symbols -= {x, y} if self.is_condition else {x}
+        found = {name: Param() for name in sorted(symbol.name for symbol in symbols)}
         object.__setattr__(self, "params", MappingProxyType(_adjusted(found, settings)))
 
     @property
@@ -124,8 +130,18 @@ class Boundary:
         return isinstance(self.formula, str)
 
     @cached_property
-    def expr(self) -> sp.Expr:
-        """f(x) in sympy. Its symbols are real, like ``hotpot_core.x``."""
+    def is_condition(self) -> bool:
+        """Whether it is a condition in x and y, rather than a curve f(x)."""
+        return self.has_closed_form and not isinstance(self.expr, sp.Expr)
+
+    @property
+    def is_equation(self) -> bool:
+        """Whether it is written as ``y = ...``."""
+        return isinstance(self.formula, str) and is_equation(self.formula)
+
+    @cached_property
+    def expr(self) -> sp.Basic:
+        """f(x), or the condition, in sympy. Its symbols are real, like ``hotpot_core.x``."""
         if not isinstance(self.formula, str):
             raise CurveError(
                 f"The curve {self.name!r} is a Python function, which has no closed form to "
@@ -156,26 +172,52 @@ class Boundary:
         known = {name: Param() for name in params or {}} | dict(self.params)
         return replace(self, params=_adjusted(known, params or {}), domain=domain or self.domain)
 
-    def __call__(self, x: ArrayLike, /, **params: float) -> Floats:
-        """Evaluate the curve, with the parameters at their values unless given."""
-        points = np.asarray(x, dtype=float)
-        values = self.defaults | params
-        y = self.formula_at(points, values)
+    def __call__(self, x: ArrayLike, y: ArrayLike | None = None, /, **params: float) -> Any:
+        """Evaluate, with the parameters at their values unless given.
+
+        Returns
+        -------
+        array
+            Given x alone, f(x). Given y too, whether each point meets the condition, or lies
+            on or below the curve.
+        """
+        points, values = np.asarray(x, dtype=float), self.defaults | params
+        if self.is_condition:
+            if y is None:
+                raise CurveError(f"{self.name!r} is a condition, so it needs both x and y.")
+            return self.margin(points, np.asarray(y, dtype=float), values) >= 0
+        f = self.formula_at(points, values)
         if self.domain is not None:
             low, high = self.interval.edges(values)
             at_low, at_high = self.edge_values(values)
-            y = np.where(points <= low, at_low, np.where(points >= high, at_high, y))
-        return y
+            f = np.where(points <= low, at_low, np.where(points >= high, at_high, f))
+        return f if y is None else np.asarray(y) <= f
 
     def formula_at(self, points: Floats, values: Mapping[str, Any]) -> Floats:
         """Evaluate without regard to the domain. The parameters may be arrays too."""
         with np.errstate(all="ignore"):
             if isinstance(self.formula, str):
-                y = evaluator(self.expr)({**values, "x": points})
+                f = evaluator(self.expr)({**values, "x": points})
             else:
-                y = self._function_at(points)
-        shape = np.broadcast_shapes(points.shape, *map(np.shape, values.values()))
-        return np.asarray(y) if np.shape(y) == shape else np.broadcast_to(y, shape)
+                f = self._function_at(points)
+        return _broadcast(f, points, *values.values())
+
+    def difference(
+        self, index: int, x: Floats, y: Floats, values: Mapping[str, Any], scale: Any = None
+    ) -> Floats:
+        """Return how far one of a condition's comparisons holds."""
+        each, names = comparisons(self.expr)[index], {**values, "x": x, "y": y}
+        with np.errstate(all="ignore"):
+            found = difference(each, evaluator(each.gts)(names), evaluator(each.lts)(names), scale)
+        return _broadcast(found, x, y, *values.values())
+
+    def margin(
+        self, x: Floats, y: Floats, values: Mapping[str, Any], scales: Sequence[Any] = ()
+    ) -> Floats:
+        """Return a condition's signed function. ``scales`` weighs its comparisons."""
+        scales = scales if len(scales) else [None] * len(comparisons(self.expr))
+        found = [self.difference(index, x, y, values, scale) for index, scale in enumerate(scales)]
+        return joined(self.expr, found)
 
     def edge_values(self, values: Mapping[str, float]) -> Pair:
         """Return what the curve keeps below and above its domain."""
@@ -193,8 +235,8 @@ class Boundary:
     def _function_at(self, points: Floats) -> Floats:
         assert callable(self.formula)
         try:
-            y = np.asarray(self.formula(points.flatten())).astype(float, casting="same_kind")
-            return np.broadcast_to(y, points.size).reshape(points.shape)
+            f = np.asarray(self.formula(points.flatten())).astype(float, casting="same_kind")
+            return np.broadcast_to(f, points.size).reshape(points.shape)
         except (AttributeError, TypeError, ValueError) as error:
             raise CurveError(
                 f"The curve {self.name!r} must be vectorised: given an array of x it must "
@@ -205,15 +247,20 @@ class Boundary:
         fields = (self.symmetry, self.description, self.domain)
         return type(self), (self.name, self.formula, dict(self.params), *fields)
 
-    def __repr__(self) -> str:
+    @property
+    def statement(self) -> str:
+        """The formula as it was understood."""
         formula = write_formula(self.expr) if self.has_closed_form else "a Python function"
+        return formula if self.is_condition else f"f(x) = {formula}"
+
+    def __repr__(self) -> str:
         domain = f" for {self.domain}" if self.domain else ""
         values = "".join(f", {name} = {value:g}" for name, value in self.defaults.items())
-        return f"{self.name}: f(x) = {formula}{domain}{values}"
+        return f"{self.name}: {self.statement}{domain}{values}"
 
     def latex(self) -> str:
         """Return the curve as LaTeX for maths mode."""
-        parts = [f"f(x) = {sp.latex(self.expr, ln_notation=True)}"]
+        parts = ["f(x) = " * (not self.is_condition) + sp.latex(self.expr, ln_notation=True)]
         if self.domain:
             parts.append(sp.latex(self.interval.condition))
         parts += [f"{sp.latex(sp.Symbol(n))} = {value:g}" for n, value in self.defaults.items()]
@@ -224,6 +271,12 @@ class Boundary:
 
 
 _parsed = lru_cache(maxsize=256)(parse_formula)
+
+
+def _broadcast(result: Any, *inputs: Any) -> Floats:
+    """Give a result the shape of all its inputs, whether or not it depends on each."""
+    shape = np.broadcast(*inputs).shape
+    return np.asarray(result) if np.shape(result) == shape else np.broadcast_to(result, shape)
 
 
 @lru_cache(maxsize=256)

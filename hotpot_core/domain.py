@@ -10,7 +10,7 @@ import sympy as sp
 from hotpot_core.errors import FormulaError
 from hotpot_core.formula import parse_condition
 from hotpot_core.numeric import evaluator
-from hotpot_core.vocabulary import x
+from hotpot_core.vocabulary import x, y
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ def parse_domain(text: str, declared: Collection[str] = ()) -> Interval:
         is_ordering = isinstance(link, sp.Lt | sp.Le | sp.Gt | sp.Ge)
         less, more = (link.lts, link.gts) if is_ordering else (x, x)
         closed = isinstance(link, sp.Le | sp.Ge)
-        if less in (x, abs(x)) and not more.has(x):
+        if link.has(y) and "y" not in declared:
+            ends.append(("neither", x, closed))
+        elif less in (x, abs(x)) and not more.has(x):
             ends += [("high", more, closed)] + [("low", -more, closed)] * (less != x)
         elif more == x and not less.has(x):
             ends.append(("low", less, closed))

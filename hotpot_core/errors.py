@@ -1,6 +1,6 @@
 """Everything hotpot raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -29,6 +29,11 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     spelling = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(str(word).casefold(), spelling, n=1)
     return f" Did you mean {spelling[nearest[0]]!r}?" if nearest else ""
+
+
+def listed(values: Sequence[object], most: int = 12) -> str:
+    """Return the first few values, quoted, for a message."""
+    return ", ".join(map(repr, values[:most])) + ", ..." * (len(values) > most)
 
 
 def require_choice(option: str, value: object, choices: Iterable[str]) -> None:

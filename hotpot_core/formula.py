@@ -2,21 +2,23 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
-from hotpot_core.deadline import within
+from hotpot_core.budget import BACKSTOP_SECONDS, OutOfWork, within
+from hotpot_core.condition import comparisons
 from hotpot_core.errors import FormulaError, did_you_mean
-from hotpot_core.vocabulary import NODES, SPELLINGS, x
+from hotpot_core.vocabulary import NODES, SPELLINGS, x, y
 
 MAX_LENGTH = 2000
 MAX_NESTING = 30
 MAX_EXPONENT = 1000
 MAX_DIGITS = 300
-_SECONDS = 5
+_MOST_CALLS = 4_000_000
 
 # One character for one, so that a place in the cleaned text is a place in the user's.
 _LOOKALIKES = str.maketrans("−–×·⋅÷（）＝，\n\r\t", "--***/()=,   ")
@@ -43,7 +45,7 @@ _FUNCTIONS = {*SPELLINGS, *_OF_TWO, *_OF_MANY, "piecewise"}
 _HINTS = {
     ",": "write decimals with a point, as in 0.5",
     "|": "write abs(x) for an absolute value",
-    "=": "write the curve as y = ... with only x and parameters on the right",
+    "=": "write a curve as y = ... with no y on the right, or a condition such as x^2 + y^2 <= 1",
     "√": "write sqrt(x) for a root",
     ")": "this bracket closes nothing, or a value is missing before it",
     "": "the formula ends too soon",
@@ -57,8 +59,8 @@ class _Token(NamedTuple):
     place: int
 
 
-def parse_formula(text: str, declared: Collection[str] = ()) -> sp.Expr:
-    """Return the expression in ``x`` that a text such as ``y = a/(x - b) + c`` stands for.
+def parse_formula(text: str, declared: Collection[str] = ()) -> sp.Basic:
+    """Return f(x) for ``y = a/(x - b) + c`` or ``tanh(x)``, or a condition such as ``y > a*x``.
 
     Decimals become exact rationals. A ``declared`` name is a parameter even if it
     looks like something else, as ``e`` and ``bx`` do.
@@ -69,6 +71,11 @@ def parse_formula(text: str, declared: Collection[str] = ()) -> sp.Expr:
 def parse_condition(text: str, declared: Collection[str] = ()) -> sp.Basic:
     """Return the condition that a text such as ``a < x < b`` stands for."""
     return _parse(text, declared, _Parser.condition)
+
+
+def is_equation(text: str) -> bool:
+    """Whether a formula starts with ``y =`` or ``f(x) =``."""
+    return bool(_LEFT_SIDE.match(text.translate(_LOOKALIKES)))
 
 
 def write_formula(expr: sp.Basic) -> str:
@@ -92,9 +99,19 @@ def _parse(text: str, declared: Collection[str], rule: Callable[["_Parser"], Any
         raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MAX_LENGTH}.")
     parser = _Parser(text, declared)
     try:
-        return within(_SECONDS, lambda: parser.whole(rule))
-    except (TimeoutError, RecursionError):
+        return within(_MOST_CALLS, BACKSTOP_SECONDS, lambda: parser.whole(rule))
+    except (OutOfWork, TimeoutError, RecursionError):
         raise FormulaError("The formula is too intricate to read: simplify it.") from None
+
+
+def _lookalike(name: str) -> str | None:
+    """Return a character that means a number, a power or a variable, as in a½, xⁿ or an italic x."""
+    for place, char in enumerate(name):
+        form = unicodedata.decomposition(char).partition(" ")[0]
+        is_number = unicodedata.category(char) in ("No", "Nl") and not (place and form == "<sub>")
+        if is_number or form == "<super>" or unicodedata.normalize("NFKC", name) in ("x", "y"):
+            return char
+    return None
 
 
 class _Parser:
@@ -122,7 +139,7 @@ class _Parser:
 
     def expect(self, text: str) -> None:
         if not self.take(text):
-            self.stumble(f"expected {text!r}")
+            self.reject_next(f"expected {text!r}")
 
     def fail(self, token: _Token, problem: str) -> NoReturn:
         start = max(0, token.place - 50)
@@ -132,7 +149,7 @@ class _Parser:
             f"    {shown}\n    {' ' * (token.place - start)}^"
         )
 
-    def stumble(self, otherwise: str) -> NoReturn:
+    def reject_next(self, otherwise: str) -> NoReturn:
         """Explain a token that cannot follow a complete value."""
         token, before = self.next, self.tokens[self.position - 1]
         if token.kind in ("name", "number") or token.text == "(":
@@ -144,22 +161,47 @@ class _Parser:
     def whole(self, rule: Callable[["_Parser"], Any]) -> Any:
         result = rule(self)
         if self.next.kind != "end":
-            self.stumble(f"{self.next.text!r} does not belong here")
+            self.reject_next(f"{self.next.text!r} does not belong here")
         result = result.replace(sp.cot, SPELLINGS["cot"])  # sympy makes it from tan(x + pi/2)
         for node in sp.preorder_traversal(result):
             if not isinstance(node, NODES):
                 self.fail(self.tokens[0], f"it comes to {result}, which is not a real curve")
         return result
 
-    def formula(self) -> sp.Expr:
-        first = self.next
-        result = self.number(first, self.sum())
-        names = {token.text for token in self.tokens if token.kind == "name"}
+    def formula(self) -> sp.Basic:
+        first, result = self.next, self.either()
+        names = {token.text: token for token in reversed(self.tokens) if token.kind == "name"}
+        strange = {name: token for name, token in names.items() if name not in self.declared}
+        if self.next.kind != "end":
+            return result
+        if not isinstance(result, sp.Expr):
+            return self.region(first, result, strange)
+        if "y" in strange:
+            self.fail(strange["y"], _HINTS["="])
         unknown = sorted(symbol.name for symbol in result.free_symbols)
         is_level = not unknown or (result.is_Symbol and unknown != ["X"])  # as in y = c
-        if self.next.kind == "end" and "x" not in names and not is_level:
+        if "x" not in names and not is_level:
             self.fail(first, f"the variable must be called x, but found {', '.join(unknown)}")
         return result
+
+    def region(self, first: _Token, condition: sp.Basic, names: dict[str, _Token]) -> sp.Basic:
+        """Check a condition in x and y, and carry each "not" down to a comparison."""
+        if is_equation(self.text):
+            self.fail(first, "write either an equation, y = ..., or a condition such as y < ...")
+        if condition in (sp.true, sp.false):
+            self.fail(first, f"the condition {'covers the plane' if condition else 'is empty'}")
+        for name, token in names.items():
+            if name in ("X", "Y"):
+                self.fail(token, "the variables must be called x and y, in lower case")
+            if len(name) == 2 and name.endswith("y"):
+                self.fail(token, f"an operator is missing; to multiply write {name[0]}*y")
+        condition = sp.to_nnf(condition, simplify=False)
+        for each in comparisons(condition):
+            if isinstance(each, sp.Eq | sp.Ne):
+                self.fail(first, "== and != enclose no area; compare with <, <=, > or >=")
+            if not each.has(x, y):
+                self.fail(first, f"the variables must be called x and y, but {each} has neither")
+        return condition
 
     def condition(self) -> sp.Basic:
         first = self.next
@@ -267,7 +309,13 @@ class _Parser:
         if name in _CONSTANTS:
             return _CONSTANTS[name]
         if name == "y":
-            self.fail(token, _HINTS["="])
+            return y
+        if unicodedata.decomposition(name[0]).startswith("<fraction>") and len(name) == 1:
+            return sp.Rational(unicodedata.numeric(name)).limit_denominator(10)
+        if odd := _lookalike(name):
+            self.fail(
+                token, f"{odd} cannot be part of a name; write it in plain letters and digits"
+            )
         if name.lower() in _FUNCTIONS or name.removesuffix("x") in _FUNCTIONS:
             self.fail(token, f"a function needs brackets, as in {name.removesuffix('x')}(x)")
         if len(name) == 2 and name.endswith("x"):

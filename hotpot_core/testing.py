@@ -1,16 +1,16 @@
 """The one-line test for a plugin's author."""
 
-from functools import partial
 from itertools import islice, product
 
 import numpy as np
 
 from hotpot_core.angle import Points, best_angle, turn
 from hotpot_core.boundary import Boundary
+from hotpot_core.discovery import get_boundary
 from hotpot_core.errors import CurveError
 from hotpot_core.gaps import find_gap
+from hotpot_core.placing import Placement, placed
 from hotpot_core.proofs import check_boundary
-from hotpot_core.registry import get_boundary
 
 _PLANTED = (-130.0, -60.0, 25.0, 100.0)
 
@@ -20,6 +20,11 @@ def assert_conforms(name: str) -> None:
 
     It must be discovered, be finite on [-2, 2] across its parameters' bounds, not be refuted
     as continuous or as having its claimed symmetry, and give back a planted angle.
+
+    Parameters
+    ----------
+    name : str
+        The name of an installed curve or closed shape.
 
     Examples
     --------
@@ -40,6 +45,10 @@ def _infinite_values(boundary: Boundary) -> list[str]:
     choices = [(p.value, *filter(np.isfinite, p.bounds)) for p in boundary.params.values()]
     for setting in islice(product(*choices), 243):
         values = dict(zip(boundary.params, setting, strict=True))
+        if boundary.is_condition:
+            if np.isnan(boundary.margin(grid[::10], grid[::10, None], values)).any():
+                return [f"it is undefined in places with {values}"]
+            continue
         low, high = boundary.interval.edges(values)
         y = boundary(grid, **values)
         bad = grid[np.isnan(y) | (np.isinf(y) & (low < grid) & (grid < high))]
@@ -50,17 +59,21 @@ def _infinite_values(boundary: Boundary) -> list[str]:
 
 
 def _missed_angles(boundary: Boundary) -> list[str]:
-    curve = partial(boundary, **boundary.defaults)
-    grid = np.linspace(-2, 2, 201)
-    side = max(1.4, 2 * np.hypot(grid, curve(grid)).min())  # so that the curve crosses the square
+    side, grid = 1.4, np.linspace(-2, 2, 201)
+    if not boundary.is_condition:  # so that the curve crosses the square
+        side = max(side, 2 * np.hypot(grid, boundary(grid)).min())
+    shape = placed(boundary, boundary.defaults, Placement(), 2**0.5 * side)
     first, second = np.random.default_rng(0).uniform(-side, side, (2, 2000))
     faults = []
     for planted in _PLANTED:
         (a, b), (c, d) = turn(planted, (1, 1))
-        points = Points((first, second), c * first + d * second <= curve(a * first + b * second))
-        found = best_angle(points, curve)
+        points = Points((first, second), boundary(a * first + b * second, c * first + d * second))
+        found = best_angle(points, shape)
         if not min(points.class_weights):
             return ["it leaves every test point on one side"]
-        if points.score(curve, found.angle) != points.class_weights[1]:
+        if (
+            found.correct != len(points)
+            or abs(points.score(shape, found.angle)) not in points.class_weights
+        ):
             faults.append(f"planted at {planted:g} degrees, it was found at {found.angle:g}")
     return faults

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import sympy as sp
 
-x = sp.Symbol("x", real=True)
+x, y = sp.symbols("x y", real=True)
 
 #: Functions of one argument that are continuous wherever their guards hold.
 CONTINUOUS = (

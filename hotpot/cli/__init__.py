@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
-from hotpot.cli import curves, fitting, models
+from hotpot.cli import curves, fitting, models, pictures
 from hotpot.cli.options import say
+from hotpot.rules import AXES
 from hotpot_core import HotpotError, __version__
 
 app = typer.Typer(
@@ -21,7 +22,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(fitting.fit)
+app.command()(models.define)
 app.command()(models.predict)
+app.command()(models.evaluate)
+app.command()(pictures.plot)
 app.command()(models.export)
 app.command()(models.report)
 app.command()(fitting.compare)
@@ -46,7 +50,7 @@ def hotpot(
         bool, typer.Option("--version", callback=_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Divide two classes with a curve of your choice, and print its equation.
+    """Divide classes with a curve of your choice, and print its equation.
 
     \b
     Example:
@@ -93,7 +97,10 @@ def _warn(message: Warning | str, *_: Any, **__: Any) -> None:
 def _spelled_out(arguments: Sequence[str]) -> list[str]:
     """An option has a fixed number of values, so ``--features auto`` is given its second."""
     words: list[str] = []
-    for word in arguments:
-        words += ["--features", "auto"] if word == "--features=auto" else [word]
-        words += [""] * (words[-2:] == ["--features", "auto"])
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        words += word.split("=") if word in ("--features=auto", "--axes=auto") else [word]
+        is_alone = words[-2:] == ["--features", "auto"] or (
+            words[-2:] == ["--axes", "auto"] and following not in ("auto", *AXES)
+        )
+        words += ["auto"] * is_alone
     return words

@@ -1,7 +1,6 @@
 """The commands about curves themselves."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +8,11 @@ import sympy as sp
 from typer import Argument, Exit, Option
 
 from hotpot.cli.options import Domain, Params, parse_params, require_apart, say
-from hotpot.notation.text import printable, share
-from hotpot.scaffold import DEFAULT_FORMULA, scaffold
-from hotpot_core import InputError, check_boundary, list_boundaries
-from hotpot_core.registry import as_boundary, registry
+from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold
+from hotpot.measuring.wording import aligned_lines, printable, share
+from hotpot_core import InputError, as_boundary, check_boundary, list_boundaries, registry
 
-_CURVE_HELP = "An installed curve's name, or a formula in x."
+_CURVE_HELP = "An installed curve's name, a formula in x, or a condition in x and y."
 
 
 def list_curves(
@@ -37,10 +35,10 @@ def list_curves(
         table.append(
             (name, report.continuity.status, symmetry, f"{distribution} {version}", formula)
         )
-    _print_table(table)
+    print(*aligned_lines(table), sep="\n")
     if plot:
-        from hotpot.plots.gallery import gallery_axes, plot_gallery
-        from hotpot.plots.style import offscreen, save_figure
+        from hotpot.output.figures.gallery import gallery_axes, plot_gallery
+        from hotpot.output.figures.style import offscreen, save_figure
 
         save_figure(
             plot_gallery(ax=gallery_axes(offscreen(), len(table) - 1)).figure, plot, dpi=100
@@ -64,7 +62,11 @@ def show(
         return
     # sympy would print what is inside a Max as flat text.
     expr = boundary.expr.replace(sp.Max, sp.Function("max")).replace(sp.Min, sp.Function("min"))
-    equation = sp.Eq(sp.Function("f")(sp.Symbol("x")), expr, evaluate=False)
+    equation = (
+        expr
+        if boundary.is_condition
+        else sp.Eq(sp.Function("f")(sp.Symbol("x")), expr, evaluate=False)
+    )
     print(boundary.name + (f": {printable(boundary.description)}" if boundary.description else ""))
     print(f"\n{sp.pretty(equation, use_unicode='utf' in (sys.stdout.encoding or '').lower())}\n")
     for name, param in boundary.params.items():
@@ -112,7 +114,9 @@ def check(
 
 def new(
     name: Annotated[str, Argument(metavar="NAME", help="The curve's name, in lower case.")],
-    formula: Annotated[str, Option(metavar="F", help="Its formula in x.")] = DEFAULT_FORMULA,
+    formula: Annotated[
+        str, Option(metavar="F", help="A formula in x, or a condition in x and y.")
+    ] = DEFAULT_FORMULA,
     params: Params = None,
     domain: Domain = None,
 ) -> None:
@@ -141,7 +145,7 @@ def demo(
     Example:
       hotpot demo -o hotpot-demo
     """
-    from hotpot.demo import demo
+    from hotpot.api.demo import demo
 
     output.mkdir(parents=True, exist_ok=True)
     picture, gif = output / "demo.png", output / "turning.gif"
@@ -150,12 +154,6 @@ def demo(
     for pair in zip(*models.values(), strict=True):
         fits = (f"{share(model.accuracy)} at {model.angle:4.0f} degrees" for model in pair)
         table.append((pair[0].boundary.name, *fits))
-    _print_table(table)
+    print(*aligned_lines(table), sep="\n")
     print("\nWhatever the data, the sigmoid's boundary is an S. Only the accuracy says if it fits.")
     say(f"Saved {picture} and {gif}")
-
-
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

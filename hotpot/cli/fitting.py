@@ -1,205 +1,269 @@
 """The commands that learn from a table."""
 
-from dataclasses import asdict
+import math
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+from hotpot.api.comparison import compare_rows
+from hotpot.api.model import Model, load
+from hotpot.api.uncertainty import Uncertainty
 from hotpot.cli.options import (
+    Axes,
     Domain,
-    File,
     Json,
     Params,
     expanding,
     parse_params,
     print_json,
-    reading_options,
     require_apart,
     say,
 )
-from hotpot.comparison import candidates, compare_rows
-from hotpot.fitting import Options
-from hotpot.model import Model
-from hotpot.notation.text import printable, share
-from hotpot.report import training_figures
+from hotpot.cli.pictures import Style, save_picture
+from hotpot.cli.tables import (
+    File,
+    Positive,
+    account,
+    account_as_json,
+    column_options,
+    reading_options,
+)
+from hotpot.data.rows import Rows
+from hotpot.learning.options import Options, candidates
+from hotpot.learning.pairs import best_pair
+from hotpot.learning.steps import fit_rule
+from hotpot.learning.targets import read_target
+from hotpot.learning.validation import cross_validated
+from hotpot.measuring.evaluation import Evaluation
+from hotpot.measuring.folds import FOLDS
+from hotpot.measuring.wording import aligned_lines, printable, share
+from hotpot.output.report import LEVEL, training_figures
 from hotpot.tables import Reading, read_table
-from hotpot_core.arrays import Ints
+from hotpot.tables.selection import Wanted, matching, select
+from hotpot_core import InputError
 
-if TYPE_CHECKING:
-    from hotpot.tables import Table
-    from hotpot.tables.training import Selection
-
-Features = Annotated[
-    tuple[str, str] | None,
-    Option(metavar="A B", help="The two feature columns, or auto for the best pair."),
-]
-Label = Annotated[str | None, Option(metavar="COLUMN", help="The label column.")]
-Positive = Annotated[str | None, Option(metavar="VALUE", help="Fit this label against the rest.")]
-Weight = Annotated[str | None, Option(metavar="COLUMN", help="A column of row weights.")]
-ClassWeight = Annotated[
-    str | None, Option(metavar="balanced", help="Give both classes the same total weight.")
-]
-Learn = Annotated[str, Option(metavar="WHAT", help="all, angle, or params for an upright curve.")]
-Scale = Annotated[bool, Option(help="Scale the features before turning the curve.")]
-Axes = Annotated[tuple[str, str], Option(metavar="A B", help="linear, log or asinh for each.")]
+Folds = Annotated[int, Option(metavar="N", min=2, help="The number of folds.")]
 
 
-@expanding(reading=reading_options)
+def fitting_options(
+    learn: Annotated[
+        str | None, Option(metavar="WHAT", help="all, angle, or params for the user's own units.")
+    ] = None,
+    axes: Axes = ("linear", "linear"),
+    scale: Annotated[bool, Option(help="Scale the features before turning the curve.")] = True,
+    class_weight: Annotated[
+        list[str] | None, Option(metavar="LABEL=WEIGHT", help="A class's weight, or balanced.")
+    ] = None,
+) -> Options:
+    return Options.checked(learn, scale, axes, _class_weights(class_weight))
+
+
+def _class_weights(settings: list[str] | None) -> Any:
+    if not settings or settings == ["balanced"]:
+        return settings[0] if settings else None
+    weights = {}
+    for setting in settings:
+        for part in setting.split(",") if setting.count("=") > 1 else [setting]:
+            label, _, weight = part.rpartition("=")
+            try:
+                weights[label.strip()] = float(weight)
+            except ValueError:
+                raise InputError(
+                    f"--class-weight takes balanced or cancer=3, not {setting!r}."
+                ) from None
+    return weights
+
+
+def _for_labels(options: Options, rows: Rows) -> Options:
+    """Give class weights the table's own spelling of the labels."""
+    if not isinstance(options.class_weight, dict):
+        return options
+    return replace(
+        options,
+        class_weight={matching(k, rows.classes): w for k, w in options.class_weight.items()},
+    )
+
+
+@expanding(wanted=column_options, options=fitting_options, reading=reading_options)
 def fit(
     file: File,
-    features: Features = None,
-    label: Label = None,
-    positive: Positive = None,
     boundary: Annotated[
-        str, Option(metavar="CURVE", help="A curve's name, a formula in x, or auto.")
+        str, Option(metavar="CURVE", help="A shape's name, a formula, a condition, or auto.")
     ] = "sigmoid",
-    learn: Learn = "all",
+    positive: Positive = None,
+    target: Annotated[
+        str | None, Option(metavar="GOAL", help="Such as 'sensitivity >= 0.9', for --positive.")
+    ] = None,
     params: Params = None,
     domain: Domain = None,
-    axes: Axes = ("linear", "linear"),
-    scale: Scale = True,
-    weight: Weight = None,
-    class_weight: ClassWeight = None,
-    cv: Annotated[bool, Option(help="Estimate accuracy by 5-fold cross-validation.")] = True,
+    cv: Annotated[
+        bool, Option(help="Estimate the figures on new rows by cross-validation.")
+    ] = True,
+    folds: Folds = FOLDS,
+    intervals: Annotated[
+        bool, Option("--intervals", help="Find error bars, and the band.")
+    ] = False,
+    level: Annotated[float, Option(metavar="SHARE", help="The level of those.")] = LEVEL,
     report: Annotated[bool, Option("--report", help="Print the full report.")] = False,
     save: Annotated[
         Path | None, Option("--save", "-o", metavar="PATH", help="Save the model as JSON.")
     ] = None,
     plot: Annotated[Path | None, Option(metavar="PATH", help="Save a picture of the fit.")] = None,
+    style: Style = "colour",
     plot_angles: Annotated[
         Path | None, Option(metavar="PATH", help="Save a picture of accuracy against angle.")
     ] = None,
+    plot_roc: Annotated[Path | None, Option(metavar="PATH", help="Save the ROC curve.")] = None,
     gif: Annotated[Path | None, Option(metavar="PATH", help="Save a GIF of the turning.")] = None,
     as_json: Json = False,
     *,
+    wanted: Wanted,
+    options: Options,
     reading: Reading,
 ) -> None:
-    """Fit a curve to a table and print its rule.
+    """Fit a rule to a table and print it.
 
     \b
     Examples:
       hotpot fit examples/penguins.csv --plot penguins.png --save model.json
-      hotpot fit examples/penguins.csv --boundary 'y = a*x + b' --learn params
+      hotpot fit examples/penguins.csv --boundary 'y = a*x + b' --intervals
+      hotpot fit examples/penguins.csv --positive Chinstrap --target 'sensitivity >= 0.9'
     """
-    from hotpot.tables.fitting import cross_validate, fit_selection
-
-    options = Options(learn, scale, axes, class_weight)
-    curves = candidates(boundary, parse_params(params), domain)
-    require_apart([file], [save, plot, plot_angles, gif])
-    selection = _select(
-        read_table(file, reading, features or ()), features, label, positive, weight
+    shapes, outputs = (
+        candidates(boundary, parse_params(params), domain),
+        [save, plot, plot_angles, plot_roc, gif],
     )
-    model, pair = fit_selection(selection, curves, options, progress=True)
-    held_out = cross_validate(selection, pair, curves, options, progress=True) if cv else None
-    written = _write(model, save, plot, plot_angles, gif)
-    figures, left_out = training_figures(model), selection.left_out(pair)
+    options = replace(options, target=None if target is None else read_target(target))
+    require_apart([file], outputs)
+    selection = select(read_table(file, reading, wanted.features or ()), wanted).for_training(
+        positive
+    )
+    options = _for_labels(options, selection.rows)
+    pair = best_pair(selection.rows, shapes, options)
+    wide = selection.complete(pair)
+    rows = wide.with_features(pair)
+    model = Model.of_fit(fit_rule(rows, shapes, options, progress=True))
+    doubt = model.uncertainty(level, progress=True) if intervals else None
+    if save:
+        model.save(save)
+    save_picture(plot, lambda ax: model.plot(ax=ax, style=style, band=level if intervals else None))
+    save_picture(plot_angles, lambda ax: model.plot_angles(ax=ax))
+    save_picture(plot_roc, lambda ax: model.plot_roc(ax=ax))
+    if gif:
+        model.animate(gif)
+    held_out: Evaluation | str | None = None
+    try:
+        held_out = cross_validated(wide, shapes, options, folds, progress=True) if cv else None
+    except InputError as error:  # the fit itself stands
+        held_out = f"not available. {error}"
     if as_json:
-        print_json(
-            {
-                "rows": model.rows,
-                "left_out": len(left_out),
-                "left_out_lines": left_out[:100].tolist(),
-                "features": model.features,
-                "label": selection.label,
-                "classes": model.classes.tolist(),
-                "boundary": model.boundary.name,
-                "learn": learn,
-                "angle": model.angle,
-                "params": model.params,
-                "equation": model.equation(),
-                **figures,
-                "cv_accuracy": held_out and held_out.accuracy,
-                "cv_spread": held_out and held_out.accuracy_spread,
-            }
-        )
+        print_json(account_as_json(selection, rows) | _as_json(model, doubt, held_out))
+        for hint in model.hints():
+            say(hint)
         return
-    print(_reading(selection, model.features, left_out), end="\n\n")
-    print(model.report() if report else model, end="\n\n")
-    if held_out:
-        spread = f"(spread {held_out.accuracy_spread:.3f} over the folds)"
-        print(f"cross-validated accuracy  {share(held_out.accuracy)}  {spread}")
-    elif cv:
-        print("cross-validated accuracy  needs at least two rows of each class")
-    print(f"training accuracy         {share(figures['accuracy'])}")
-    print(f"majority class            {share(figures['majority'])}")
-    for path in written:
+    sections = [account(selection, rows), model.report() if report else str(model)]
+    if doubt and not report:
+        sections += [str(doubt), doubt.latex() * any(step.params for step in doubt.steps)]
+    sections += ["\n".join(_figures(model, held_out)), "\n".join(model.hints())]
+    print("\n\n".join(filter(None, sections)))
+    for path in filter(None, outputs):
         say(f"Saved {path}")
 
 
-@expanding(reading=reading_options)
+def _figures(model: Model, held_out: Evaluation | str | None) -> list[str]:
+    assert model.findings
+    figures, table = training_figures(model.rule, model.findings), []
+    measures = ["accuracy"]
+    if model.positive is not None:
+        is_precise = model.findings.target and model.findings.target.measure == "precision"
+        measures += ["sensitivity", "precision" if is_precise else "specificity"]
+    whose = dict.fromkeys(measures[1:], f"  for {printable(model.positive)}") | {"accuracy": ""}
+    if isinstance(held_out, str):
+        table.append(["cross-validated accuracy", held_out])
+    elif held_out:
+        table += [[f"cross-validated {m}", held_out.stated(m) + whose[m]] for m in measures]
+        table[0][1] += ", with its 95% interval"
+    table += [[f"training {m}", share(figures[m]) + whose[m]] for m in measures if m in figures]
+    table.append(
+        ["majority class".ljust(len("cross-validated accuracy")), share(figures["majority"])]
+    )
+    return aligned_lines(table)
+
+
+def _as_json(
+    model: Model, doubt: Uncertainty | None, held_out: Evaluation | str | None
+) -> dict[str, Any]:
+    assert model.findings
+    steps = [
+        {"label": s.label, "boundary": s.boundary.name, "angle": s.angle, "params": s.params}
+        for s in model.steps
+    ]
+    for step, found in zip(steps, doubt.steps if doubt else (), strict=False):
+        step["intervals"] = {
+            n: [e if math.isfinite(e) else None for e in ends] for n, ends in found.params.items()
+        }
+    only = steps[0] if len(steps) == 1 else dict.fromkeys(steps[0])
+    scored = held_out if isinstance(held_out, Evaluation) else None
+    return {
+        "classes": model.classes.tolist(),
+        "positive": model.positive,
+        "boundary": model.name,
+        "learn": model.findings.learn,
+        "axes": model.axes,
+        **{name: value for name, value in only.items() if name not in ("label", "boundary")},
+        "steps": steps,
+        **(
+            {"level": doubt.level, "converged": doubt.converged, "warnings": doubt.warnings}
+            if doubt
+            else {}
+        ),
+        "equation": model.equation(),
+        **training_figures(model.rule, model.findings),
+        "cv_accuracy": scored and scored.accuracy,
+        "cv": scored and scored.to_dict(),
+    }
+
+
+@expanding(wanted=column_options, options=fitting_options, reading=reading_options)
 def compare(
     file: File,
-    features: Features = None,
-    label: Label = None,
-    positive: Positive = None,
     boundaries: Annotated[
         list[str] | None,
-        Option("--boundary", metavar="CURVE", help="A curve to compare. Default: all installed."),
+        Option("--boundary", metavar="CURVE", help="A shape to compare. Default: all installed."),
     ] = None,
-    learn: Learn = "all",
-    axes: Axes = ("linear", "linear"),
-    scale: Scale = True,
-    weight: Weight = None,
-    class_weight: ClassWeight = None,
-    folds: Annotated[int, Option(metavar="N", min=2, help="The number of folds.")] = 5,
+    rules: Annotated[
+        list[Path] | None,
+        Option("--rule", metavar="MODEL", help="A saved or defined rule, scored as it stands."),
+    ] = None,
+    positive: Positive = None,
+    folds: Folds = FOLDS,
     as_json: Json = False,
     *,
+    wanted: Wanted,
+    options: Options,
     reading: Reading,
 ) -> None:
-    """Rank curves by cross-validation, beside two baselines.
+    """Rank shapes by cross-validation, beside two baselines.
 
     \b
     Example:
       hotpot compare examples/penguins.csv
     """
-    from hotpot.tables.fitting import choose_pair
-
-    options = Options(learn, scale, axes, class_weight)
-    curves = [curve for each in boundaries or ["auto"] for curve in candidates(each)]
-    selection = _select(
-        read_table(file, reading, features or ()), features, label, positive, weight
+    shapes = [shape for each in boundaries or ["auto"] for shape in candidates(each)]
+    models = list(map(load, rules or ()))
+    selection = select(read_table(file, reading, wanted.features or ()), wanted).for_training(
+        positive
     )
-    pair = choose_pair(selection, curves, options)
-    rows, left_out = selection.rows(pair), selection.left_out(pair)
-    table = compare_rows(rows, curves, options, folds, progress=True)
+    options = _for_labels(options, selection.rows)
+    pair = best_pair(selection.rows, shapes, options)
+    rows = selection.complete(pair).with_features(pair)
+    table = compare_rows(rows, shapes, models, options, folds, progress=True)
     if as_json:
-        reading = {"rows": len(rows), "left_out": len(left_out), "features": rows.names}
-        print_json({**reading, "best": table.best.name, "scores": [asdict(row) for row in table]})
+        ranking = {"best": table.best and table.best.name, "scores": list(map(asdict, table))}
+        print_json(account_as_json(selection, rows) | ranking)
         return
-    print(_reading(selection, rows.names, left_out), table, sep="\n\n")
-    if len(selection.names) > 2:
+    print(account(selection, rows), table, sep="\n\n")
+    if len(selection.rows.names) > 2:
         print("The pair was chosen on all the rows, so these figures are a little optimistic.")
-
-
-def _select(table: "Table", features: tuple[str, str] | None, *columns: str | None) -> "Selection":
-    from hotpot.tables.training import select
-
-    return select(table, ["auto"] if features == ("auto", "") else features, *columns)
-
-
-def _reading(selection: "Selection", features: tuple[str, str], left_out: Ints) -> str:
-    first, second, label = map(printable, (*features, selection.label))
-    text = f"Read {len(selection.all_lines):,} rows: {label} from {first} and {second}."
-    if len(left_out):
-        lines = ", ".join(map(str, left_out[:5])) + ", ..." * (len(left_out) > 5)
-        plural = "s" * (len(left_out) > 1)
-        text += (
-            f"\nLeft out {len(left_out):,} row{plural} with a missing cell (line{plural} {lines})."
-        )
-    return "\n".join([text, *selection.notes])
-
-
-def _write(
-    model: Model, save: Path | None, plot: Path | None, angles: Path | None, gif: Path | None
-) -> list[Path]:
-    for path, draw in ((plot, model.plot), (angles, model.plot_angles)):
-        if path:
-            from hotpot.plots.style import offscreen, save_figure
-
-            save_figure(draw(ax=offscreen().add_subplot()).figure, path)
-    if gif:
-        model.animate(gif)
-    if save:
-        model.save(save)
-    return [path for path in (save, plot, angles, gif) if path]

@@ -1,26 +1,87 @@
-"""The commands that use a saved model."""
+"""The commands that write down a rule, or use a saved one."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+from hotpot.api import defining
+from hotpot.api.model import load
 from hotpot.cli.options import (
-    File,
+    Axes,
+    Json,
     ModelFile,
     emit,
     expanding,
-    reading_options,
+    print_json,
     require_apart,
     say,
 )
-from hotpot.saving import load
+from hotpot.cli.tables import (
+    File,
+    Positive,
+    account,
+    account_as_json,
+    column_options,
+    reading_options,
+)
 from hotpot.tables import Reading, read_table
+from hotpot.tables.labels import label_key
+from hotpot.tables.scoring import labelled_for, predict_table
+from hotpot.tables.selection import Wanted, matching
+from hotpot.tables.writing import encode
+from hotpot_core import InputError
 
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="PATH", help="Write here, not to standard output."),
 ]
+
+
+def define(
+    regions: Annotated[
+        list[str], Argument(metavar="'LABEL: CONDITION'...", help="The regions, in order.")
+    ],
+    otherwise: Annotated[str, Option(metavar="LABEL", help="The class of every other point.")],
+    features: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="The columns that are x and y.")
+    ] = None,
+    axes: Axes = ("linear", "linear"),
+    name: Annotated[
+        str | None, Option(metavar="TEXT", help="For legends and comparisons. Default: the file's.")
+    ] = None,
+    save: Annotated[
+        Path | None, Option("--save", "-o", metavar="PATH", help="Save the rule as JSON.")
+    ] = None,
+) -> None:
+    """Write down a published rule, with no fit.
+
+    \b
+    Example:
+      hotpot define 'IAB: y > 299.75*x' 'MORB: y > 119.9*x' --otherwise OIB -o shervais.json
+    """
+    require_apart([], [save])
+    parts = [region.rpartition(":") for region in regions]
+    if bare := [
+        region for region, (label, _, _) in zip(regions, parts, strict=True) if not label.strip()
+    ]:
+        raise InputError(
+            f"A region is written 'LABEL: CONDITION', as in 'high: y > 2*x', not {bare[0]!r}."
+        )
+    texts = [*(label.strip() for label, _, _ in parts), otherwise.strip()]
+    # As in a table, labels are numbers only if they all are.
+    *labels, rest = (
+        texts if any(isinstance(label_key(text), str) for text in texts) else map(label_key, texts)
+    )
+    pairs = zip(labels, (condition for _, _, condition in parts), strict=True)
+    model = defining.define(
+        pairs, rest, features, axes=axes, name=name or (save.stem if save else "defined rule")
+    )
+    if save:
+        model.save(save)
+    print(model)
+    if save:
+        say(f"Saved {save}")
 
 
 @expanding(reading=reading_options)
@@ -43,23 +104,54 @@ def predict(
     Example:
       hotpot predict model.json examples/penguins.csv -o predicted.csv
     """
-    from hotpot.tables.predicting import predict_table
-    from hotpot.tables.writing import encode
-
     output = None if output == Path("-") else output
     require_apart([model, file], [output])
     loaded = load(model)
-    table = read_table(file, reading, features or loaded.features)
-    result, skipped = predict_table(loaded, table, features)
-    emit(encode(result, output), output)
-    if skipped:
-        say(f"No prediction for {skipped:,} row(s): a missing feature, or no curve there.")
+    copy, notes = predict_table(
+        loaded, read_table(file, reading, features or loaded.features), features
+    )
+    emit(encode(copy, output), output)
+    for note in notes:
+        say(note)
+
+
+@expanding(wanted=column_options, reading=reading_options)
+def evaluate(
+    model: ModelFile,
+    file: File,
+    positive: Positive = None,
+    as_json: Json = False,
+    *,
+    wanted: Wanted,
+    reading: Reading,
+) -> None:
+    """Score a model, as it stands, on a labelled table.
+
+    \b
+    Example:
+      hotpot evaluate model.json examples/penguins.csv --positive Chinstrap
+    """
+    loaded = load(model)
+    selection = labelled_for(
+        loaded, read_table(file, reading, wanted.features or loaded.features), wanted
+    )
+    result = loaded.evaluate_rows(
+        selection.rows, None if positive is None else matching(positive, loaded.classes)
+    )
+    if as_json:
+        print_json(account_as_json(selection, selection.rows) | result.to_dict())
+    else:
+        print(account(selection, selection.rows), result, sep="\n\n")
 
 
 def export(
     model: ModelFile,
     to: Annotated[str, Option(metavar="FORMAT", help="latex, python, r, sql or excel.")],
     output: Output = None,
+    dialect: Annotated[
+        str | None,
+        Option(metavar="NAME", help="sqlite, duckdb, postgresql or mysql; for LaTeX, unicode."),
+    ] = None,
     cells: Annotated[
         tuple[str, str] | None,
         Option(metavar="A2 B2", help="The cells that the spreadsheet formula reads."),
@@ -69,10 +161,13 @@ def export(
 
     \b
     Example:
-      hotpot export model.json --to sql
+      hotpot export model.json --to sql --dialect postgresql
     """
     require_apart([model], [output])
-    text = load(model).export(to.lower(), **({"cells": cells} if cells else {}))
+    options = {"cells": cells, "dialect": dialect and dialect.lower()}
+    text = load(model).export(
+        to.lower(), **{name: value for name, value in options.items() if value}
+    )
     emit((text.rstrip("\n") + "\n").encode(), output)
 
 

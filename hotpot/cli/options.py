@@ -10,15 +10,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from hotpot.tables import Reading
-from hotpot_core.errors import InputError, require_choice
+from hotpot.output.files import replacing
+from hotpot_core import InputError
 
 Command = Callable[..., None]
 
-File = Annotated[
-    str, Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet file; - for standard input.")
+Axes = Annotated[
+    tuple[str, str], Option(metavar="A B", help="linear, log or asinh for each; to fit, also auto.")
 ]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model saved by hotpot fit --save.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model saved by fit or define.")]
 Params = Annotated[
     list[str] | None,
     Option("--param", metavar="NAME=VALUE", help="Fix a parameter (a=0.2) or bound it (b=0:1)."),
@@ -48,30 +48,6 @@ def expanding(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
         return expanded
 
     return decorate
-
-
-def reading_options(
-    header: Annotated[
-        int | None, Option(metavar="LINE", min=0, help="The header's line; 0 for none.")
-    ] = None,
-    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
-    missing: Annotated[
-        list[str] | None,
-        Option(metavar="VALUE", help="A cell that means no value, such as -9999, bdl or '<*'."),
-    ] = None,
-    keep: Annotated[
-        list[str] | None,
-        Option(metavar="VALUE", help="A cell to take as it is, such as the label NA or Co."),
-    ] = None,
-    ignore_case: Annotated[
-        bool, Option("--ignore-case", help="Merge even short labels that differ only in case.")
-    ] = False,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding.")] = None,
-) -> Reading:
-    if decimal is not None:
-        require_choice("--decimal", decimal, ".,")
-    return Reading(header, decimal, sheet, encoding, missing or (), keep or (), ignore_case)
 
 
 def parse_params(settings: list[str] | None) -> dict[str, Any]:
@@ -104,8 +80,6 @@ def require_apart(inputs: list[str | Path], outputs: list[Path | None]) -> None:
 
 def emit(content: bytes, output: Path | None) -> None:
     """Write data to a file or a pipe unchanged. Only a terminal gets its own encoding."""
-    from hotpot.files import replacing
-
     if output:
         with replacing(output) as draft:
             draft.write_bytes(content)

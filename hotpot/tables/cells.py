@@ -34,6 +34,9 @@ class Reading:
     keep: Sequence[str] = ()
     ignore_case: bool = False
 
+    def is_gap(self, text: str) -> bool:
+        return text.lower() in MISSING or self.calls_missing(text)
+
     def calls_missing(self, text: str) -> bool:
         """Whether the user said that this cell holds no value."""
         return any(

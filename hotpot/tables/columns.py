@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotpot.data import listed
-from hotpot.tables.cells import MISSING, as_number, as_text
+from hotpot.tables.cells import as_number, as_text
 from hotpot.tables.labels import label_key
 from hotpot.tables.numbers import holds_numbers
 from hotpot.tables.table import Table
-from hotpot_core import InputError
+from hotpot_core import InputError, listed
 
 _MOST_CLASSES = 20
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$")
@@ -36,7 +35,7 @@ def choose_columns(
         raise InputError(
             "The features, the label, the weight and the group must be different columns."
         )
-    rest = [place for place in _data_columns(table) if place not in taken]
+    rest = [place for place in data_columns(table) if place not in taken]
     count, everything = len(rest + places + told), listed(table.names, 40)
     if count < 3:
         raise InputError(f"Two features and a label are needed, but the columns are {everything}.")
@@ -58,7 +57,7 @@ def choose_columns(
     return Choice(places, target, identifiers)
 
 
-def _data_columns(table: Table) -> list[int]:
+def data_columns(table: Table) -> list[int]:
     """Leave out unnamed columns, such as a saved index or a note, if enough have names."""
     named = [place for place, name in enumerate(table.header) if name]
     return named if len(named) >= 3 else list(range(len(table.header)))
@@ -84,7 +83,7 @@ def _only_label(table: Table, places: list[int]) -> int:
 
 def _present(table: Table, place: int) -> list[str]:
     texts = map(as_text, table.cells(place, None))
-    return [t for t in texts if t.lower() not in MISSING and not table.reading.calls_missing(t)]
+    return [t for t in texts if not table.reading.is_gap(t)]
 
 
 def _distinct(table: Table, place: int) -> set[Any]:

@@ -9,9 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from hotpot.data import listed
 from hotpot.tables.cells import (
-    MISSING,
     NUMBER,
     OTHER_MARK,
     UncalculatedFormula,
@@ -23,8 +21,7 @@ from hotpot.tables.cells import (
 )
 from hotpot.tables.formats.grid import HEAD
 from hotpot.tables.table import Table
-from hotpot_core import InputError
-from hotpot_core.arrays import Floats, Pair, chunks
+from hotpot_core import Floats, InputError, Pair, chunks, listed
 
 _SAMPLE = 10 * HEAD
 _TYPED = (int, float, Decimal)
@@ -132,7 +129,7 @@ def _column(table: Table, place: int, mark: str) -> Floats:
 
 def _require_read(table: Table, place: int, mark: str, unread: dict[int, str]) -> None:
     texts = dict.fromkeys(unread.values())
-    bad = [t for t in texts if t.lower() not in MISSING and not table.reading.calls_missing(t)]
+    bad = [t for t in texts if not table.reading.is_gap(t)]
     if not bad:
         return
     row = next(row for row, text in unread.items() if text == bad[0])

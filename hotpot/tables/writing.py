@@ -67,11 +67,10 @@ def _delimited(copy: Copy, separator: str) -> str:
     labels = {cell for values in added.values() for cell in values if isinstance(cell, str)}
 
     def written(cell: Any, is_copied: bool) -> str:
-        if not isinstance(cell, str):
-            cell = "" if cell is None else str(cell)
-        elif not is_copied or cell in labels:
-            cell = guarded(cell)
-        return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
+        text = "" if cell is None else str(cell)
+        if isinstance(cell, str) and (not is_copied or cell in labels):
+            text = guarded(text)
+        return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 
     # Text that was inert in a workbook or Parquet file must stay so. A CSV's own cells are
     # copied as they are, apart from the names and the model's labels.
@@ -81,7 +80,7 @@ def _delimited(copy: Copy, separator: str) -> str:
         for name, *cells in _columns(table)
     ]
     for name, values in added.items():
-        cells = (str(v).replace(".", decimal) if isinstance(v, float) else v for v in values)
+        cells = [str(v).replace(".", decimal) if isinstance(v, float) else v for v in values]
         columns.append([name, *[""] * len(table.subheads), *(written(c, False) for c in cells)])
     return "".join(separator.join(row) + "\n" for row in zip(*columns, strict=True))
 

@@ -5,70 +5,75 @@ from functools import reduce
 
 import numpy as np
 
+from hotpot_core.angle.outline import Edge
 from hotpot_core.angle.points import Points
-from hotpot_core.angle.rings import Rings, tabulate
+from hotpot_core.angle.rings import COVERED, DOUBTFUL, RUNS, Rings, tabulate
 from hotpot_core.angle.sweep import TURN, Arcs, Events, all_arcs, events, wrapped
-from hotpot_core.angle.track import Track
 from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
 
 _BLOCK = 64
 
 
-def contending_arcs(points: Points, track: Track) -> Arcs:
+def contending_arcs(points: Points, edge: Edge) -> Arcs:
     """Return arcs that are exact wherever the score may be best, and below the best elsewhere."""
-    rings = tabulate(points, track)
+    rings = tabulate(points, edge)
     if rings is None:
-        return all_arcs(_merged(points), track)
+        return all_arcs(_merged(points), edge)
     marks = np.empty((len(rings.origins), len(points)), np.uint16)
     tally, doubtful = _tally(points, rings, marks)
-    layer, slot = np.divmod(np.flatnonzero(tally[0] + tally[1] > 0), rings.bins)
+    layer, slot = np.divmod(np.flatnonzero(tally.sum(axis=0)[:, : rings.bins] > 0), rings.bins)
     if not len(slot):
-        return all_arcs(_merged(points), track)
+        return all_arcs(_merged(points), edge)
     # Crossings alternate inwards and outwards, which take a row above and below in turn.
     gain_cells, loss_cells = (
-        (side * len(marks) + layer) * rings.bins + slot for side in (layer & 1, ~layer & 1)
+        (side * len(marks) + layer) * tally.shape[2] + slot for side in (layer & 1, ~layer & 1)
     )
     middles = rings.origins[layer] + (slot + 0.5) * rings.bin_width
-    lead = points.class_weights[1] - points.class_weights[0]
+    net = points.class_weights[1] - points.class_weights[0]
 
-    def binned(tally: Array, lead: float) -> tuple[Events, Floats]:
+    def binned(tally: Array, net: float) -> tuple[Events, Floats]:
         """Return each bin as one event, and the gains that it holds."""
         gains, losses = tally.take(gain_cells), tally.take(loss_cells)
-        return wrapped(lead * track.pivot_is_below, middles, gains - losses), gains
+        negative, positive = tally[:, 0, COVERED * rings.bins :].sum(axis=1)
+        base = net * edge.pivot_is_below + positive - negative
+        return wrapped(base, middles, gains - losses), gains
 
     hard = _merged(points[doubtful])
-    (rough, gains), exact = binned(tally, lead - hard.votes.sum()), events(hard, track)
+    (rough, gains), exact = binned(tally, net - hard.votes.sum()), events(hard, edge)
     gains = np.concatenate([gains, exact.steps.clip(min=0)])
     matters = _may_border_best(rough + exact, gains, rings.error, points.class_weights)[: len(slot)]
 
-    is_wanted = np.zeros((len(marks), 3 * rings.bins), bool)
+    is_wanted = np.zeros((len(marks), RUNS * rings.bins), bool)
     is_wanted[layer[matters], slot[matters]] = True
     near = _merged(points[np.concatenate([doubtful, _select(points, rings, marks, is_wanted)])])
     del marks
-    others, _ = binned(tally - _tally(near, rings)[0], lead - near.votes.sum())
+    others, _ = binned(tally - _tally(near, rings)[0], net - near.votes.sum())
     # Every row of a bin that matters is now exact, so the bin itself must not cut an arc in two.
     is_left = ~matters & (others.steps != 0)
     return all_arcs(
-        near, track, Events(others.opening, others.angles[is_left], others.steps[is_left])
+        near, edge, Events(others.opening, others.angles[is_left], others.steps[is_left])
     )
 
 
 def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Array, Ints]:
     """Return the weight by class, crossing and bin, and the rows that the table cannot place."""
     kind = np.int32 if points.weights is None else float
-    tally, doubtful = np.zeros((len(rings.origins), 6 * rings.bins), kind), [np.empty(0, np.intp)]
+    tally, doubtful = (
+        np.zeros((len(rings.origins), 2 * RUNS * rings.bins), kind),
+        [np.empty(0, np.intp)],
+    )
     for rows in chunks(len(points)):
         chunk = points[rows]
         weights = np.ones(len(chunk), kind) if chunk.weights is None else chunk.weights
         found = rings.bins_of(chunk)
-        doubtful.append(rows.start + np.flatnonzero(found[0] >= 2 * rings.bins))
+        doubtful.append(rows.start + np.flatnonzero(found[0] >= DOUBTFUL * rings.bins))
         for layer, bins in enumerate(found):
             if marks is not None:
                 marks[layer, rows] = bins  # the low 16 bits: enough to find the row again
             bins <<= 1
-            bins += chunk.is_second
+            bins += chunk.is_positive
             np.add.at(tally[layer], bins, weights)
-    by_class = tally.reshape(len(tally), -1, 2)[:, : rings.bins].transpose(2, 0, 1)
+    by_class = tally.reshape(len(tally), -1, 2)[:, : DOUBTFUL * rings.bins].transpose(2, 0, 1)
     return by_class.astype(float, order="C"), np.concatenate(doubtful)
 
 
@@ -120,17 +125,21 @@ def _select(points: Points, rings: Rings, marks: Array, is_wanted: Bools) -> Int
 
 
 def _merged(points: Points) -> Points:
-    """Merge most repeated rows into weights, by hashing, so that each is solved once."""
+    """Merge most repeated rows into weights, so that each is solved once.
+
+    np.unique would sort, which makes a fit to rounded data several times slower. Here each row
+    looks for its twin in one slot of a table, chosen by multiplicative (Fibonacci) hashing.
+    """
     odd, holder = np.uint64(0x9E3779B97F4A7C15), np.empty(1 << 16, np.intp)
     weights = np.empty(len(points))
     for part in chunks(len(points)):
         chunk = points[part]
         a, b = (column.view(np.uint64) for column in chunk.columns)
-        key = (((a >> 29 ^ a) * odd + (b >> 31 ^ b) + chunk.is_second) * odd >> 48).view(np.int64)
+        key = (((a >> 29 ^ a) * odd + (b >> 31 ^ b) + chunk.is_positive) * odd >> 48).view(np.int64)
         rows = np.arange(len(chunk))
         holder[key] = rows
         twin = holder[key]
-        is_same = (a[twin] == a) & (b[twin] == b) & (chunk.is_second[twin] == chunk.is_second)
+        is_same = (a[twin] == a) & (b[twin] == b) & (chunk.is_positive[twin] == chunk.is_positive)
         weights[part] = np.bincount(np.where(is_same, twin, rows), chunk.weights, len(chunk))
     merged = replace(points, weights=weights)
     return merged if weights.all() else merged[weights > 0]

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hotpot_core.angle.outline import Shape
 from hotpot_core.angle.points import Points, principal
 from hotpot_core.angle.sweep import Arcs
-from hotpot_core.arrays import Bools, Curve, Floats, Ints
+from hotpot_core.arrays import Bools, Floats, Ints
 
 #: An arc narrower than this is recounted before it is believed.
 _NARROW = 1e-6
@@ -16,20 +17,20 @@ _MOST_RECOUNTS = 20
 
 
 class Choice(NamedTuple):
-    """The best angle in degrees, the class it puts below, and the weight it gets right."""
+    """The best angle in degrees, the class it puts inside, and the weight it gets right."""
 
     angle: float
-    second_is_below: bool
+    positive_is_inside: bool
     correct: float
 
 
-def best_arc(arcs: Arcs, curve: Curve, points: Points) -> Choice:
+def best_arc(arcs: Arcs, shape: Shape, points: Points) -> Choice:
     """Return the middle of the widest best arc."""
     first, second = points.class_weights
     tolerance = 1e-12 * (first + second)
 
     def better(old: Choice, angle: float, arc: int, recount: bool) -> Choice:
-        score = arcs.carried[arc] + arcs.points.score(curve, angle) if recount else arcs.scores[arc]
+        score = arcs.carried[arc] + arcs.points.score(shape, angle) if recount else arcs.scores[arc]
         straight, swapped = float(first + score), float(second - score)
         new = Choice(angle, straight >= swapped - tolerance, max(straight, swapped))
         return new if new.correct > old.correct + tolerance else old

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Bools, Curve, Floats, Ints, Pair, chunks
+from hotpot_core.angle.outline import Shape, is_inside
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
 
 Angle = TypeVar("Angle", float, Floats)
 
@@ -27,19 +28,19 @@ class Points:
     """Rows at ``(column - centre) / scale``, scaled on demand so as not to copy the columns."""
 
     columns: tuple[Floats, Floats]
-    is_second: Bools
+    is_positive: Bools
     weights: Floats | None = None
     centre: Pair = (0.0, 0.0)
     scale: Pair = (1.0, 1.0)
 
     def __len__(self) -> int:
-        return len(self.is_second)
+        return len(self.is_positive)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "Points":
         return replace(
             self,
             columns=(self.columns[0][rows], self.columns[1][rows]),
-            is_second=self.is_second[rows],
+            is_positive=self.is_positive[rows],
             weights=None if self.weights is None else self.weights[rows],
         )
 
@@ -57,18 +58,19 @@ class Points:
 
     @property
     def votes(self) -> Floats:
-        """Each row's weight: positive for the second class, negative for the first."""
-        signs = self.is_second * 2.0 - 1
+        """Each row's weight: with a minus sign unless it is of the positive class."""
+        signs = self.is_positive * 2.0 - 1
         return signs if self.weights is None else signs * self.weights
 
     @cached_property
     def class_weights(self) -> Pair:
+        """The weight of the negative class and that of the positive."""
         if self.weights is None:
-            second = np.count_nonzero(self.is_second)
-            return float(len(self) - second), float(second)
+            positive = np.count_nonzero(self.is_positive)
+            return float(len(self) - positive), float(positive)
         total = float(self.weights.sum())
-        lead = sum(float(self[rows].votes.sum()) for rows in chunks(len(self)))
-        return (total - lead) / 2, (total + lead) / 2
+        net = sum(float(self[rows].votes.sum()) for rows in chunks(len(self)))
+        return (total - net) / 2, (total + net) / 2
 
     @cached_property
     def reach(self) -> float:
@@ -81,8 +83,10 @@ class Points:
         radii = radii[radii > 1e-100 * radii[-1]]
         return float(radii[(len(radii) - 1) // 2]) if len(radii) else self.reach
 
-    def score(self, curve: Curve, degrees: float) -> float:
-        """Count the votes below the curve at one angle, in the arithmetic of a prediction."""
+    def score(self, shape: Shape, degrees: float) -> float:
+        """Count the votes inside the shape at one angle, in the arithmetic of a prediction."""
         (a, b), (c, d) = turn(degrees, self.scale)
         first, second = self.columns[0] - self.centre[0], self.columns[1] - self.centre[1]
-        return float(self.votes[c * first + d * second <= curve(a * first + b * second)].sum())
+        return float(
+            self.votes[is_inside(shape, a * first + b * second, c * first + d * second)].sum()
+        )

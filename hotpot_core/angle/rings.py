@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hotpot_core.angle.outline import Edge
 from hotpot_core.angle.points import Points
 from hotpot_core.angle.sweep import QUANTUM, TURN
-from hotpot_core.angle.track import Track
-from hotpot_core.arrays import Array, Floats, Ints, Pair
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair
 
 #: The share of rows that may be left to the plain method so that the rest are sharper.
 _DOUBTFUL_SHARE = 0.005
 #: No event is placed further than this many bins from its true angle, so each run has a margin.
 _MARGIN = 5
+UNCROSSED, COVERED, DOUBTFUL, RUNS = range(1, 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +22,8 @@ class Rings:
 
     The k-th crossing's events fall in ``bins`` bins from angle ``origins[k]``. Rings and bins
     cover only where the bulk of the points lie, so an outlier costs them no resolution.
-    Past those bins come two more runs as long: for rows with no k-th crossing, and for
-    doubtful rows, which the table cannot place.
+    Past those bins come three more runs as long: for rows with no k-th crossing, for rows
+    whose whole circle is inside, and for doubtful rows, which the table cannot place.
     """
 
     log_squares: Pair
@@ -56,7 +57,7 @@ class Rings:
         return found
 
 
-def tabulate(points: Points, track: Track) -> Rings | None:
+def tabulate(points: Points, edge: Edge) -> Rings | None:
     """Return the table, or None if it would place no event."""
     # With random labels the score wanders by sqrt(n), and the bins must be finer than that.
     resolution = int(max(24 * len(points) ** 0.5, 6 * len(points) ** 0.6)) + 256
@@ -66,7 +67,7 @@ def tabulate(points: Points, track: Track) -> Rings | None:
     if not len(sample):
         return None
     log_squares, phis = _bulk(2 * np.log(np.abs(sample))), _bulk(np.angle(sample))
-    psi, errors = _crossings(track, log_squares, count)
+    psi, is_covered, errors = _crossings(edge, log_squares, count)
     is_spread_out = phis[1] - phis[0] > 1 and max(np.abs(log_squares)) < 60
     kind = np.float32 if is_spread_out else np.float64
     errors += np.finfo(kind).eps * _roundings(psi, log_squares)
@@ -87,7 +88,8 @@ def tabulate(points: Points, track: Track) -> Rings | None:
     is_placed = is_crossed & (errors <= error)
     slopes = np.where(is_placed, -np.diff(psi) / width, 0)
     placed = -(psi[:, :-1] + origins[:, None]) / width - slopes * np.arange(count)
-    unplaced = np.where(errors <= error, bins, 2 * bins) + _MARGIN - phis[0] / width
+    unplaced = np.where(errors <= error, np.where(is_covered, COVERED, UNCROSSED), DOUBTFUL) * bins
+    unplaced = unplaced + _MARGIN - phis[0] / width
     intercepts = np.where(is_placed, placed, unplaced)
     lines = (intercepts.astype(kind), slopes.astype(kind))
     return Rings(log_squares, phis, *lines, origins, bins, width, width / 2 + error + QUANTUM)
@@ -119,10 +121,10 @@ def _place(x: Array, y: Array, log_squares: Pair, count: int) -> Array:
     return x.clip(0, count - 1, out=x)
 
 
-def _crossings(track: Track, log_squares: Pair, count: int) -> tuple[Array, Floats]:
-    """Return psi for each crossing at each ring's edges, and a bound on each ring's error."""
+def _crossings(edge: Edge, log_squares: Pair, count: int) -> tuple[Array, Bools, Floats]:
+    """Return psi for each crossing at each ring's edges, the covered rings, and their errors."""
     radii = np.exp(np.linspace(*log_squares, 2 * count + 1) / 2)
-    circle, angles, _ = track.crossings(radii)
+    circle, angles, _, is_covered = edge.crossings(radii)
     order = np.argsort(circle, kind="stable")
     circle = circle[order]
     layer = np.arange(len(circle)) - np.searchsorted(circle, circle)
@@ -132,16 +134,18 @@ def _crossings(track: Track, log_squares: Pair, count: int) -> tuple[Array, Floa
 
     # Measure the straight lines against the exact middles and against every node of the track.
     errors = np.nan_to_num(np.abs((edges[:, :-1] + edges[:, 1:]) / 2 - middles)).max(axis=0)
-    place = _place(track.radii.copy(), np.zeros(len(track.radii)), log_squares, count)
+    node_radii, node_angles, turning_radii = edge.landmarks()
+    place, turns = (
+        _place(r.copy(), 0 * r, log_squares, count) for r in (node_radii, turning_radii)
+    )
     ring = place.astype(int)
     lines = edges[:, ring] + (place - ring) * np.diff(edges)[:, ring]
-    misses = np.nan_to_num(np.abs(lines - track.polar_angle(track.nodes)), nan=np.inf)
+    misses = np.nan_to_num(np.abs(lines - node_angles), nan=np.inf)
     np.maximum.at(errors, ring, misses.min(axis=0))
 
     # Where the radius turns, crossings appear or vanish. The end rings catch all beyond them.
-    way = np.sign(np.diff(track.radii))
-    turns = ring[1:-1][way[:-1] != way[1:]]
     unsure = np.concatenate([turns - 1, turns, turns + 1, [0, count - 1]])
-    errors[unsure.clip(0, count - 1)] = np.inf
-    errors[np.diff(np.isnan(edges).sum(axis=0)) != 0] = np.inf
-    return edges, 3 * errors
+    errors[unsure.astype(int).clip(0, count - 1)] = np.inf
+    changes = np.diff(2 * np.isnan(psi).sum(axis=0) + is_covered) != 0
+    errors[changes[::2] | changes[1::2]] = np.inf
+    return edges, is_covered[1::2], 3 * errors

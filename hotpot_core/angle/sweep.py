@@ -1,11 +1,11 @@
-"""Turn the curve once round, keeping count of the votes below it."""
+"""Turn the shape once round, keeping count of the votes inside it: for a curve, below it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from hotpot_core.angle.outline import Edge
 from hotpot_core.angle.points import Points
-from hotpot_core.angle.track import Track
 from hotpot_core.arrays import Floats, chunks
 
 TURN = 2 * np.pi
@@ -17,7 +17,7 @@ QUANTUM = 2.0**-47
 class Events:
     """The score just before angle 0, and the angles in [0, 2 pi] at which it steps.
 
-    The score is the weight of the second class below the curve less that of the first.
+    The score is the weight of the positive class inside less that of the negative.
     """
 
     opening: float
@@ -41,19 +41,20 @@ class Arcs:
     carried: Floats
 
 
-def events(points: Points, track: Track) -> Events:
+def events(points: Points, edge: Edge) -> Events:
     """Return when each point changes side.
 
     A point at polar angle phi does so at t = phi - psi, for each polar angle psi at which the
-    curve meets its circle: it comes below if the curve is heading outwards there.
+    edge meets its circle.
     """
     angles, steps = [np.empty(0)], [np.empty(0)]
+    base = points.votes.sum() * edge.pivot_is_below
     for rows in chunks(len(points)):
-        z = points[rows].plane
-        row, psi, way = track.crossings(np.abs(z))
+        z, votes = points[rows].plane, points[rows].votes
+        row, psi, way, is_covered = edge.crossings(np.abs(z))
         angles.append(np.angle(z)[row] - psi)
-        steps.append(way * points[rows].votes[row])
-    base = points.votes.sum() * track.pivot_is_below
+        steps.append(way * votes[row])
+        base += votes[is_covered].sum()
     return wrapped(base, np.concatenate(angles), np.concatenate(steps))
 
 
@@ -66,10 +67,10 @@ def wrapped(base: float, angles: Floats, steps: Floats) -> Events:
     return Events(float(base - (steps * turns).sum()), angles - TURN * turns, steps)
 
 
-def all_arcs(points: Points, track: Track, others: Events | None = None) -> Arcs:
+def all_arcs(points: Points, edge: Edge, others: Events | None = None) -> Arcs:
     """Return the score at every angle: the running sum of the sorted events."""
     others = others or Events(0.0, np.empty(0), np.empty(0))
-    every = others + events(points, track)
+    every = others + events(points, edge)
     if not len(every.angles):
         every += Events(0.0, np.array([np.pi]), np.zeros(1))
     order = np.argsort(every.angles)

@@ -1,10 +1,11 @@
 """Where a curve meets each circle about the pivot. Points are complex numbers here."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Curve, Floats, Ints
+from hotpot_core.arrays import Array, Bools, Curve, Floats, Ints
 from hotpot_core.errors import CurveError
 
 #: The track is equally fine, relative to the radius, from typical/_DEPTH outwards.
@@ -15,6 +16,16 @@ _STEP = 1 / 64
 _QUARTERS = np.array([0.25, 0.5, 0.75])
 _MOST_NODES = 1 << 19
 _ZOOM = np.linspace(0, 1, 65)
+
+
+class Crossings(NamedTuple):
+    """Each meeting with a circle, and which circles lie wholly inside a condition."""
+
+    circle: Ints
+    psi: Floats
+    #: +1 where a point comes inside as the shape turns past it, and -1 where it leaves.
+    way: Floats
+    is_covered: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +44,8 @@ class Track:
         way = 1 if self.pivot_is_below else -1
         return psi + way * 2 * np.pi * ((z.real < 0) & (way * psi < 0))
 
-    def crossings(self, radii: Floats) -> tuple[Ints, Floats, Floats]:
-        """Return, for each meeting with a circle: which circle, the polar angle, and the way.
-
-        The way is +1 where the curve is heading outwards and -1 where inwards.
-        """
+    def crossings(self, radii: Floats) -> Crossings:
+        """A point comes below the curve where that is heading outwards."""
         order = np.argsort(radii)
         passed = np.searchsorted(radii[order], self.radii, side="right")
         counts = np.abs(np.diff(passed))
@@ -48,7 +56,13 @@ class Track:
         for start in range(0, len(cell), 8192):  # small enough to stay in cache
             part = slice(start, start + 8192)
             meeting[part] = self._meet(cell[part], radii[circle[part]])
-        return circle, self.polar_angle(meeting), np.sign(np.diff(self.radii))[cell]
+        way = np.sign(np.diff(self.radii))[cell]
+        return Crossings(circle, self.polar_angle(meeting), way, np.zeros(len(radii), bool))
+
+    def landmarks(self) -> tuple[Floats, Floats, Floats]:
+        """Return each node's radius and polar angle, and the radii at which the track turns."""
+        way = np.sign(np.diff(self.radii))
+        return self.radii, self.polar_angle(self.nodes), self.radii[1:-1][way[:-1] != way[1:]]
 
     def _meet(self, cell: Ints, radius: Floats) -> Array:
         """Solve |z| = radius in each cell by false position (Anderson and Bjorck's variant)."""

@@ -1,6 +1,6 @@
 """Split an interval into open cells, on each of which a curve has one smooth formula."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -63,6 +63,19 @@ def value_at(expr: sp.Expr, point: sp.Expr, signs: Signs) -> sp.Expr | None:
         return None
 
 
+def substituted(expr: sp.Basic, terms: Mapping[sp.Basic, sp.Expr]) -> sp.Basic:
+    """Put values in without letting sympy cancel anything, which could erase a hole."""
+    if not expr.has(*terms):
+        return expr
+    if expr in terms:
+        return terms[expr]
+    args = [substituted(arg, terms) for arg in expr.args]
+    is_renaming = all(terms[atom].is_Symbol for atom in expr.atoms() if atom in terms)
+    if is_renaming or not isinstance(expr, sp.Expr):
+        return expr.func(*args)
+    return expr.func(*args, evaluate=False)
+
+
 def sign_on(formula: sp.Expr, cell: Cell, signs: Signs) -> int:
     """Return the sign that a smooth formula keeps throughout a cell."""
     try:
@@ -74,7 +87,7 @@ def sign_on(formula: sp.Expr, cell: Cell, signs: Signs) -> int:
 def _require_modest(function: type, args: tuple[sp.Expr, ...]) -> None:
     """Give up on a number that sympy would try to write out in full, like exp(exp(exp(9))).
 
-    A deadline cannot interrupt a single operation on enormous integers.
+    A limit on calls cannot interrupt a single operation on enormous integers.
     """
     if function not in (sp.Pow, sp.exp, sp.sinh, sp.cosh) or args[0] in (0, 1):
         return

@@ -1,4 +1,4 @@
-"""Run the proofs on a curve, over all its parameters' values and against the clock."""
+"""Run the proofs on a curve, over all its parameters' values and within a limit on work."""
 
 import math
 import time
@@ -13,37 +13,52 @@ import sympy as sp
 
 from hotpot_core.arrays import Pair
 from hotpot_core.boundary import Boundary, Param
-from hotpot_core.deadline import within
+from hotpot_core.budget import BACKSTOP_SECONDS, OutOfWork, within
+from hotpot_core.condition import comparisons
+from hotpot_core.discovery import as_boundary
 from hotpot_core.domain import Interval
 from hotpot_core.errors import CurveError, InputError
 from hotpot_core.gaps import find_gap
+from hotpot_core.proofs.cells import substituted
 from hotpot_core.proofs.continuity import continuity
 from hotpot_core.proofs.enclosure import Undecided, enclose, span
+from hotpot_core.proofs.plane import plane_continuity, plane_symmetry
 from hotpot_core.proofs.report import Report, Verdict
 from hotpot_core.proofs.signs import Signs
 from hotpot_core.proofs.symmetry import symmetry
-from hotpot_core.registry import as_boundary
 
 #: Given the formula and its domain, with symbols or numbers for the parameters.
 Proof: TypeAlias = Callable[[sp.Expr, Interval, Signs], Verdict]
 
+#: The work allowed for each claim, in function calls: a second or two.
+_CALLS = 1_500_000
+_OUT_OF_TIME = "out of time"
 _PARITY = {"odd": -1, "even": 1}
 # Ways in which sympy gives up on an expression that it cannot handle.
 _GIVING_UP = (Undecided, ArithmeticError, NotImplementedError, RecursionError, TypeError)
 _GIVING_UP += (ValueError, sp.polys.polyerrors.BasePolynomialError)  # type: ignore[assignment]
 
 
-def check_boundary(curve: Any, interval: Pair | None = None, timeout: float = 4.0) -> Report:
+def check_boundary(
+    curve: Any, interval: Pair | None = None, timeout: float | None = None
+) -> Report:
     """Prove or refute a curve's continuity and symmetry.
 
     Parameters
     ----------
-    curve : name, Boundary, formula or sympy expression
+    curve : name, Boundary, formula, condition or sympy expression
     interval : (float, float), optional
         The closed interval of x to check. By default, the curve's domain. Symmetry is
-        checked on this interval together with its mirror image.
-    timeout : float
-        Seconds after which what is still open is reported as undecided.
+        checked on this interval together with its mirror image. A condition is checked on the
+        whole plane.
+    timeout : float, optional
+        Seconds after which what is still open is reported as undecided. By default the limit
+        is on the work done, so that the verdicts do not depend on how busy the machine is.
+
+    Returns
+    -------
+    Report
+        With ``continuous``, ``symmetry``, ``covers``, and a verdict for each claim.
 
     Examples
     --------
@@ -53,14 +68,18 @@ def check_boundary(curve: Any, interval: Pair | None = None, timeout: float = 4.
     >>> print(report.continuity)
     refuted: jumps by 2 at x = 0
     """
-    window, end = _window(interval), time.monotonic() + timeout
-    boundary = as_boundary(curve)
+    window, boundary = _window(interval), as_boundary(curve)
+    if boundary.is_condition and interval is not None:
+        raise InputError("A condition is checked on the whole plane, so it takes no interval.")
+    calls, seconds = (_CALLS, BACKSTOP_SECONDS) if timeout is None else (math.inf, timeout)
+    end = time.monotonic() + seconds
     verdicts = [
-        _judge(boundary, claim, window, (end - time.monotonic()) * share)
+        _judge(boundary, claim, window, calls, (end - time.monotonic()) * share)
         for claim, share in (("continuous", 0.5), ("odd", 0.5), ("even", 1))
     ]
     ranges = dict.fromkeys(str(each) for each in (window, boundary.interval) if each != Interval())
-    scope = [*(ranges or ["all x"]), *(_scope(*item) for item in boundary.params.items())]
+    everywhere = "all x and y" if boundary.is_condition else "all x"
+    scope = [*(ranges or [everywhere]), *(_scope(*item) for item in boundary.params.items())]
     return Report(boundary, ", ".join(scope), *verdicts)
 
 
@@ -68,13 +87,24 @@ def check_boundary(curve: Any, interval: Pair | None = None, timeout: float = 4.
 def require_sound(boundary: Boundary) -> None:
     """Refuse a curve that is discontinuous or lacks the symmetry that it claims."""
     for claim in filter(None, ("continuous", boundary.symmetry)):
-        verdict = _judge(boundary, claim, Interval(), seconds=3)
+        verdict = _judge(boundary, claim, Interval(), _CALLS, BACKSTOP_SECONDS)
         if verdict.holds is False:
             raise CurveError(f"The curve {boundary.name!r} is not {claim}: {verdict.reason}.")
+        if verdict.reason.startswith(_OUT_OF_TIME):
+            raise CurveError(f"The check that {boundary.name!r} is {claim} ran out of time.")
 
 
-def _judge(boundary: Boundary, claim: str, window: Interval, seconds: float) -> Verdict:
+def _judge(
+    boundary: Boundary, claim: str, window: Interval, calls: float, seconds: float
+) -> Verdict:
     def proof(expr: sp.Expr, domain: Interval, signs: Signs) -> Verdict:
+        if boundary.is_condition:
+            if not comparisons(expr):  # these values leave it empty, or the whole plane
+                raise Undecided
+            is_symmetry = claim in _PARITY
+            return (
+                plane_symmetry(expr, claim, signs) if is_symmetry else plane_continuity(expr, signs)
+            )
         if claim == "continuous":
             return continuity(expr, _overlap(window, domain, signs), signs)
         if domain != Interval():
@@ -83,10 +113,11 @@ def _judge(boundary: Boundary, claim: str, window: Interval, seconds: float) -> 
 
     expr, notes = boundary.expr, ["no proof found"]
     try:
-        verdict = within(seconds, lambda: _over_parameters(proof, expr, boundary, notes))
-    except TimeoutError:
-        verdict, notes[0] = None, "out of time"
-    return verdict or Verdict(None, "; ".join([*notes, _evidence(boundary, claim, window)]))
+        verdict = within(calls, seconds, lambda: _over_parameters(proof, expr, boundary, notes))
+    except (OutOfWork, TimeoutError) as stop:
+        verdict, notes[0] = None, "too much work" if isinstance(stop, OutOfWork) else _OUT_OF_TIME
+    evidence = [] if verdict or boundary.is_condition else [_evidence(boundary, claim, window)]
+    return verdict or Verdict(None, "; ".join([*notes, *evidence]))
 
 
 def _over_parameters(
@@ -105,7 +136,7 @@ def _over_parameters(
         domain = boundary.interval
         domain = replace(domain, low=domain.low.xreplace(terms), high=domain.high.xreplace(terms))
         with suppress(*_GIVING_UP):
-            return proof(_substituted(expr, terms), domain, Signs(box))
+            return proof(substituted(expr, terms), domain, Signs(box))
         return None
 
     if (verdict := attempt(boundary.params)) or all(map(_is_set, boundary.params.values())):
@@ -118,19 +149,6 @@ def _over_parameters(
         if verdict and values == boundary.defaults:
             notes.append(f"it holds when {setting}, which says nothing of other values")
     return None
-
-
-def _substituted(expr: sp.Basic, terms: Mapping[sp.Basic, sp.Expr]) -> sp.Basic:
-    """Put values in without letting sympy cancel anything, which could erase a hole."""
-    if not expr.has(*terms):
-        return expr
-    if expr in terms:
-        return terms[expr]
-    args = [_substituted(arg, terms) for arg in expr.args]
-    is_renaming = all(terms[atom].is_Symbol for atom in expr.atoms() if atom in terms)
-    if is_renaming or not isinstance(expr, sp.Expr):
-        return expr.func(*args)
-    return expr.func(*args, evaluate=False)
 
 
 def _trial_values(boundary: Boundary) -> Iterator[dict[str, float]]:

@@ -57,7 +57,7 @@ class Report:
 
     def __repr__(self) -> str:
         lines = {
-            "checked": f"f(x) = {write_formula(self.boundary.expr)}",
+            "checked": self.boundary.statement,
             "covers": self.covers,
             "continuous": self.continuity,
             "odd": self.odd,

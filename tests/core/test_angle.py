@@ -8,7 +8,7 @@ from hotpot_core.angle import Points, best_angle, bins
 from hotpot_core.angle.rings import tabulate
 from hotpot_core.angle.sweep import events
 from hotpot_core.angle.track import trace
-from hotpot_core.registry import as_boundary
+from hotpot_core.discovery import as_boundary
 from support import CURVES, brute_force, is_below
 
 SHAPES = [

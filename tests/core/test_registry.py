@@ -5,7 +5,7 @@ import pytest
 
 import hotpot
 from hotpot_core import CurveError, PluginWarning, get_boundary, list_boundaries
-from hotpot_core.registry import as_boundary, registry
+from hotpot_core.discovery import as_boundary, registry
 from hotpot_core.testing import assert_conforms
 from support import CURVES, clouds
 

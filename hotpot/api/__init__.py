@@ -1,0 +1,1 @@
+"""What users import. It checks arguments, and hands the work to the layers beneath."""

@@ -1,0 +1,128 @@
+"""`fit` and `cross_validate`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hotpot.api.model import Model
+from hotpot.data.rows import training_rows
+from hotpot.learning.options import Options, candidates
+from hotpot.learning.steps import fit_rule
+from hotpot.learning.validation import cross_validated
+from hotpot.measuring.evaluation import Evaluation
+from hotpot.measuring.folds import FOLDS
+from hotpot.rules import LINEAR
+
+
+def fit(
+    X: Any,
+    y: Any,
+    boundary: Any = "sigmoid",
+    learn: str | None = None,
+    *,
+    scale: bool = True,
+    params: dict[str, Any] | None = None,
+    domain: str | None = None,
+    axes: Any = LINEAR,
+    positive: Any = None,
+    target: str | None = None,
+    sample_weight: Any = None,
+    class_weight: Mapping[Any, float] | str | None = None,
+    progress: bool = False,
+) -> Model:
+    """Fit a rule that divides the classes with a shape of your choice.
+
+    Parameters
+    ----------
+    X : array, list of rows, dict of columns, frame or astropy table
+        Two numeric columns.
+    y : array, list or series
+        From 2 to 20 different labels.
+    boundary : name, Boundary, formula, condition, sympy expression or vectorised callable
+        The shape. ``"auto"`` picks an installed one for each step.
+    learn : {"all", "angle", "params"}, optional
+        ``"all"`` learns the angle, position, size and parameters; ``"angle"`` the angle alone;
+        ``"params"`` only the parameters, in the data's own units. By default it is ``"params"``
+        for an equation or a condition, and ``"all"`` for a name or a bare f(x).
+    scale : bool
+        If false, turn the shape in the coordinates as given.
+    params : dict, optional
+        A number fixes a parameter, and a pair bounds it.
+    domain : str, optional
+        Such as ``"x < b"``. Beyond it a curve keeps its value at the edge.
+    axes : "auto", or a pair of {"linear", "log", "asinh", "auto"}
+        The scale of each feature. ``"log"`` is to base 10, and ``"auto"`` takes it for a positive
+        column that is strongly skewed.
+    positive : label, optional
+        The class that leads the rule and owns the figures. Any others become one class.
+    target : str, optional
+        Such as ``"sensitivity >= 0.9"``, for the positive class. Specificity and precision may
+        be asked for too, and the names recall, completeness, purity and PPV are understood.
+    sample_weight : array, optional
+    class_weight : dict or "balanced", optional
+    progress : bool
+        Show a bar on a terminal during long work.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> X, y = hotpot.make_hotpot(500, angle=-60, random_state=0)
+    >>> model = hotpot.fit(X, y, learn="angle", scale=False)
+    >>> round(model.angle), model.accuracy
+    (-60, 1.0)
+    """
+    options = Options.checked(learn, scale, axes, class_weight, target)
+    shapes, rows = (
+        candidates(boundary, params, domain),
+        training_rows(X, y, sample_weight, None, positive),
+    )
+    return Model.of_fit(fit_rule(rows, shapes, options, progress))
+
+
+def cross_validate(
+    X: Any,
+    y: Any,
+    boundary: Any = "sigmoid",
+    learn: str | None = None,
+    *,
+    folds: int = FOLDS,
+    groups: Any = None,
+    scale: bool = True,
+    params: dict[str, Any] | None = None,
+    domain: str | None = None,
+    axes: Any = LINEAR,
+    positive: Any = None,
+    target: str | None = None,
+    sample_weight: Any = None,
+    class_weight: Mapping[Any, float] | str | None = None,
+    progress: bool = False,
+) -> Evaluation:
+    """Score a way of fitting, by predicting each row from a fit that has not seen it.
+
+    Parameters
+    ----------
+    X, y, boundary, learn, and every option of `fit`
+        As there.
+    folds : int
+        There are never more than the smallest class has rows, or groups.
+    groups : array, optional
+        Each row's subject. A subject's rows stay in one fold.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> X, y = hotpot.make_hotpot(300, noise=0.1, random_state=0)
+    >>> round(hotpot.cross_validate(X, y).accuracy, 1)
+    0.9
+    """
+    options = Options.checked(learn, scale, axes, class_weight, target)
+    shapes, rows = (
+        candidates(boundary, params, domain),
+        training_rows(X, y, sample_weight, groups, positive),
+    )
+    return cross_validated(rows, shapes, options, folds, progress)

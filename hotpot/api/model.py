@@ -1,0 +1,555 @@
+"""A rule, what fitting found out about it, and all that can be done with them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import sympy as sp
+
+from hotpot.api.uncertainty import Uncertainty
+from hotpot.data.columns import read_features, require_classified
+from hotpot.data.labels import code_of
+from hotpot.data.rows import Rows, scored_rows
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.steps import Fit
+from hotpot.learning.uncertainty import draw_rules
+from hotpot.measuring.advice import rare_class_hints, skew_hints
+from hotpot.measuring.estimates import checked_level
+from hotpot.measuring.evaluation import Evaluation, evaluation
+from hotpot.output.export import export
+from hotpot.output.files import replacing
+from hotpot.output.notation.latex import latex_equation
+from hotpot.output.notation.rounding import printed_rule
+from hotpot.output.notation.symbolic import expression
+from hotpot.output.notation.text import text_equation
+from hotpot.output.report import LEVEL, report, summary
+from hotpot.output.saved import Record, read_record, write_record
+from hotpot.rules import Columns, Names, Region, Rule, on_axes
+from hotpot_core import Array, Boundary, Floats, InputError, Pair, Placement, Points
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from hotpot.output.figures.angles import AnglePlot
+    from hotpot.output.figures.animation import Animation
+    from hotpot.output.figures.boundary import BoundaryPlot
+    from hotpot.output.figures.roc import RocPlot
+
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Step:
+    """One region of a rule, and the class that it names.
+
+    Attributes
+    ----------
+    label
+    placement : Placement
+        The scaling, angle, shift, offset, width and height.
+    """
+
+    label: Any
+    placement: Placement
+    region: Region
+    rule: Rule
+
+    @property
+    def boundary(self) -> Boundary:
+        """The shape."""
+        return self.region.shape
+
+    @property
+    def params(self) -> dict[str, float]:
+        """The values of the shape's parameters."""
+        return dict(self.region.values)
+
+    @property
+    def angle(self) -> float:
+        """Degrees anticlockwise, in (-180, 180], in the scaled coordinates."""
+        return self.placement.angle
+
+    @property
+    def expr(self) -> sp.Expr:
+        """A sympy expression in the features, positive within the region."""
+        return expression(self.region, self.rule)
+
+    def __repr__(self) -> str:
+        return f"Step({self.label!r}, {self.boundary.name!r}, angle={self.angle:.1f})"
+
+
+class Model:
+    """A two-variable rule, as `hotpot.fit`, `hotpot.define` and `hotpot.load` return it.
+
+    A fitted model holds a copy of its training rows, but neither its pickle nor its saved file does.
+    """
+
+    def __init__(
+        self, name: str, rule: Rule, findings: Findings | None = None, fit: Fit | None = None
+    ) -> None:
+        self.name, self.rule, self.findings, self._fit = name, rule, findings, fit
+        self._draws: tuple[StepDraws, ...] = ()
+        self._level = LEVEL
+
+    @classmethod
+    def of_fit(cls, fit: Fit) -> Self:
+        names = dict.fromkeys(region.shape.name for region in fit.rule.regions)
+        return cls(", ".join(names), fit.rule, fit.findings, fit)
+
+    @classmethod
+    def of_record(cls, record: Record) -> Self:
+        model = cls(record.name, record.rule, record.findings)
+        model._printed, model._draws, model._level = record.printed, record.draws, record.level
+        return model
+
+    # What it is
+
+    @property
+    def features(self) -> Names:
+        """The two features' names."""
+        return self.rule.features
+
+    @property
+    def classes(self) -> Array:
+        """The labels, sorted."""
+        return self.rule.classes.copy()
+
+    @property
+    def axes(self) -> Names:
+        """Each feature's scale: "linear", "log" or "asinh"."""
+        return self.rule.axes
+
+    @property
+    def positive(self) -> Any:
+        """The label that was named as the positive class, or None."""
+        return None if self.rule.positive is None else self.classes.tolist()[self.rule.positive]
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The regions, in the order in which they are tried."""
+        fits = self.findings.steps if self.findings else ()
+        placements = [each.placement for each in fits] or [Placement()] * len(self.rule.regions)
+        each = zip(self.rule.labels, placements, self.rule.regions, strict=False)
+        return tuple(Step(*step, self.rule) for step in each)
+
+    @property
+    def boundary(self) -> Boundary:
+        """The shape."""
+        return self._only_step("boundary").boundary
+
+    @property
+    def angle(self) -> float:
+        """Degrees anticlockwise, in (-180, 180], in the scaled coordinates."""
+        return self._only_step("angle").angle
+
+    @property
+    def params(self) -> dict[str, float]:
+        """The values of the shape's parameters."""
+        return self._only_step("params").params
+
+    @property
+    def placement(self) -> Placement:
+        """The scaling, angle, shift, offset, width and height."""
+        return self._only_step("placement").placement
+
+    @property
+    def expr(self) -> sp.Expr:
+        """A sympy expression in the features, positive on the side of ``classes[1]``."""
+        expr = self._only_step("expr").expr
+        return expr if self.rule.codes[0] > self.rule.codes[1] else -expr
+
+    @property
+    def rows(self) -> int:
+        """The number of training rows."""
+        return self._found("training rows").rows
+
+    @property
+    def accuracy(self) -> float:
+        """The share of the training rows that `predict` gets right, by sample weight."""
+        return self._found("training accuracy").accuracy
+
+    @property
+    def confusion(self) -> Array:
+        """The training rows, by true class and then predicted, each counted by its sample weight."""
+        return self._found("training confusion").confusion.copy()
+
+    # Predicting and scoring
+
+    def predict(self, X: Any = None) -> Array:
+        """Classify rows.
+
+        Parameters
+        ----------
+        X : array, frame or dict, optional
+            A frame's columns are matched by name. By default, the training rows.
+
+        Returns
+        -------
+        array of labels
+        """
+        codes = self._training().predicted if X is None else self._classified(self._columns(X))
+        return self.rule.classes[codes]
+
+    def decision_function(self, X: Any = None) -> Floats:
+        """Score rows, given as for `predict`.
+
+        Returns
+        -------
+        array
+            For two classes, the log-odds of ``classes[1]``: positive exactly where that is
+            predicted. For more, a column for each class, of which the predicted one is positive.
+        """
+        odds = self._found("probabilities").log_odds(self.rule, self._columns(X))
+        return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
+
+    def predict_proba(self, X: Any = None) -> Floats:
+        """Give the chances of rows, given as for `predict`.
+
+        Returns
+        -------
+        array
+            A column for each class. Each row sums to 1, and its largest is the predicted class.
+        """
+        return self._found("probabilities").probabilities(self.rule, self._columns(X))
+
+    def evaluate(
+        self, X: Any, y: Any, positive: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> Evaluation:
+        """Score the rule, as it stands, on labelled rows.
+
+        Parameters
+        ----------
+        X, y : the rows and their labels
+            A label that the model does not know is an error that names it.
+        positive : label, optional
+            The class that the sensitivity and its like speak of. By default the model's own or,
+            of two classes, the second.
+        sample_weight : array, optional
+        groups : array, optional
+            Each row's subject. Repeated measurements then do not narrow the intervals.
+
+        Returns
+        -------
+        Evaluation
+        """
+        return self.evaluate_rows(scored_rows(self.rule, X, y, sample_weight, groups), positive)
+
+    def evaluate_rows(self, rows: Rows, positive: Any) -> Evaluation:
+        predicted = self._classified(rows.pair, rows.lines)
+        result = evaluation(
+            rows, predicted, self.findings and self.findings.log_odds(self.rule, rows.pair)
+        )
+        return result if positive is None else result[positive]
+
+    def uncertainty(self, level: float = LEVEL, progress: bool = False) -> Uncertainty:
+        """Find how well the training rows pin the boundary down.
+
+        The sampling is seeded and done once. The model keeps the result, and so does its saved file.
+
+        Parameters
+        ----------
+        level : float
+            The share of plausible rules that each interval holds.
+        progress : bool
+            Show a bar on a terminal.
+
+        Returns
+        -------
+        Uncertainty
+        """
+        level, findings = checked_level(level), self._found("uncertainty")
+        self._draws, self._level = self._sampled(progress), level
+        return Uncertainty(self.rule, self._draws, level, findings.learn)
+
+    def hints(self) -> list[str]:
+        """Return a sentence on each thing that may be worth changing: an axis, or a class weight."""
+        skews = (
+            skew_hints(self.rule, self._fit.rows.pair)
+            if self._fit and self._found("").learn != "params"
+            else []
+        )
+        return skews + (
+            rare_class_hints(self.rule, self.findings.confusion) if self.findings else []
+        )
+
+    # Writing
+
+    def equation(self) -> str:
+        """Return the rule as text, in the features' own names and units."""
+        self._require_closed_form()
+        return text_equation(self._printed)
+
+    def latex(self) -> str:
+        """Return the rule as LaTeX for maths mode. It needs amsmath."""
+        self._require_closed_form()
+        return latex_equation(self._printed)
+
+    def export(self, to: str, **options: Any) -> str:
+        """Write the rule in another language.
+
+        Parameters
+        ----------
+        to : {"latex", "python", "r", "sql", "excel"}
+        dialect : str, optional
+            For SQL: "sqlite", "duckdb", "postgresql", "mysql" or "mariadb". For LaTeX: "unicode".
+        cells : (str, str), optional
+            What the spreadsheet formula reads; by default A2 and B2.
+
+        Returns
+        -------
+        str
+        """
+        self._require_closed_form()
+        return export(to, self._printed if to == "latex" else self.rule, **options)
+
+    def report(self) -> str:
+        """Return the rule, its parameters with any intervals, and its figures on the training rows."""
+        return report(self.rule, self._printed, self.findings, self.name, self._draws, self._level)
+
+    def save(self, path: Path) -> None:
+        """Write the model to ``path`` as JSON, without its training rows. `hotpot.load` reads it."""
+        self._require_closed_form()
+        write_record(self._record(), path)
+
+    # Pictures
+
+    def plot(
+        self,
+        X: Any = None,
+        y: Any = None,
+        ax: "Axes | None" = None,
+        *,
+        style: str = "colour",
+        band: float | None = None,
+        overlay: "Model | Sequence[Model] | Mapping[str, Model]" = (),
+        xlim: Pair | None = None,
+        ylim: Pair | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+        tex: bool = False,
+    ) -> "BoundaryPlot":
+        """Draw the fields and the rows.
+
+        Parameters
+        ----------
+        X, y : optional
+            By default, the training rows if the model has them. Without y, the predicted classes.
+        ax : matplotlib axes, optional
+        style : {"colour", "print"}
+            "print" is greyscale, with no fill, the fields named in place, and real fonts when saved.
+        band : float, optional
+            Shade where this share of the plausible boundaries pass, such as 0.9.
+        overlay : models, or a dict of them by name, optional
+            Other rules, to draw as lines.
+        xlim, ylim : (low, high), optional
+            By default stragglers are left out of the frame, and counted in the legend.
+        xlabel, ylabel : str, optional
+        tex : bool
+            Set ``$...$`` in the axes' labels as mathematics.
+
+        Returns
+        -------
+        BoundaryPlot
+            With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``legend``,
+            ``band``, ``overlays`` and ``labels``.
+        """
+        from hotpot.output.figures.boundary import NO_MARKS, Band, Marks, plot_boundary
+        from hotpot.output.figures.style import given_or_new
+        from hotpot.output.figures.view import view_of
+
+        marks = NO_MARKS
+        if self._fit or X is not None or y is not None:
+            rows, predicted = self._shown(X, y)
+            marks = Marks(rows.pair, rows.codes, predicted)
+        extent = self.findings.extent if self.findings else None
+        view = view_of(self.rule, marks.columns, marks.codes, extent).limited((xlim, ylim))
+        shade = None if band is None else Band(level=checked_level(band), draws=self._sampled())
+        others = [overlay] if isinstance(overlay, Model) else overlay
+        named = (
+            others.items()
+            if isinstance(others, Mapping)
+            else [(each.name, each) for each in others]
+        )
+        lines = [(name, other.rule) for name, other in named]
+        return plot_boundary(
+            given_or_new(ax), self.rule, view, marks, style, shade, lines, (xlabel, ylabel), tex
+        )
+
+    def plot_angles(self, X: Any = None, y: Any = None, ax: "Axes | None" = None) -> "AnglePlot":
+        """Draw the exact accuracy at every angle, for rows and axes given as to `plot`.
+
+        Returns
+        -------
+        AnglePlot
+            With ``ax``, ``figure``, ``steps`` and ``best``.
+        """
+        from hotpot.output.figures.angles import plot_angles
+        from hotpot.output.figures.style import given_or_new
+
+        [at], step, (rows, _) = self._turned()[:1], self._only_step("angle"), self._shown(X, y)
+        points = Points(
+            on_axes(rows.columns, self.axes), rows.codes == self.rule.codes[0], rows.weights
+        )
+        return plot_angles(given_or_new(ax), step.region, at, points)
+
+    def plot_roc(
+        self, X: Any = None, y: Any = None, ax: "Axes | None" = None, positive: Any = None
+    ) -> "RocPlot":
+        """Draw the ROC curve and the rule's own point, for rows and axes given as to `plot`.
+
+        ``positive`` is as for `evaluate`.
+
+        Returns
+        -------
+        RocPlot
+            With ``ax``, ``figure``, ``curve`` and ``point``.
+        """
+        from hotpot.output.figures.roc import plot_roc
+        from hotpot.output.figures.style import given_or_new
+
+        code = (
+            self.rule.positive if positive is None else code_of(positive, self.classes, "The model")
+        )
+        if (code is None and len(self.classes) > 2) or (y is None and X is not None):
+            raise InputError(
+                "An ROC curve needs the rows' labels and, of three or more, a positive class."
+            )
+        (rows, _), code = self._shown(X, y), 1 if code is None else code
+        odds = self._found("probabilities").log_odds(self.rule, rows.pair)[:, code]
+        return plot_roc(
+            given_or_new(ax), odds, rows.codes == code, rows.weights, self.classes[code]
+        )
+
+    def animate(self, path: Path | None = None, X: Any = None, y: Any = None) -> "Animation":
+        """Make a GIF of the shapes turning into place, for rows given as to `plot`.
+
+        Parameters
+        ----------
+        path : optional
+            Where to write it.
+
+        Returns
+        -------
+        Animation
+            Which plays in a notebook. ``gif`` holds its bytes.
+        """
+        from hotpot.output.figures.animation import animate
+        from hotpot.output.figures.boundary import Marks
+
+        placements, (rows, predicted) = self._turned(), self._shown(X, y)
+        animation = animate(
+            self.rule, placements, Marks(rows.pair, rows.codes, predicted), rows.weights
+        )
+        if path is not None:
+            with replacing(path) as draft:
+                draft.write_bytes(animation.gif)
+        return animation
+
+    # Python's own
+
+    def __repr__(self) -> str:
+        return summary(self._printed, self.findings, self.name)
+
+    def _repr_latex_(self) -> str | None:
+        if not all(region.shape.has_closed_form for region in self.rule.regions):
+            return None
+        return f"$${latex_equation(self._printed, is_unicode=True)}$$"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # People share pickles, and the rows may be patients.
+        return type(self).of_record, (self._record(),)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, _: dict[int, Any]) -> Self:
+        return self.__copy__()  # nothing that it holds is ever changed
+
+    # What a model may lack
+
+    @cached_property
+    def _printed(self) -> Rule:
+        if self._fit is None:
+            return self.rule
+        return printed_rule(self.rule, self._fit.rows.pair, self._fit.findings.extent)
+
+    def _record(self) -> Record:
+        return Record(self.name, self.rule, self._printed, self.findings, self._draws, self._level)
+
+    def _found(self, what: str) -> Findings:
+        if self.findings is None:
+            raise InputError(
+                f"A defined rule has learned nothing, so it has no {what}. evaluate scores it on data."
+            )
+        return self.findings
+
+    def _training(self) -> Fit:
+        if self._fit is None:
+            raise InputError(
+                "A defined, loaded or unpickled model has no training rows: pass the data."
+            )
+        return self._fit
+
+    def _sampled(self, progress: bool = False) -> tuple[StepDraws, ...]:
+        self._found("uncertainty")
+        if not (self._draws or self._fit):
+            raise InputError(
+                "This model has no training rows, and was saved without its uncertainty. Call "
+                "uncertainty() before saving, or give hotpot fit --intervals."
+            )
+        self._draws = self._draws or draw_rules(self._training(), progress)
+        return self._draws
+
+    def _only_step(self, what: str) -> Step:
+        if len(steps := self.steps) > 1:
+            raise InputError(
+                f"This rule has {len(steps)} steps, each with its own {what}: see model.steps[0].{what}."
+            )
+        return steps[0]
+
+    def _turned(self) -> list[Placement]:
+        if self.findings is None or self.findings.learn == "params":
+            raise InputError(
+                "A rule in the features' own units is upright: it has no angle to turn."
+            )
+        return [step.placement for step in self.steps]
+
+    def _require_closed_form(self) -> None:
+        for region in self.rule.regions:
+            region.shape.expr  # noqa: B018  (which refuses a Python function)
+
+    def _columns(self, X: Any) -> Columns:
+        return self._training().rows.pair if X is None else read_features(X, self.rule)
+
+    def _classified(self, columns: Columns, lines: Array | None = None) -> Array:
+        codes = self.rule.classify(columns)
+        require_classified(codes, self.rule, columns, lines)
+        return codes
+
+    def _shown(self, X: Any, y: Any) -> tuple[Rows, Array]:
+        """Return the rows to draw, and their predicted classes."""
+        if X is None and y is not None:
+            raise InputError("y was given without X.")
+        if X is None:
+            return replace((fit := self._training()).rows, weights=fit.weights), fit.predicted
+        rows = scored_rows(self.rule, X, self.predict(X) if y is None else y)
+        return rows, self._classified(rows.pair)
+
+
+def load(path: Path) -> Model:
+    """Read a model that `Model.save` wrote. No plugin is needed, and nothing is executed.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Model
+    """
+    return Model.of_record(read_record(path))

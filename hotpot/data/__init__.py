@@ -1,0 +1,1 @@
+"""From arrays and frames to checked rows."""

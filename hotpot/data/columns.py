@@ -1,0 +1,201 @@
+"""Take columns of numbers out of an array, a frame or a dict."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from hotpot.rules import NO_CLASS, Columns, Names, Rule
+from hotpot_core import Array, CurveError, Floats, InputError, did_you_mean, listed
+
+UNNAMED = ("x1", "x2")
+
+
+class Source(NamedTuple):
+    """A table's own names for its columns, which for an array are 0, 1, ..., and a way to each."""
+
+    keys: list[Any]
+    column: Callable[[int], Any]
+
+    @property
+    def is_named(self) -> bool:
+        return self.keys != list(range(len(self.keys)))
+
+    @property
+    def names(self) -> list[str]:
+        return [str(key) if self.is_named else f"x{key + 1}" for key in self.keys]
+
+
+def as_frame(X: Any) -> Source | None:
+    """Return the columns of anything that has them by name."""
+    if isinstance(X, Mapping) and not hasattr(X, "shape"):  # a sparse matrix may be a dict
+        columns = list(X.values())
+        return Source(list(X), lambda place: aligned(columns[place], columns[0], "X"))
+    if names := getattr(X, "colnames", None) or getattr(getattr(X, "dtype", None), "names", None):
+        return Source(list(names), lambda place: X[names[place]])  # astropy's table, or NumPy's
+    if isinstance(X, np.ndarray | list | tuple):
+        return None
+    import narwhals.stable.v2 as nw
+
+    try:
+        frame = nw.from_native(X, eager_only=True, pass_through=True)
+    except nw.exceptions.DuplicateError:
+        keys = list(X.columns)
+        twice = next(key for key in keys if keys.count(key) > 1)
+        raise InputError(f"More than one column is named {twice!r}: rename one.") from None
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    return Source(frame.columns, lambda place: frame.get_column(frame.columns[place]).to_native())
+
+
+def as_source(X: Any) -> Source:
+    if frame := as_frame(X):
+        return frame
+    table = X if isinstance(X, np.ndarray) else as_numbers(X, "X")
+    table = table.reshape(0, 2) if table.shape == (0,) else table
+    if table.ndim != 2:
+        raise InputError(f"X must be a table of rows with two columns, not shape {table.shape}.")
+    table = np.asarray(table) if isinstance(table, np.matrix) else table
+    return Source(list(range(table.shape[1])), lambda place: table[:, place])
+
+
+def aligned(values: Any, X: Any, what: str) -> Any:
+    """Put a pandas column in the order of X, if the two have the same index in different orders."""
+    first = next(iter(X.values()), None) if isinstance(X, dict) else X
+    own, wanted = (getattr(each, "index", None) for each in (values, first))
+    if not all(hasattr(each, "get_indexer") for each in (own, wanted)) or own.equals(wanted):  # type: ignore[union-attr]
+        return values
+    if len(own) != len(wanted) or set(own) != set(wanted):  # type: ignore[arg-type]
+        return values
+    if not own.is_unique:  # type: ignore[union-attr]
+        raise InputError(
+            f"X and {what} have the same index in different orders, and it has repeats, so their "
+            "rows cannot be paired. Sort both alike, or reset both indexes."
+        )
+    return values.reindex(wanted)
+
+
+def unit_of(column: Any) -> str | None:
+    """Return the unit of an astropy quantity or column."""
+    unit = getattr(column, "unit", None) if isinstance(column, np.ndarray) else None
+    return None if unit is None else str(unit) or None
+
+
+def in_unit(values: Floats, unit: str | None, wanted: str | None, name: str) -> Floats:
+    """Convert a column to a model's unit. One with no unit is taken to be in it."""
+    if unit is None or wanted is None or unit == wanted:
+        return values
+    from astropy.units import Unit
+
+    try:
+        return np.asarray(Unit(unit).to(wanted, values))
+    except ValueError:
+        raise InputError(f"Column {name!r} is in {unit}, but the model's is in {wanted}.") from None
+
+
+def read_features(X: Any, rule: Rule) -> Columns:
+    """Return a rule's two columns: by name from a frame, otherwise by position."""
+    source = as_source(X)
+    return take(source, places_of(source, rule.features), rule)
+
+
+def take(source: Source, places: Sequence[int], rule: Rule) -> Columns:
+    """Return the columns at two positions, in the rule's units."""
+    first, second = (
+        in_unit(as_numbers(column, f"Column {name!r}"), unit_of(column), unit, name)
+        for column, name, unit in zip(
+            map(source.column, places), rule.features, rule.units, strict=True
+        )
+    )
+    require_alike([first, second])
+    return first, second
+
+
+def places_of(source: Source, names: Names) -> list[int]:
+    present = list(map(str, source.keys))
+    if names == UNNAMED and set(source.keys) == {0, 1}:
+        return [source.keys.index(0), source.keys.index(1)]
+    is_positional = not source.is_named or (names == UNNAMED and not set(names) & set(present))
+    if is_positional and not set(names) <= set(present):
+        if len(present) != 2:
+            wrong_width(len(present))
+        return [0, 1]
+    for name in names:
+        if present.count(name) != 1:
+            others = [other for other in present if other not in names]
+            raise InputError(
+                f"X has {'more than one' if name in present else 'no'} column named {name!r}; "
+                f"its columns are {listed(present)}.{did_you_mean(name, others)}"
+            )
+    return [present.index(name) for name in names]
+
+
+def wrong_width(count: int) -> NoReturn:
+    advice = " Select two, or let HotpotClassifier choose the pair." if count > 2 else ""
+    raise InputError(f"X must have exactly two columns, but has {count}.{advice}")
+
+
+def is_masked(values: Any) -> Array | None:
+    """Return the mask of a NumPy or astropy array, if it hides anything."""
+    mask = getattr(values, "mask", None)
+    return mask if isinstance(mask, np.ndarray) and mask.any() else None
+
+
+def as_numbers(values: Any, what: str) -> Floats:
+    """Return floats, with NaN where a value is masked."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"found {array.dtype}")
+        numbers = array.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{what} must hold real numbers, none missing ({error}).") from None
+    mask = is_masked(values)
+    return numbers if mask is None else np.where(mask, np.nan, numbers)
+
+
+def require_alike(columns: Sequence[Floats]) -> None:
+    shapes = [column.shape for column in columns]
+    if len(set(shapes)) > 1 or len(shapes[0]) != 1:
+        raise InputError(f"The columns differ in length or shape: {listed(shapes)}.")
+
+
+def require_finite(columns: Sequence[Floats], names: Sequence[str]) -> None:
+    for column, name in zip(columns, names, strict=True):
+        if len(bad := np.flatnonzero(~np.isfinite(column))):
+            what = "NaN (a missing value)" if np.isnan(column[bad[0]]) else "infinity"
+            raise InputError(f"Column {name!r} has {what} in row {bad[0]}, counting from 0.")
+
+
+def require_in_range(
+    columns: Sequence[Floats], axes: Names, names: Sequence[str], lines: Array | None = None
+) -> None:
+    """Refuse a value that has no logarithm. ``lines`` numbers the rows as in their file."""
+    for column, axis, name in zip(columns, axes, names, strict=True):
+        if axis == "log" and len(bad := np.flatnonzero(column <= 0)):
+            where = f"in row {bad[0]}" if lines is None else f"on line {lines[bad[0]]}"
+            raise InputError(
+                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g} {where}. "
+                "Use the asinh axis, which is like log but takes zero and negative values."
+            )
+
+
+def require_classified(
+    codes: Array, rule: Rule, columns: Columns, lines: Array | None = None
+) -> None:
+    """Explain the first row that has no class."""
+    if len(codes) and codes.min() == NO_CLASS:
+        require_finite(columns, rule.features)
+        require_in_range(columns, rule.axes, rule.features, lines)
+        row = int(codes.argmin())
+        where = f"row {row}" if lines is None else f"line {lines[row]}"
+        place = f"at {where} ({columns[0][row]:g}, {columns[1][row]:g})"
+        if any(region.shape.is_condition for region in rule.regions):
+            raise CurveError(
+                f"The condition is undefined {place}. Say what holds there, as in "
+                "'x > 0 and y < ln(x)', so that every point gets a class."
+            )
+        raise CurveError(
+            f"The curve is not finite {place}. "
+            'Fit it with a domain such as domain="x > 0", so that every point gets a class.'
+        )

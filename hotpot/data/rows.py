@@ -1,0 +1,239 @@
+"""Checked, labelled rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hotpot.data.columns import (
+    UNNAMED,
+    Source,
+    aligned,
+    as_numbers,
+    as_source,
+    in_unit,
+    places_of,
+    read_features,
+    require_alike,
+    require_finite,
+    unit_of,
+    wrong_width,
+)
+from hotpot.data.labels import (
+    class_array,
+    code_of,
+    in_order,
+    known_codes,
+    likely_slip,
+    plain_label,
+    read_labels,
+)
+from hotpot.rules import Columns, Rule
+from hotpot_core import Array, Bools, Floats, InputError, Ints, Pair, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Features and a class for each row. There are two features, once a pair has been chosen."""
+
+    names: tuple[str, ...]
+    columns: tuple[Floats, ...]
+    units: tuple[str | None, ...]
+    #: The sorted labels, and each row's place among them.
+    classes: Array
+    codes: Array
+    weights: Floats | None = None
+    #: Rows with the same number here are of one subject.
+    groups: Array | None = None
+    #: The class that the user called positive and, if others were merged against it, their labels.
+    positive: int | None = None
+    merged: tuple[Any, ...] = ()
+    #: For messages: what the labels are called, and each row's line in its file.
+    label_name: str = "y"
+    lines: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Ints | Bools) -> "Rows":
+        each = {name: getattr(self, name) for name in ("codes", "weights", "groups", "lines")}
+        picked = {name: values[rows] for name, values in each.items() if values is not None}
+        return replace(self, columns=tuple(column[rows] for column in self.columns), **picked)
+
+    def with_features(self, places: Sequence[int]) -> "Rows":
+        each: dict[str, Any] = {name: getattr(self, name) for name in ("names", "columns", "units")}
+        return replace(
+            self, **{name: tuple(all_[p] for p in places) for name, all_ in each.items()}
+        )
+
+    @property
+    def pair(self) -> Columns:
+        first, second = self.columns
+        return first, second
+
+    @cached_property
+    def extent(self) -> tuple[Pair, ...]:
+        """The least and greatest value of each feature."""
+        return tuple((float(column.min()), float(column.max())) for column in self.columns)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The number of rows in each class."""
+        if len(self.classes) == 2:  # bincount would first widen every code
+            return np.array([len(self) - (second := np.count_nonzero(self.codes)), second])
+        return np.bincount(self.codes, minlength=len(self.classes))
+
+    @property
+    def counted(self) -> "Rows":
+        """The rows whose weight is not zero."""
+        return self if self.weights is None or self.weights.min() else self[self.weights > 0]
+
+    def class_weighted(self, class_weight: Mapping[Any, float] | str | None) -> Floats | None:
+        """Return each row's weight times that of its class."""
+        if class_weight is None:
+            return self.weights
+        labels = self.classes.tolist()
+        if isinstance(class_weight, Mapping):
+            given = {plain_label(label): factor for label, factor in class_weight.items()}
+            if unknown := [label for label in given if label not in labels]:
+                raise InputError(f"class_weight names {unknown[0]!r}; the classes are {labels}.")
+            factors = as_numbers([given.get(label, 1) for label in labels], "class_weight")
+            if not (np.isfinite(factors) & (factors > 0)).all():
+                raise InputError(f"Each class_weight must be positive and finite: {class_weight}.")
+        elif isinstance(class_weight, str) and class_weight == "balanced":
+            totals = np.bincount(self.codes, self.weights, len(labels))
+            factors = totals.sum() / (np.count_nonzero(totals) * np.where(totals > 0, totals, 1))
+        else:
+            raise InputError(f"class_weight must be a dict or 'balanced', not {class_weight!r}.")
+        by_row: Floats = factors.take(self.codes)
+        return by_row if self.weights is None else by_row * self.weights
+
+    def with_positive(self, positive: Any) -> "Rows":
+        """Mark a class as positive. Of more than two, the others become one."""
+        if positive is None:
+            return self
+        code = code_of(positive, self.classes, self.label_name)
+        if len(self.classes) <= 2:
+            return replace(self, positive=code)
+        labels = self.classes.tolist()
+        label = labels.pop(code)
+        pair = [label, f"not {label}"]
+        order = in_order(pair)
+        codes = ((self.codes == code) == bool(order[0])).astype(np.int16)
+        classes = class_array([pair[place] for place in order])
+        return replace(self, classes=classes, codes=codes, positive=order[0], merged=tuple(labels))
+
+    def slip(self) -> str | None:
+        """Describe what suggests that the labels are not the classes that were meant."""
+        return (
+            likely_slip(self.classes, self.counts, self.label_name)
+            if len(self.classes) > 2
+            else None
+        )
+
+    def require_classes(self) -> None:
+        if len(self.classes) == 1:
+            raise InputError(
+                f"{self.label_name} has only one class, {self.classes.tolist()[0]!r}; two are needed."
+            )
+        if np.count_nonzero(self.counted.counts) < 2:
+            raise InputError(
+                "sample_weight is zero for a whole class, which leaves at most one class."
+            )
+
+    def require_variety(self) -> None:
+        for name, (low, high) in zip(self.names, self.extent, strict=True):
+            if low == high:
+                raise InputError(f"Column {name!r} is constant ({low:g}), so it divides nothing.")
+
+
+def training_rows(
+    X: Any, y: Any, sample_weight: Any = None, groups: Any = None, positive: Any = None
+) -> Rows:
+    """Check two features and their labels."""
+    source = as_source(X)
+    if len(source.keys) != 2:
+        wrong_width(len(source.keys))
+    rows = read_rows(source, (0, 1), X, y, sample_weight, groups).with_positive(positive)
+    if slip := rows.slip():
+        raise InputError(f"{slip} positive= fits one class against the rest.")
+    return rows
+
+
+def read_rows(
+    source: Source, places: Sequence[int], X: Any, y: Any, sample_weight: Any, groups: Any = None
+) -> Rows:
+    """Copy some columns, so that nothing done to the caller's arrays can change a model."""
+    names, given = tuple(map(source.names.__getitem__, places)), list(map(source.column, places))
+    if len(set(names)) < len(names):
+        raise InputError(f"The columns must have different names, not {listed(names)}.")
+    columns = [
+        as_numbers(c, f"Column {name!r}").copy() for c, name in zip(given, names, strict=True)
+    ]
+    require_alike(columns)
+    rows = _labelled(names, tuple(columns), tuple(map(unit_of, given)), X, y, sample_weight, groups)
+    if not np.isfinite(rows.extent).all():
+        require_finite(columns, names)
+    return rows
+
+
+def scored_rows(rule: Rule, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Rows:
+    """Check rows against a rule's features, and give them its classes."""
+    rows = _labelled(rule.features, read_features(X, rule), rule.units, X, y, sample_weight, groups)
+    return in_classes_of(rule, rows)
+
+
+def in_order_of(rule: Rule, rows: Rows) -> Columns:
+    """Return rows' columns as a rule takes them: by name if both have names, and in its units."""
+    is_named = UNNAMED not in (rule.features, rows.names)
+    source = Source(list(rows.names) if is_named else [0, 1], rows.columns.__getitem__)
+    first, second = (
+        in_unit(rows.columns[place], rows.units[place], unit, name)
+        for place, unit, name in zip(
+            places_of(source, rule.features), rule.units, rule.features, strict=True
+        )
+    )
+    return first, second
+
+
+def in_classes_of(rule: Rule, rows: Rows) -> Rows:
+    codes = known_codes(rows.classes, rule, rows.label_name).take(rows.codes)
+    return replace(rows, classes=rule.classes, codes=codes, positive=rule.positive)
+
+
+def _labelled(
+    names: tuple[str, ...],
+    columns: tuple[Floats, ...],
+    units: tuple[str | None, ...],
+    X: Any,
+    y: Any,
+    sample_weight: Any,
+    groups: Any,
+) -> Rows:
+    if not (count := len(columns[0])):
+        raise InputError("X has no rows.")
+    classes, codes = read_labels(aligned(y, X, "y"), count)
+    weights = checked_weights(aligned(sample_weight, X, "sample_weight"), count)
+    if groups is not None:
+        groups = read_labels(aligned(groups, X, "groups"), count, "groups")[1]
+    label_name = (
+        f"Column {y.name!r}" if isinstance(getattr(y, "name", None), str) and y.name else "y"
+    )
+    return Rows(names, columns, units, classes, codes, weights, groups, label_name=label_name)
+
+
+def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights = as_numbers(sample_weight, "sample_weight").copy()
+    if weights.shape != (rows,):
+        raise InputError(
+            f"sample_weight must have length {rows}, like y, not shape {weights.shape}."
+        )
+    if not (weights.min() >= 0 and np.isfinite(weights.sum())):
+        raise InputError("sample_weight must be finite and not negative, with no NaN.")
+    if not weights.any():
+        raise InputError("Every sample_weight is zero.")
+    return weights

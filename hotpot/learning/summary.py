@@ -1,0 +1,120 @@
+"""Small weighted stand-ins for a data set.
+
+A random sample would depend on the order of the rows and could lose a rare class.
+Merging and gridding do neither.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hotpot_core import Floats, Ints, Pair, Points, chunks
+
+#: Up to this many rows are sorted and merged, so that a weight of 2 is exactly a repeated row.
+FEW_ROWS = 12_000
+#: For normal data, half the range of the middle 80% is this share of two standard deviations.
+_MIDDLE = 0.64
+#: Margins are told apart from 2**-34 to 2**6 of the scaled unit, in steps of half an octave.
+_LEAST_MARGIN, _MARGIN_STEPS = 2.0**-34, 80
+_FARTHEST = 1e12
+
+
+def merged(points: Points) -> Points:
+    """Sort the rows and merge repeats, if they are few."""
+    if len(points) > FEW_ROWS:
+        return points
+    points = points[np.lexsort((points.is_positive, *points.columns))]
+    keys = np.array([*points.columns, points.is_positive])
+    is_new = np.concatenate([[True], (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+    weights = np.bincount(np.cumsum(is_new) - 1, points.weights).astype(float)
+    return replace(points[is_new], weights=weights)
+
+
+def standardised(points: Points) -> Points:
+    """Centre and scale on the middle 80%. For normal data the unit is two standard deviations."""
+    (c1, s1), (c2, s2) = (_middle(column) for column in points.columns)
+    return replace(points, centre=(c1, c2), scale=(s1, s2))
+
+
+def _middle(column: Floats) -> Pair:
+    values, last = column.copy(), len(column) - 1
+    for share in (0.1, 0.01, 1e-9, 0):  # wider, where most values are equal
+        tail = min(int(np.ceil(share * last)), last // 2)
+        values.partition(tail)
+        low, upper = float(values[tail]), values[tail:]
+        upper.partition(last - 2 * tail)
+        high = float(upper[last - 2 * tail])
+        if low < high:
+            return low / 2 + high / 2, (high / 2 - low / 2) / _MIDDLE
+    return low, 1.0
+
+
+def octave_steps(size: Floats, per_octave_bits: int) -> Ints:
+    """Return a number that rises by 2**bits each time ``size`` doubles.
+
+    It is a float's exponent and leading bits, which cost a fifth of what a logarithm does.
+    """
+    return size.view(np.int64) >> (52 - per_octave_bits)
+
+
+def gridded(points: Points, cells: int, most: int = 0) -> Points:
+    """Return each class's centroid and weight in each cell of a grid, unless the points are few."""
+    return points if len(points) <= most else _centroids(points, cells, None)[0]
+
+
+def focused(points: Points, margin: Callable[[Points], Floats], most: int) -> Points:
+    """Return centroids of cells that grow thinner towards a boundary, unless the points are few.
+
+    The rows next to the boundary, which alone decide where a sharp one lies, stay as they are.
+    """
+    if len(points) <= most:
+        return points
+    found, wanted = _centroids(points, 12, margin)
+    # A centroid lies off the middle of a curved cell, so move it back to the cell's mean margin.
+    is_near = np.abs(wanted) < 1
+    for _ in range(2):
+        here, columns = margin(found), found.columns
+        slopes = []
+        for axis, (scale, column) in enumerate(zip(points.scale, columns, strict=True)):
+            moved = list(columns)
+            moved[axis] = column + 1e-5 * scale
+            slopes.append((margin(replace(found, columns=(moved[0], moved[1]))) - here) / 1e-5)
+        with np.errstate(all="ignore"):
+            steps = np.multiply(slopes, (wanted - here) / np.square(slopes).sum(axis=0))
+        steps = np.where(is_near & (np.abs(steps) < 0.1).all(axis=0), steps, 0)
+        first, second = np.array(columns) + steps * np.array(points.scale)[:, None]
+        found = replace(found, columns=(first, second))
+    return found[(margin(found) >= 0) == (wanted >= 0)]
+
+
+def _centroids(
+    points: Points, cells: int, margin: Callable[[Points], Floats] | None
+) -> tuple[Points, Floats]:
+    """Return the centroids, and their mean margins. Cells grow with distance from the centre."""
+    layers = 2 * _MARGIN_STEPS if margin else 1
+    size = 2 * layers * (cells + 1) ** 2
+    totals = np.zeros((4, size))
+    lowest = octave_steps(np.array(_LEAST_MARGIN), 1)
+    for rows in chunks(len(points)):
+        chunk = points[rows]
+        amounts = [chunk.scaled(axis).clip(-_FARTHEST, _FARTHEST) for axis in (0, 1)]
+        cell = chunk.is_positive.astype(np.float32)
+        for along in (z.astype(np.float32) for z in amounts):
+            along /= 1 + np.abs(along)
+            # The odd offset keeps cell edges off the round numbers that data favour.
+            cell = cell * (cells + 1) + np.floor(along * (cells / 2) + (cells / 2 + 0.3183))
+        index = cell.astype(np.intp)
+        if margin:
+            amounts.append(np.nan_to_num(margin(chunk)).clip(-_FARTHEST, _FARTHEST))
+            steps = (octave_steps(np.abs(amounts[2]), 1) - lowest).clip(0, _MARGIN_STEPS - 1)
+            index = index * layers + 2 * steps + (amounts[2] >= 0)
+        np.add.at(totals[0], index, 1.0 if chunk.weights is None else chunk.weights)
+        for sums, amount in zip(totals[1:], amounts, strict=False):
+            np.add.at(sums, index, amount if chunk.weights is None else amount * chunk.weights)
+    used = np.flatnonzero(totals[0])
+    weights, means = totals[0, used], totals[1:, used] / totals[0, used]
+    first, second = (points.centre[axis] + points.scale[axis] * means[axis] for axis in (0, 1))
+    return Points((first, second), used >= size // 2, weights, points.centre, points.scale), means[
+        2
+    ]

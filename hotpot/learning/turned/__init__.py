@@ -1,0 +1,1 @@
+"""``learn="all"``: move, size and turn a shape in scaled coordinates."""

@@ -1,0 +1,37 @@
+"""One description for one boundary. A symmetric shape has several."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hotpot.learning.family import Located
+from hotpot.learning.turned.base import symmetry
+from hotpot.rules import Region
+from hotpot.rules.ellipse import as_ellipse
+from hotpot_core import Placement, principal
+
+
+def canonical(located: Located) -> Located:
+    """Give an even shape a positive height, and others an angle in (-90, 90] if they can have it."""
+    shape, values, at, is_inside, _ = located
+    at = replace(at, angle=principal(at.angle))
+    ellipse = as_ellipse(Region(shape, values))
+    if ellipse and not (ellipse.centre.any() or ellipse.form[0, 1]):
+        # Its longer axis lies along u.
+        ratio, at = float(np.divide(*ellipse.half_widths)), replace(at, height=abs(at.height))
+        if at.height > ratio * at.width:
+            at = replace(_turned(at, 1), width=at.height / ratio, height=at.width * ratio)
+        return located._replace(placement=at if -90 < at.angle <= 90 else _turned(at, 2))
+    kind = symmetry(shape, values)
+    if kind == "odd" and not -90 < at.angle <= 90:
+        at, is_inside = _turned(at, 2), not is_inside
+    elif kind == "even" and at.height < 0:
+        at, is_inside = replace(_turned(at, 2), height=-at.height), is_inside == shape.is_condition
+    return located._replace(placement=at, positive_is_inside=is_inside)
+
+
+def _turned(at: Placement, quarters: int) -> Placement:
+    """Turn u and v, and leave the shape's origin where it is."""
+    for _ in range(quarters):
+        at = replace(at, angle=principal(at.angle + 90), shift=at.offset, offset=0 - at.shift)
+    return at

@@ -1,0 +1,1 @@
+"""``learn="params"``: a formula or condition in the user's units, with no starting values."""

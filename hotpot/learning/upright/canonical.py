@@ -1,0 +1,36 @@
+"""Of parameter values that give the same boundary, the ones that a person would write."""
+
+import math
+
+import numpy as np
+import sympy as sp
+
+from hotpot.learning.family import Located
+from hotpot_core import Boundary, Points, evaluator, x, y
+
+_PERIODS = {sp.sin: 2 * math.pi, sp.cos: 2 * math.pi, sp.tan: math.pi}
+
+
+def canonical_values(located: Located, points: Points) -> Located:
+    """Bring a phase within half a turn of zero, and drop a minus sign that does nothing."""
+    margins = located.region.margin(points.columns).clip(-1e300, 1e300)
+    for name, param in located.shape.free.items():
+        value, period = located.values[name], _period(located.shape, name, located.values)
+        simpler = math.remainder(value, period) if period else abs(value)
+        if simpler != value and param.bounds[0] <= simpler <= param.bounds[1]:
+            trial = located._replace(values=located.values | {name: simpler})
+            moved = trial.region.margin(points.columns).clip(-1e300, 1e300)
+            if np.allclose(moved, margins, 1e-6, 1e-6 * np.quantile(np.abs(margins), 0.1)):
+                located = trial
+    return located
+
+
+def _period(shape: Boundary, name: str, values: dict[str, float]) -> float | None:
+    """Return the change in a parameter that takes a wave round once, if it is a phase."""
+    symbol = sp.Symbol(name, real=True)
+    for wave in sp.ordered(shape.expr.atoms(*_PERIODS) if shape.has_closed_form else ()):
+        rate = wave.args[0].diff(symbol)
+        if rate != 0 and not rate.has(x, y, symbol, sp.Derivative, sp.DiracDelta):
+            size = abs(float(evaluator(rate)(values)))
+            return _PERIODS[wave.func] / size if 0 < size < math.inf else None
+    return None

@@ -1,0 +1,1 @@
+"""A rule as text, LaTeX, code, a picture or a saved file. Nothing here knows of a model."""

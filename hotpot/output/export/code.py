@@ -1,0 +1,185 @@
+"""What the programming languages share: arithmetic that rounds, and fails, as `predict` does."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+
+from hotpot.output.notation.writer import Code, Signed, Writer
+from hotpot.rules import Rule
+from hotpot_core import EXP_LIMIT, guards
+
+_NEEDS = {"nonzero": "!=", "positive": ">", "nonnegative": ">="}
+_EXPONENTIALS = (sp.exp, sp.sinh, sp.cosh)
+#: The log of the size that any one ordinary factor is allowed for, and the highest ordinary power.
+_ORDINARY_SIZE, _ORDINARY_POWER = 70.0, 4
+
+
+def plain_labels(rule: Rule) -> list[Any]:
+    return [label if isinstance(label, int | float) else str(label) for label in rule.labels]
+
+
+class CodeWriter(Writer):
+    """For a language with floats' own infinity and NaN."""
+
+    #: The guards that are checked. Floats give NaN for a root of a negative without being asked.
+    checked: tuple[str, ...] = ("nonzero", "positive")
+    #: Whether anything that was written may be undefined somewhere.
+    may_be_undefined = False
+
+    def signed(self, expr: sp.Basic) -> Signed:
+        if (value := self.value(expr)) is None:
+            return super().signed(expr)
+        self.may_be_undefined |= math.isnan(value)
+        return value < 0, self.constant(abs(value))
+
+    def edges(self) -> list[tuple[str, Code, float]]:
+        edges = super().edges()
+        self.may_be_undefined |= any(math.isnan(value) for _, _, value in edges)
+        return edges
+
+    def piecewise(self, expr: sp.Piecewise) -> Code:
+        self.may_be_undefined |= expr.args[-1].cond != sp.true
+        return super().piecewise(expr)
+
+    def product(self, above: list[sp.Expr], below: list[sp.Expr]) -> Signed:
+        is_negative, code = self.quotient(*(self.factors(part) for part in (above, below)))
+        for divisor in below:
+            code = self.guarded(sp.Pow, (divisor, sp.S.NegativeOne), code)
+        return is_negative, code
+
+    def factors(self, part: list[sp.Expr]) -> list[Signed]:
+        constants = [value for value in map(self.value, part) if value is not None]
+        size = reduce(lambda a, b: a * b, constants, 1.0)
+        varying = [self.signed(factor) for factor in part if self.value(factor) is None]
+        return [(size < 0, self.constant(abs(size))), *varying]
+
+    def function(self, expr: sp.Expr) -> Code:
+        if expr.func is sp.exp:
+            return self.call("exp", self.within(self.write(expr.args[0]), EXP_LIMIT))
+        return self.guarded(expr.func, expr.args, super().function(expr))
+
+    def power(self, base: sp.Expr, exponent: sp.Expr) -> Code:
+        return self.guarded_power(base, exponent, super().power(base, exponent))
+
+    def guarded_power(self, base: sp.Expr, exponent: sp.Expr, code: Code) -> Code:
+        # The exponent's value, not its formula, decides which bases are allowed.
+        if (value := self.value(exponent)) is not None:
+            return self.guarded(
+                sp.Pow, (base, sp.Rational(value) if math.isfinite(value) else sp.S.Half), code
+            )
+        if (self.value(base) or 0) > 0 or base.is_positive:
+            return code
+        b, e, zero = self.write(base), self.write(exponent), self.number(0)
+        is_whole = self.logic(
+            "And", [self.compare("<", b, zero), self.compare("==", e, self.call("floor", e))]
+        )
+        is_zero = self.logic("And", [self.compare("==", b, zero), self.compare(">=", e, zero)])
+        self.may_be_undefined = True
+        return self.choose(
+            [(self.logic("Or", [self.compare(">", b, zero), is_whole, is_zero]), code)],
+            Code(self.missing),
+        )
+
+    def guarded(self, function: type, args: tuple[sp.Expr, ...], code: Code) -> Code:
+        """Give the missing value where the function is undefined."""
+        for guard in guards(function, args) if function is not sp.tan else ():
+            value = self.value(guard.expr)
+            if guard.is_assured or (value is not None and guard.allows((value > 0) - (value < 0))):
+                continue
+            self.may_be_undefined = True
+            if guard.needs in self.checked:
+                holds = self.compare(_NEEDS[guard.needs], self.write(guard.expr), self.number(0))
+                code = self.choose([(holds, code)], Code(self.missing))
+        return code
+
+    def within(self, code: Code, limit: float) -> Code:
+        """Hold a value between minus the limit and the limit."""
+        return self.call("clip", code, self.constant(-limit), self.number(limit))
+
+
+class FiniteWriter(CodeWriter):
+    """For an engine that stops at an overflow, an underflow or a root of a negative.
+
+    Whatever grows exponentially is held short of the limit, by as much as the factors and powers
+    round it will need. By then the point is far to one side, and its class is settled.
+    """
+
+    checked: tuple[str, ...] = ("nonzero", "positive", "nonnegative")
+    #: The log of the largest size that the expression being written may reach.
+    room = float(EXP_LIMIT)
+
+    @contextmanager
+    def with_room(self, room: float) -> Iterator[None]:
+        before, self.room = self.room, room
+        yield
+        self.room = before
+
+    def grows(self, expr: sp.Basic) -> bool:
+        if self.value(expr) is not None or not (
+            expr.is_Add
+            or expr.is_Mul
+            or expr.is_Pow
+            or expr.func in (*_EXPONENTIALS, sp.Abs, sp.Max, sp.Min)
+        ):
+            return False
+        return (
+            expr.func in _EXPONENTIALS
+            or (expr.is_Pow and self.is_steep(expr.exp))
+            or any(map(self.grows, expr.args))
+        )
+
+    def is_steep(self, exponent: sp.Expr) -> bool:
+        value = self.value(exponent)
+        return value is None or abs(value) > _ORDINARY_POWER
+
+    def curve(self) -> Code:
+        with self.with_room(self.room - _log_size(self.region.height)):
+            return super().curve()
+
+    def product(self, above: list[sp.Expr], below: list[sp.Expr]) -> Signed:
+        growing, others = sp.sift(above + below, self.grows, binary=True)
+        needed = sum(
+            _ORDINARY_SIZE if (v := self.value(f)) is None else _log_size(v) for f in others
+        )
+        with self.with_room(max(self.room - needed, 40) / max(len(growing), 1)):
+            return super().product(above, below)
+
+    def function(self, expr: sp.Expr) -> Code:
+        room = self.room
+        with self.with_room(
+            room if self.grows(expr) and expr.func not in _EXPONENTIALS else EXP_LIMIT
+        ):
+            if expr.func in _EXPONENTIALS:
+                return self.call(
+                    expr.func.__name__, self.within(self.write(expr.args[0]), math.floor(room))
+                )
+            return super().function(expr)
+
+    def power(self, base: sp.Expr, exponent: sp.Expr) -> Code:
+        if not self.is_steep(exponent):
+            with self.with_room(self.room / max(abs(self.value(exponent) or 1), 1)):
+                return super().power(base, exponent)
+        b, e, room = self.write(base), self.write(exponent), math.floor(self.room)
+        if (constant := self.value(base)) is not None and 0 < constant != 1:
+            return self.raise_to(b, self.within(e, math.floor(room / abs(math.log(constant)))))
+        tiny, sign = self.number(1e-300), self.raise_to(self.call("sign", b), e)
+        size = self.multiply([e, self.call("log", self.call("Max", self.call("Abs", b), tiny))])
+        held = self.multiply([sign, self.call("exp", self.within(size, room))])
+        is_extreme = self.compare(">", self.call("Abs", size), self.number(room))
+        return self.guarded_power(
+            base, exponent, self.choose([(is_extreme, held)], self.raise_to(b, e))
+        )
+
+    def raise_to(self, base: Code, exponent: Code) -> Code:
+        return self.call("power", base, exponent)  # in a spreadsheet, -x^2 would mean (-x)^2
+
+    def function_name(self, name: str) -> str:
+        return name.upper()
+
+
+def _log_size(value: float) -> float:
+    return abs(math.log(abs(value))) if value and math.isfinite(value) else 0.0

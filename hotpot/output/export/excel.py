@@ -1,0 +1,82 @@
+"""A formula for Excel, LibreOffice Calc and their like."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from hotpot.output.export.code import FiniteWriter, plain_labels
+from hotpot.output.notation.writer import Code, digits
+from hotpot.rules import Rule
+from hotpot_core import CurveError, InputError
+
+#: Excel's limits on a formula's length, and on functions within functions.
+_LONGEST, _DEEPEST = 8192, 64
+_CELL = re.compile(r"\$?[A-Za-z]{1,3}\$?[1-9][0-9]{0,6}")
+
+
+class ExcelWriter(FiniteWriter):
+    language = "a spreadsheet"
+    functions = {"log": "LN({})", "clip": "MIN(MAX({}, {}), {})", "floor": "INT({})"}  # noqa: RUF012
+    operators = {"==": "=", "!=": "<>"}  # noqa: RUF012
+    infinity, missing = "1E307", "NA()"
+    checked = ()  # each is an error already
+    #: An error in one comparison would spoil an AND that another comparison settles.
+    hides_errors = False
+
+    def number(self, value: float) -> Code:
+        return Code(digits(value).upper())
+
+    def logic(self, name: str, parts: Sequence[Code]) -> Code:
+        return self.call(name, *parts)
+
+    def test(self, sign: str, left: Code, right: Code, is_negated: bool) -> Code:
+        code = super().test(sign, left, right, is_negated)
+        return self.call("iferror", code, Code("FALSE")) if self.hides_errors else code
+
+
+def to_excel(rule: Rule, cells: Sequence[str] = ("A2", "B2")) -> str:
+    if len(cells) != 2 or not all(_CELL.fullmatch(str(cell)) for cell in cells):
+        raise InputError(f"cells must be two references such as A2 and B2, not {cells!r}.")
+    features, cases = [Code(cell.upper()) for cell in cells], []
+    *labels, rest = (Code(_literal(label)) for label in plain_labels(rule))
+    for region, label in zip(rule.regions, labels, strict=True):
+        writer = ExcelWriter(region)
+        u, v = writer.frame(features, rule.axes)
+        holds = writer.holds(u, v)
+        writer.hides_errors = writer.may_be_undefined and holds.text.startswith(("AND(", "OR("))
+        cases.append((writer.holds(u, v), label))
+        if writer.hides_errors:
+            cases.append((writer.logic("Not", [writer.holds(u, v, is_negated=True)]), Code('""')))
+    present = [f"COUNT({features[0].text}, {features[1].text}) = 2"]
+    present += [
+        f"{c.text} > 0" for c, axis in zip(features, rule.axes, strict=True) if axis == "log"
+    ]
+    formula = f'=IFERROR(IF(AND({", ".join(present)}), {writer.choose(cases, rest).text}, ""), "")'
+    if len(formula) > _LONGEST:
+        raise CurveError(f"The formula has {len(formula):,} characters; Excel takes {_LONGEST:,}.")
+    if (depth := _nesting(formula)) > _DEEPEST:
+        raise CurveError(f"The formula is nested {depth} functions deep; Excel takes {_DEEPEST}.")
+    return formula
+
+
+def _nesting(formula: str) -> int:
+    depths = [0]
+    deepest = 0
+    for token in re.findall(r'"[^"]*"|\w?\(|\)', formula):
+        if token == ")":
+            depths.pop()
+        elif token.endswith("("):
+            depths.append(depths[-1] + (len(token) > 1))
+            deepest = max(deepest, depths[-1])
+    return deepest
+
+
+def _literal(value: Any) -> str:
+    if not isinstance(value, str):
+        return str(value).upper()
+    # A quoted text may not be long, and a line break in one would not survive pasting.
+    parts = re.findall(r"[\x00-\x1f]|[^\x00-\x1f]{1,120}", value) or [""]
+    quoted = ('"' + part.replace('"', '""') + '"' for part in parts)
+    return "&".join(
+        f"CHAR({ord(p)})" if "" < p < " " else q for p, q in zip(parts, quoted, strict=True)
+    )

@@ -1,0 +1,1 @@
+"""Pictures, one to a module. Importing any module here imports matplotlib."""

@@ -1,0 +1,44 @@
+"""The band within which plausible rules disagree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from hotpot.learning.findings import StepDraws
+from hotpot.output.figures.fields import Classifier
+from hotpot.output.figures.view import View
+from hotpot.rules import Rule, on_axes
+from hotpot_core import Array
+
+_NODES, _EDGE = 150, 0.02
+
+
+def band_classifier(rule: Rule, draws: Sequence[StepDraws], level: float, view: View) -> Classifier:
+    """Return 1 where the central ``level`` of a region's drawn edges may pass, and 0 elsewhere.
+
+    The margins' quantiles are smooth, so a band far thinner than the grid is still found whole.
+    """
+    lines = np.linspace(-_EDGE, 1 + _EDGE, _NODES)
+    grid, limits = on_axes(view.features((lines + 1j * lines[:, None]).ravel()), rule.axes), []
+    for step in draws:
+        margins = np.array(
+            [region.margin(grid) * (1 if region.is_inside else -1) for region in step.regions]
+        )
+        margins = np.nan_to_num(margins, nan=-1e30).clip(-1e30, 1e30).astype(np.float32)
+        limits.append(
+            np.quantile(margins, [0.5 - level / 2, 0.5 + level / 2], axis=0).reshape(
+                2, _NODES, _NODES
+            )
+        )
+
+    def classify(shares: Array) -> Array:
+        places = (np.array([shares.imag, shares.real]) + _EDGE) / (1 + 2 * _EDGE) * (_NODES - 1)
+        is_in, is_open = np.zeros(len(shares), bool), np.ones(len(shares), bool)
+        for ends in limits:
+            least, most = (map_coordinates(end, places, order=1, cval=-1) for end in ends)
+            is_in |= is_open & (least < 0) & (most >= 0)
+            is_open &= least < 0  # a later edge matters only where no earlier region is sure
+        return is_in.astype(int)
+
+    return classify

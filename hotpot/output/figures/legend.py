@@ -1,0 +1,85 @@
+"""A legend that goes on matching its artists when they are restyled."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.legend import Legend
+from matplotlib.legend_handler import HandlerBase
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+
+from hotpot.output.figures.style import literal
+
+#: With more entries than this, the legend goes beside the axes.
+_MOST_INSIDE = 6
+
+
+class _Sample(Artist):
+    """A small likeness of some artists, made anew each time that it is drawn."""
+
+    def __init__(self, sources: Sequence[Artist], box: tuple[float, float, float, float]) -> None:
+        super().__init__()
+        self.sources, self.box = sources, box
+
+    def draw(self, renderer: Any) -> None:
+        for source in self.sources:
+            likeness = self._likeness(source)
+            likeness.set(
+                transform=self.get_transform(), figure=self.figure, visible=source.get_visible()
+            )
+            likeness.draw(renderer)
+
+    def _likeness(self, source: Any) -> Artist:
+        left, bottom, width, height = self.box
+        if isinstance(source, Patch):
+            style = {"facecolor": source.get_facecolor(), "hatch": source.get_hatch()}
+            return Rectangle((left, bottom - height / 4), width, 1.5 * height, linewidth=0, **style)
+        middle = bottom + height / 2
+        if isinstance(source, PathCollection):
+            face, rim = (
+                [*colours, "none"][0]
+                for colours in (source.get_facecolor(), source.get_edgecolor())
+            )
+            size, shape = matplotlib.rcParams["lines.markersize"], source.get_paths()[0]
+            return Line2D(
+                [left + width / 2], [middle], marker=shape, ms=size, mfc=face, mec=rim, mew=0.5
+            )
+        style = {
+            "color": source.get_color(),
+            "ls": source.get_linestyle(),
+            "lw": source.get_linewidth(),
+        }
+        return Line2D([left, left + width], [middle, middle], **style)
+
+
+class _Following(HandlerBase):
+    def create_artists(self, legend: Legend, orig_handle: Any, *box: Any) -> list[Artist]:  # type: ignore[override]
+        left, bottom, width, height, _, transform = box
+        sample = _Sample(orig_handle, (-left, -bottom, width, height))
+        sample.set_transform(transform)
+        return [sample]
+
+
+def add_legend(
+    ax: Axes, entries: Sequence[tuple[str, tuple[Artist, ...]]], note: str | None
+) -> Legend:
+    """Put it clear of the title: among the axes if it is short, and else beside them."""
+    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    where = beside if len(entries) > _MOST_INSIDE else {"loc": matplotlib.rcParams["legend.loc"]}
+    handles, blanks = [artists for _, artists in entries], ["-"] * len(entries)
+    legend = ax.legend(
+        handles,
+        blanks,
+        handler_map={tuple: _Following()},
+        title=note,
+        title_fontsize="small",
+        **where,
+    )  # type: ignore[call-overload]
+    # Set afterwards, because matplotlib would drop a label that starts with an underscore.
+    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
+        text.set(text=label, **literal())
+    return legend  # type: ignore[no-any-return]

@@ -1,0 +1,130 @@
+"""The broths' colours, text that stays text, and figures that can be saved."""
+
+import os
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from hotpot.output.files import replacing
+from hotpot_core import require_choice
+
+STYLES = ("colour", "print")
+INK = "#2b1a14"
+#: Broth and points for the first classes: clear, chilli, and on. They differ in lightness, so that
+#: they stay apart in greyscale and with any colour blindness. Markers differ too.
+_BROTHS = (
+    ("#fdf6e7", "#f2c14e"),
+    ("#ec8f73", "#fff1ea"),
+    ("#a9d6f0", "#15558c"),
+    ("#e6d266", "#5c4a00"),
+    ("#8f86c4", "#ece8ff"),
+    ("#59ad9b", "#0b3d33"),
+)
+#: Later classes take hues from the palettes of Okabe and Ito and of Paul Tol, lighter or darker.
+_HUES = ("#aa4499", "#999933", "#0072b2", "#882255", "#117733", "#d55e00", "#555555")
+_MARKERS = ("o", "s", "^", "D", "v", "p", "<", "h", ">", "*", "d")
+_EAST_ASIAN_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "Hiragino Sans", "PingFang SC", "Yu Gothic"),
+    *("Microsoft YaHei", "Malgun Gothic", "IPAGothic", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
+)
+
+
+class Look(NamedTuple):
+    """How one class is drawn."""
+
+    field: str
+    face: str
+    rim: str
+    marker: str
+
+
+def look(code: int, style: str) -> Look:
+    marker = _MARKERS[code % len(_MARKERS)]
+    if style == "print":
+        return Look("none", ("white", "0.2", "0.65")[code % 3], "0.1", marker)
+    if code < len(_BROTHS):
+        return Look(*_BROTHS[code], INK, marker)
+    lap, place = divmod(code - len(_BROTHS), len(_HUES))
+    hue = np.array(to_rgb(_HUES[place]))
+    return Look(
+        to_hex(tuple(1 - (1 - hue) * (0.25, 0.55)[(lap + place) % 2])), _HUES[place], INK, marker
+    )
+
+
+def ink(style: str) -> str:
+    """Return the colour of lines: over no fill, that of matplotlib's own text."""
+    return str(matplotlib.rcParams["text.color"]) if style == "print" else INK
+
+
+def literal() -> dict[str, Any]:
+    """Return text properties for a user's words: no maths, no TeX, and fonts for their script."""
+    family = [*matplotlib.rcParams["font.family"], *_fallback_fonts()]
+    return {"parse_math": False, "usetex": False, "fontfamily": family}
+
+
+@cache
+def _fallback_fonts() -> list[str]:
+    return sorted(set(_EAST_ASIAN_FONTS) & set(fontManager.get_font_names()))
+
+
+def given_or_new(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(layout="constrained")
+    return ax
+
+
+def offscreen(size: tuple[float, float] | None = None) -> Figure:
+    """Return a figure that needs no display and that pyplot does not keep."""
+    return Figure(size, layout="constrained")
+
+
+def use_real_fonts(figure: Figure) -> None:
+    """Have this figure saved with text that a publisher can edit, and not Type 3 or outlines.
+
+    matplotlib has only a global setting for that, which it reads at the moment of saving.
+    """
+    vars(figure)["savefig"] = partial(_with_real_fonts, figure)
+
+
+def _with_real_fonts(figure: Figure, *arguments: Any, **options: Any) -> None:
+    with matplotlib.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none"}):
+        type(figure).savefig(figure, *arguments, **options)
+
+
+def picture_format(path: str | os.PathLike[str]) -> str:
+    extension = os.path.splitext(path)[1][1:].lower()  # noqa: PTH122
+    known = set(FigureCanvasBase.get_supported_filetypes()) - {"pgf", "raw", "rgba"}
+    require_choice("A picture's file extension", extension, sorted(known))
+    return extension
+
+
+def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: float | None = None) -> None:
+    """Save whole or not at all; by default at 150 dpi, unless matplotlib has been told otherwise."""
+    configured = matplotlib.rcParams["savefig.dpi"]
+    with replacing(path) as draft:
+        figure.savefig(
+            draft,
+            format=picture_format(path),
+            dpi=dpi or (150 if configured == "figure" else configured),
+        )
+
+
+class Drawn:
+    """What every plot returns, beside its own artists."""
+
+    ax: Axes
+
+    @property
+    def figure(self) -> Figure:
+        figure = self.ax.get_figure(root=True)
+        assert isinstance(figure, Figure)
+        return figure

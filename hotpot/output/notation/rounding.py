@@ -1,0 +1,155 @@
+"""Round a rule's constants as far as its training rows, and the box round them, allow."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hotpot.learning.turned.base import scattered
+from hotpot.output.notation.tidying import tidy_forms
+from hotpot.rules import Columns, Frame, Region, Rule, on_axes
+from hotpot_core import Bools, Floats, Pair, chunks, find_gap
+
+_ALL_DIGITS = 17
+_TYPED_DIGITS = 6
+#: The box is tested at this many points, and the whole rule may differ at this share of them.
+_BOX_POINTS, _BOX_SHARE = 20_000, 0.0004
+_SUSPECTS = 2000
+
+
+def printed_rule(rule: Rule, columns: Columns, extent: tuple[Pair, Pair]) -> Rule:
+    """Return the rule in its tidiest form, with the fewest digits that change no row's class."""
+    box, shares = np.array(on_axes(np.array(extent), rule.axes)), scattered(_BOX_POINTS, 2)
+    # On a log axis the box is tested both as it is drawn and as it is measured.
+    places = [
+        ends[:, :1] + np.ptp(ends, axis=1)[:, None] * shares for ends in (box, np.array(extent))
+    ]
+    places = (
+        [places[0]]
+        if rule.axes == ("linear", "linear")
+        else [places[0], np.array(on_axes(places[1], rule.axes))]
+    )
+    allowed = _BOX_SHARE * _BOX_POINTS / len(rule.regions)
+    rows = on_axes(columns, rule.axes)
+    regions = tuple(
+        _Rounding(region, rows, box, np.hstack(places), allowed).shortest()
+        for region in rule.regions
+    )
+    return replace(rule, regions=regions)
+
+
+class _Rounding:
+    """The search tests the rows nearest the boundary, and only then all the others."""
+
+    def __init__(
+        self, region: Region, rows: Columns, box: Floats, places: Floats, allowed: float
+    ) -> None:
+        self.region, self.rows, self.box, self.allowed = region, rows, box, allowed
+        self.spans = np.ptp(box, axis=1).tolist()
+        self.places = (places[0], places[1])
+        self.in_box = region.holds(region.margin(self.places))
+        sizes = np.concatenate(
+            [np.abs(region.margin((rows[0][p], rows[1][p]))) for p in chunks(len(rows[0]))]
+        )
+        nearest = np.argpartition(sizes, min(_SUSPECTS, len(sizes) - 1))[:_SUSPECTS]
+        self.suspect(np.array([column[nearest] for column in rows]))
+
+    def suspect(self, rows: Floats) -> None:
+        self.suspects, self.expected = rows, self.sides(self.region, (rows[0], rows[1]))
+
+    def sides(self, region: Region, rows: Columns) -> Floats:
+        """Return 1 within the region, 0 outside, and a half where a reader's rounding could decide."""
+        nudges = [
+            1e-15 * np.abs(z) + 1e-12 * span for z, span in zip(rows, self.spans, strict=True)
+        ]
+        margins = [
+            region.margin((rows[0] + a * nudges[0], rows[1] + b * nudges[1]))
+            for a, b in ((0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
+        ]
+        sides = np.array([region.holds(margin) for margin in margins], float)
+        return np.where(
+            np.isnan(margins[0]), -1, np.where(np.ptp(sides, axis=0), 0.25 + sides[0] / 2, sides[0])
+        )
+
+    def agrees(self, trial: Region) -> bool:
+        sides = self.sides(trial, (self.suspects[0], self.suspects[1]))
+        # A row that was on the boundary may leave it, for its own side.
+        if ((sides != self.expected) & (sides != self.expected.round())).any():
+            return False
+        if np.count_nonzero(trial.holds(trial.margin(self.places)) != self.in_box) > self.allowed:
+            return False
+        if trial.shape.is_condition:
+            return True
+        u = trial.frame.of((np.repeat(self.box[0], 2), np.tile(self.box[1], 2)))[0]
+        return not trial.height or not find_gap(trial.shape, trial.values, u.min(), u.max())
+
+    def missed(self, trial: Region) -> Floats:
+        """Return some of the rows whose side the trial changes."""
+        found = []
+        for part in chunks(len(self.rows[0])):
+            rows = (self.rows[0][part], self.rows[1][part])
+            before, after = self.region.margin(rows), trial.margin(rows)
+            is_changed: Bools = (self.region.holds(before) != trial.holds(after)) | (
+                np.isnan(before) != np.isnan(after)
+            )
+            found.append(np.array([column[is_changed][:50] for column in rows]))
+        return np.hstack(found)
+
+    def shortest(self) -> Region:
+        for form in tidy_forms(self.region, self.box):
+            while self.agrees(form):
+                trial = self.shortened(form)
+                if not (missed := self.missed(trial)).size:
+                    return trial
+                self.suspect(np.hstack([self.suspects, missed]))
+        return self.region
+
+    def shortened(self, form: Region) -> Region:
+        """Find the fewest digits that serve all constants alike, then shorten each in turn."""
+        results: dict[tuple[object, ...], bool] = {}
+
+        def suffices(digits: Sequence[int]) -> bool:
+            trial = _rounded(form, digits, self.spans)
+            key = (trial.frame, trial.height, *trial.values.values())
+            if key not in results:
+                results[key] = any(trial.frame.u) and any(trial.frame.v) and self.agrees(trial)
+            return results[key]
+
+        count = 7 + len(form.values)
+        enough = next((d for d in range(1, _ALL_DIGITS) if suffices([d] * count)), _ALL_DIGITS)
+        digits, before = [enough] * count, None
+        while digits != before:
+            before = digits
+            for index in range(count):
+                trials = ([*digits[:index], d, *digits[index + 1 :]] for d in range(digits[index]))
+                digits = next(filter(suffices, trials), digits)
+        return _rounded(form, digits, self.spans)
+
+
+def _rounded(region: Region, digits: Sequence[int], spans: list[float]) -> Region:
+    """Round each constant to its count of digits. With none, a part of the frame becomes zero."""
+    counts, frame = iter(digits), region.frame
+
+    def cut(value: float, size: float = math.inf, may_vanish: bool = True) -> float:
+        """Digits are counted from ``size`` if the value is larger."""
+        count = max(next(counts), not may_vanish)
+        if count == _ALL_DIGITS:
+            return value
+        return (
+            round(value, count - 1 - math.floor(math.log10(min(abs(value), size))))
+            if value and count
+            else 0.0
+        )
+
+    # An origin near 1e9 or 2015 needs its digits where the data vary, not at the front.
+    origin = cut(frame.origin[0], spans[0]), cut(frame.origin[1], spans[1])
+    frame = Frame(origin, (cut(frame.u[0]), cut(frame.u[1])), (cut(frame.v[0]), cut(frame.v[1])))
+    height, values = cut(region.height, may_vanish=False), {}
+    for name, value in region.values.items():
+        param, short = region.shape.params[name], float(cut(value, may_vanish=False))
+        is_typed = param.fixed and (float(f"{value:.{_TYPED_DIGITS}g}") == value or value % 1 == 0)
+        values[name] = (
+            short if param.bounds[0] <= short <= param.bounds[1] and not is_typed else value
+        )
+    return replace(region, values=values, frame=frame, height=height)

@@ -1,0 +1,164 @@
+"""Rewrite a fitted region as a scientist would: lines solved, and constants folded together."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import sympy as sp
+
+from hotpot.rules import UPRIGHT, Frame, Region
+from hotpot_core import Boundary, Floats, FormulaError, Param, evaluator, is_reciprocal, x, y
+
+#: A line is solved for the first feature if it is this many times steeper than the data's diagonal.
+_STEEP = 100
+#: A feature is written as (x - x0) if it lies this many times its own range from zero.
+_FAR = 1e4
+
+
+def tidy_forms(region: Region, box: Floats) -> Iterator[Region]:
+    """Yield ways to write a region, the best first. ``box`` holds each feature's two ends."""
+    shape, is_turned = region.shape, region.frame != UPRIGHT
+    if shape.has_closed_form:
+        with suppress(FormulaError), np.errstate(all="ignore"):
+            if is_turned and (line := _coefficients(region)) is not None:
+                yield from _solved(region, line, box)
+            yield _folded(_absorbed(region) if is_turned else region)
+    yield region
+
+
+def _coefficients(region: Region) -> Floats | None:
+    """Return (p, q, r) if the margin is ``p*u + q*v + r``."""
+    shape = region.shape
+    if not region.height:
+        return np.array([0.0, -1, 0])
+    if shape.domain or (shape.is_condition and not shape.expr.is_Relational):
+        return None
+    edge = shape.expr.gts - shape.expr.lts if shape.is_condition else shape.expr
+    if not edge.is_polynomial(x, y) or sp.total_degree(edge, x, y) > 1:
+        return None
+    p, q, r = (
+        _value(each, region) for each in (edge.diff(x), edge.diff(y), edge.xreplace({x: 0, y: 0}))
+    )
+    return np.array([p, q, r] if shape.is_condition else [region.height * p, -1, region.height * r])
+
+
+def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
+    """Yield the line as ``y <= a*x + b`` or, if it is vertical, as ``x <= b``."""
+    frame, spans, middles = region.frame, np.ptp(box, axis=1), box.mean(axis=1)
+    rates = line[:2] @ np.array([frame.u, frame.v])
+    sways = np.abs(rates) * spans
+
+    def solved_for(own: int, has_slope: bool) -> Region:
+        other = 1 - own
+        slope = -rates[other] / rates[own]
+        pivot = (
+            float(f"{middles[other]:.{int(np.log10(abs(middles[other]) / spans[other])) + 2}g}")
+            if abs(middles[other]) > _FAR * spans[other]
+            else 0.0
+        )
+        at = pivot if has_slope else middles[other]
+        values = {
+            "b": frame.origin[own] + slope * (at - frame.origin[other]) - line[2] / rates[own]
+        }
+        values |= {"a": slope, "c": pivot} if has_slope else {}
+        right = f"a*({'xy'[other]} - c) + b" if has_slope else "b"
+        formula = f"{'xy'[own]} {'<=' if rates[own] < 0 else '>='} {right}"
+        params = {name: Param(value, fixed=name == "c") for name, value in values.items()}
+        return Region(
+            Boundary(region.shape.name, formula, params), values, is_inside=region.is_inside
+        )
+
+    if sways[0] > sways[1]:
+        yield solved_for(0, has_slope=False)
+    else:
+        yield solved_for(1, has_slope=False)
+    yield solved_for(0 if sways[0] > _STEEP * sways[1] else 1, has_slope=True)
+
+
+def _absorbed(region: Region) -> Region:
+    """Move a curve's height, and any factor that all its x's or y's share, into u and v."""
+    shape, (origin, u, v), height = region.shape, region.frame, region.height
+    expr, stretches = shape.expr, []
+    for variable in (x, y) if shape.is_condition else (x,):
+        factors = set(_factors_of(variable, expr, region))
+        factor = factors.pop() if len(factors) == 1 and not shape.domain else sp.S.One
+        expr = expr.xreplace({variable: variable / factor})
+        stretches.append(_value(factor, region))
+    if not shape.is_condition:
+        factor, expr = expr.as_independent(x, as_Add=False)
+        height *= _value(factor, region)
+        stretches.append(1 / abs(height))
+        expr = expr if height > 0 else -expr
+    frame = Frame(origin, *((a * k, b * k) for (a, b), k in zip((u, v), stretches, strict=True)))
+    return replace(_with_formula(region, expr, {}), frame=frame, height=1.0, scales=())
+
+
+def _factors_of(variable: sp.Symbol, expr: sp.Basic, region: Region) -> Iterator[sp.Expr]:
+    """Yield, for each place where the variable stands, the positive constant that scales it."""
+    if not expr.has(variable):
+        return
+    factor, rest = (
+        expr.as_independent(x, y, as_Add=False) if isinstance(expr, sp.Expr) else (sp.S.One, expr)
+    )
+    base, exponent = rest.as_base_exp() if isinstance(rest, sp.Expr) else (rest, sp.S.One)
+    if base == variable and exponent.is_Integer:
+        yield (factor if _value(factor, region) > 0 else -factor) ** (1 / exponent)
+    else:
+        for part in expr.args:
+            yield from _factors_of(variable, part, region)
+
+
+def _folded(region: Region) -> Region:
+    """Replace each stretch of arithmetic on constants, such as 2*r, by one new constant."""
+    shape, names = region.shape, (f"c{number}" for number in count(1))
+    pinned, folds = shape.interval.condition.free_symbols, dict[sp.Expr, sp.Symbol]()
+
+    def is_constant(expr: sp.Basic) -> bool:
+        return isinstance(expr, sp.Expr) and not expr.has(x, y, *pinned)
+
+    def fold(expr: sp.Basic) -> sp.Basic:
+        if not expr.free_symbols - {x, y} or not expr.args:
+            return expr
+        if is_constant(expr):
+            sign = -1 if expr.could_extract_minus_sign() else 1
+            if (sign * expr).is_Symbol:
+                return expr
+            if sign * expr not in folds:
+                folds[sign * expr] = sp.Symbol(
+                    next(n for n in names if n not in shape.params), real=True
+                )
+            return sign * folds[sign * expr]
+        if not (expr.is_Add or expr.is_Mul):
+            return expr.func(*map(fold, expr.args))
+        constants, others = sp.sift(expr.args, is_constant, binary=True)
+        together = expr.func(*constants)
+        # A divisor stays one, as in x/tau and ((x - a)/b)^2.
+        divisor = (
+            next(iter(set(constants) - {-1}), None) if len(set(constants) - {-1}) == 1 else None
+        )
+        is_kept = divisor is not None and is_reciprocal(divisor) and divisor.base.is_Symbol
+        return expr.func(together if is_kept else fold(together), *map(fold, others))
+
+    expr = fold(shape.expr)
+    return _with_formula(region, expr, {symbol.name: part for part, symbol in folds.items()})
+
+
+def _with_formula(region: Region, expr: sp.Basic, folds: dict[str, sp.Expr]) -> Region:
+    shape = region.shape
+    params, values = dict(shape.params), dict(region.values)
+    for name, part in folds.items():
+        values[name] = _value(part, region)
+        params[name] = Param(
+            values[name], fixed=all(params[s.name].fixed for s in part.free_symbols)
+        )
+    used = {symbol.name for symbol in expr.free_symbols | shape.interval.condition.free_symbols}
+    shape = Boundary(
+        shape.name, expr, {n: p for n, p in params.items() if n in used}, domain=shape.domain
+    )
+    return replace(region, shape=shape, values={name: values[name] for name in shape.params})
+
+
+def _value(expr: sp.Expr, region: Region) -> float:
+    return float(evaluator(sp.S(expr))(region.values))

@@ -1,0 +1,175 @@
+"""A rule's account of itself."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
+from hotpot.output.notation.intervals import intervals, latex_table, stated, warnings_about
+from hotpot.output.notation.text import text_equation
+from hotpot.output.notation.writer import digits
+from hotpot.rules import Region, Rule
+from hotpot.rules.ellipse import as_ellipse
+from hotpot_core import Param
+
+LEVEL = 0.9
+
+
+def summary(printed: Rule, findings: Findings | None, name: str) -> str:
+    """Return a heading, and the rule."""
+    heading = printable(name)
+    if findings:
+        if len(findings.steps) > 1:
+            heading += f" in {len(findings.steps)} steps"
+        elif findings.learn != "params":
+            heading += f" at {findings.steps[0].placement.angle:.1f} degrees"
+        heading += f", for {findings.target}" * bool(findings.target)
+        heading += f", training accuracy {share(findings.accuracy)}"
+    return f"{heading}\n{text_equation(printed)}"
+
+
+def report(
+    rule: Rule,
+    printed: Rule,
+    findings: Findings | None,
+    name: str,
+    draws: Sequence[StepDraws],
+    level: float,
+) -> str:
+    sections = [summary(printed, findings, name).splitlines()]
+    for step, (label, region) in enumerate(zip(rule.labels, rule.regions, strict=False)):
+        whose = f" of {printable(label)}" * (len(rule.regions) > 1)
+        if findings:
+            lines = _parameters(
+                region, printed.regions[step], findings, step, draws[step] if draws else None, level
+            )
+            with_intervals = f", with {100 * level:g}% intervals" * bool(
+                draws and region.shape.free
+            )
+            sections.append(_section(f"Parameters{whose}{with_intervals}", lines))
+        sections.append(_section(f"Ellipse{whose}", _ellipse(region, rule)))
+    sections.append(warnings_about(rule, draws))
+    if findings and any(
+        spans := [
+            intervals(*each, level, findings.learn)
+            for each in zip(rule.regions, draws, strict=False)
+        ]
+    ):
+        sections.append(latex_table(rule, draws, spans, level).splitlines())
+    if findings:
+        by_weight = "" if findings.confusion.sum() == findings.rows else ", by weight"
+        title = f"Confusion matrix on the {findings.rows:,} training rows{by_weight}"
+        sections.append(_section(title, confusion_lines(rule.classes, findings.confusion)))
+        sections.append(
+            _section(
+                "Training figures (new data will usually score lower)", _figures(rule, findings)
+            )
+        )
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def training_figures(rule: Rule, findings: Findings) -> dict[str, float]:
+    """Return the accuracy, the majority's share and, for two classes, the positive one's rates."""
+    confusion, totals = findings.confusion, findings.confusion.sum(axis=1)
+    figures = {"accuracy": findings.accuracy}
+    if len(totals) == 2:
+        own = 1 if rule.positive is None else rule.positive
+        figures["sensitivity"] = float(confusion[own, own] / totals[own])
+        figures["specificity"] = float(confusion[1 - own, 1 - own] / totals[1 - own])
+        if confusion[:, own].any():
+            figures["precision"] = float(confusion[own, own] / confusion[:, own].sum())
+    return figures | {"majority": float(totals.max() / totals.sum())}
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return [title, *("  " + line for line in lines)] if lines else []
+
+
+def _parameters(
+    region: Region,
+    printed: Region,
+    findings: Findings,
+    step: int,
+    draws: StepDraws | None,
+    level: float,
+) -> list[str]:
+    lines, spans = [], intervals(region, draws, level, findings.learn) if draws else {}
+    for name, value in region.values.items():
+        # The digits are the equation's, so that no parameter seems to have two values.
+        shown = digits(printed.values.get(name, float(f"{value:.4g}")))
+        if draws and name in spans:
+            shown = stated(value, spans[name], draws.has_converged)
+        lines.append(f"{name} = {shown}{_remark(region.shape.params[name], value, findings.learn)}")
+    if findings.learn == "all":
+        names = ("angle",) * (len(findings.steps) > 1) + ("shift", "offset", "width", "height")
+        sizes = ", ".join(
+            f"{name} = {getattr(findings.steps[step].placement, name):.3g}" for name in names
+        )
+        lines.append(f"{sizes}  (in scaled units)")
+    return lines
+
+
+def _remark(param: Param, value: float, learn: str) -> str:
+    if param.fixed or learn == "angle":
+        return "  (fixed)" if param.fixed else "  (not learned)"
+    low, high = param.bounds
+    for side, bound in (("lower", low), ("upper", high)):
+        room = min(high - low, max(abs(bound), abs(value)))
+        if math.isfinite(bound) and abs(value - bound) <= 1e-3 * room:
+            return f"  (at its {side} bound, {bound:g})"
+    return ""
+
+
+def _ellipse(region: Region, rule: Rule) -> list[str]:
+    if not (ellipse := as_ellipse(region)):
+        return []
+    names = [
+        printable(name)
+        if axis == "linear"
+        else f"{axis.replace('log', 'log10')}({printable(name)})"
+        for name, axis in zip(rule.features, rule.axes, strict=True)
+    ]
+    places = 3 - np.floor(np.log10(ellipse.half_widths)).astype(int)
+
+    def pair(values: Sequence[float]) -> str:
+        each = zip(names, values, places.tolist(), strict=True)
+        return ", ".join(f"{name} = {digits(round(value, count))}" for name, value, count in each)
+
+    longer, shorter = ellipse.semi_axes
+    return aligned_lines(
+        [
+            ["centre", pair(ellipse.centre.tolist())],
+            [
+                "semi-axes",
+                f"{longer:.4g} and {shorter:.4g}, the longer at {ellipse.tilt:.4g} degrees to {names[0]}",
+            ],
+            ["half-widths", pair(ellipse.half_widths.tolist())],
+        ]
+    )
+
+
+def _figures(rule: Rule, findings: Findings) -> list[str]:
+    figures, labels = training_figures(rule, findings), [printable(label) for label in rule.classes]
+    table = [["accuracy", share(figures["accuracy"]), ""]]
+    if len(labels) == 2:
+        own = 1 if rule.positive is None else rule.positive
+        whose = {
+            "sensitivity": labels[own],
+            "specificity": labels[1 - own],
+            "precision": labels[own],
+        }
+        table += [
+            [name, share(figures[name]), f"(of {whose[name]})"] for name in whose if name in figures
+        ]
+    else:
+        each = zip(
+            labels, findings.confusion.diagonal(), findings.confusion.sum(axis=1), strict=True
+        )
+        table += [
+            ["sensitivity", share(found / total), f"(of {label})"]
+            for label, found, total in each
+            if total
+        ]
+    return aligned_lines([*table, ["majority baseline", share(figures["majority"]), ""]])

@@ -1,1 +1,0 @@
-"""Pictures. Importing any module here imports matplotlib."""

@@ -1,0 +1,62 @@
+"""Recognise an ellipse, whatever formula it was written with."""
+
+from typing import NamedTuple
+
+import numpy as np
+import sympy as sp
+
+from hotpot.rules.region import Region
+from hotpot_core import Floats, evaluator, x, y
+
+
+class Ellipse(NamedTuple):
+    """The points z with ``(z - centre) @ form @ (z - centre) <= 1``, on the rule's axes."""
+
+    centre: Floats
+    form: Floats
+
+    @property
+    def semi_axes(self) -> Floats:
+        """The longer and the shorter."""
+        (a, b), (_, c) = self.form
+        # The product of the eigenvalues keeps the small one's digits, whatever the units.
+        larger = (a + c) / 2 + np.hypot((a - c) / 2, b)
+        return np.array([(a * c - b * b) / larger, larger]) ** -0.5
+
+    @property
+    def tilt(self) -> float:
+        """The longer axis's angle from the first feature's, in degrees."""
+        (a, b), (_, c) = self.form
+        return float(np.degrees(np.arctan2(-2 * b, c - a)) / 2) + 0.0
+
+    @property
+    def half_widths(self) -> Floats:
+        """How far it reaches from its centre along each feature."""
+        (a, b), (_, c) = self.form
+        return np.sqrt(np.array([c, a]) / (a * c - b * b))
+
+
+def as_ellipse(region: Region) -> Ellipse | None:
+    """Return the region's edge, if that is one."""
+    condition = region.shape.expr if region.shape.is_condition else sp.true
+    if not condition.is_Relational or not (edge := condition.lhs - condition.rhs).is_polynomial(
+        x, y
+    ):
+        return None
+    second = sp.hessian(edge, (x, y))
+    if second.has(x, y):
+        return None
+
+    def at(expr: sp.Expr, point: Floats) -> float:
+        return float(evaluator(expr)({**region.values, "x": point[0], "y": point[1]}))
+
+    middle = np.zeros(2)
+    curvature = np.array([at(each, middle) for each in second]).reshape(2, 2)
+    if not curvature[0, 0] * curvature[1, 1] > curvature[0, 1] ** 2:
+        return None
+    middle = -np.linalg.solve(curvature, [at(edge.diff(each), middle) for each in (x, y)])
+    if not (depth := -2 * at(edge, middle)) * curvature[0, 0] > 0:
+        return None
+    frame = np.array(region.frame[1:])
+    centre = region.frame.origin + np.linalg.solve(frame, middle)
+    return Ellipse(centre, frame.T @ curvature @ frame / depth)

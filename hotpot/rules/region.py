@@ -1,0 +1,84 @@
+"""One side of a shape, placed in the plane of the two features."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hotpot.rules.axes import Columns
+from hotpot_core import Bools, Boundary, Floats, Pair, Placement, turn
+
+
+class Frame(NamedTuple):
+    """A shape's own coordinates u and v, each linear in the features about ``origin``."""
+
+    origin: Pair
+    u: Pair
+    v: Pair
+
+    def of(self, columns: Columns) -> Columns:
+        """Return u and v for features that are already on their axes."""
+        if self == UPRIGHT:
+            return columns
+        first, second = columns[0] - self.origin[0], columns[1] - self.origin[1]
+        u = first * self.u[0]
+        u += second * self.u[1]
+        first *= self.v[0]
+        second *= self.v[1]
+        first += second
+        return u, first
+
+
+UPRIGHT = Frame((0.0, 0.0), (1.0, 0.0), (0.0, 1.0))
+
+
+@dataclass(frozen=True)
+class Region:
+    """The points inside a shape or, if ``is_inside`` is false, all the others.
+
+    Inside a curve means ``v <= height * f(u)``. Inside a condition means that it holds at
+    ``x = u`` and ``y = v``. Predictions and exports all do this same arithmetic.
+    """
+
+    shape: Boundary
+    values: Mapping[str, float]
+    frame: Frame = UPRIGHT
+    is_inside: bool = True
+    height: float = 1.0
+    #: Factors that put a condition's comparisons on one footing. They change no class.
+    scales: tuple[float, ...] = ()
+
+    @classmethod
+    def placed(
+        cls,
+        shape: Boundary,
+        values: Mapping[str, float],
+        at: Placement,
+        is_inside: bool = True,
+        scales: tuple[float, ...] = (),
+    ) -> "Region":
+        """Fold a placement's constants together."""
+        (a, b), (c, d) = turn(at.angle, at.scale)
+        (cos, sin), _ = turn(at.angle, (1, 1))
+        origin = (
+            at.centre[0] + at.scale[0] * (at.shift * cos - at.offset * sin),
+            at.centre[1] + at.scale[1] * (at.shift * sin + at.offset * cos),
+        )
+        stretch, height = (at.height, 1.0) if shape.is_condition else (1.0, at.height)
+        frame = Frame(origin, (a / at.width, b / at.width), (c / stretch, d / stretch))
+        return cls(shape, dict(values), frame, is_inside, height, scales)
+
+    def margin(self, columns: Columns) -> Floats:
+        """Return the shape's signed function: not negative inside, and NaN where undefined."""
+        with np.errstate(all="ignore"):
+            u, v = self.frame.of(columns)
+            if self.shape.is_condition:
+                return self.shape.margin(u, v, self.values, self.scales)
+            if self.height == 0:  # even where f is infinite
+                return 0 - v
+            f: Floats = self.shape(u, **self.values)
+            return (f if self.height == 1 else self.height * f) - v
+
+    def holds(self, margin: Floats) -> Bools:
+        return margin >= 0 if self.is_inside else margin < 0

@@ -1,0 +1,63 @@
+"""An ordered list of regions, which gives every point one class."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hotpot.rules.axes import LINEAR, Columns, Names, on_axes
+from hotpot.rules.region import Region
+from hotpot_core import Array, Bools, Floats, chunks
+
+#: The code of a point that lacks a feature, or at which a formula is undefined.
+NO_CLASS = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """The first region that holds a point names it. Classes go by code: their place in order."""
+
+    features: Names
+    classes: Array
+    regions: tuple[Region, ...]
+    #: The class of each region, and last that of the points in none.
+    codes: tuple[int, ...]
+    axes: Names = LINEAR
+    units: tuple[str | None, str | None] = (None, None)
+    #: The class whose sensitivity and precision are given by default.
+    positive: int | None = None
+    #: If one class was set against the rest, the labels that the rest had.
+    merged: tuple[Any, ...] = ()
+
+    @property
+    def labels(self) -> list[Any]:
+        """The label of each region, and last that of the points in none."""
+        classes = self.classes.tolist()
+        return [classes[code] for code in self.codes]
+
+    def margins(self, columns: Columns) -> list[Floats]:
+        """Return each region's margin, with NaN for a point that lacks a feature."""
+        first, second = scaled = on_axes(columns, self.axes)
+        margins = [region.margin(scaled) for region in self.regions]
+        with np.errstate(all="ignore"):
+            if np.isfinite(first.sum() + second.sum()):
+                return margins
+        return [np.where(np.isfinite(first) & np.isfinite(second), m, np.nan) for m in margins]
+
+    def classify(self, columns: Columns) -> Array:
+        """Return each point's class, or NO_CLASS."""
+        found = np.empty(len(columns[0]), np.int16)
+        for rows in chunks(len(found)):
+            found[rows] = self.decide(self.margins((columns[0][rows], columns[1][rows])))
+        return found
+
+    def decide(self, margins: list[Floats]) -> Array:
+        found: Any = np.int16(self.codes[-1])
+        for region, code, margin in reversed(
+            list(zip(self.regions, self.codes, margins, strict=False))
+        ):
+            # Arithmetic, because np.where is slow on rows that fall either way at random.
+            found = found + region.holds(margin) * (np.int16(code) - found)
+            is_undefined: Bools = np.isnan(margin)
+            found[is_undefined] = NO_CLASS
+        return np.asarray(found)

@@ -1,0 +1,93 @@
+"""Apply a model to a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hotpot.api.model import Model
+from hotpot.data.columns import UNNAMED, in_unit, require_in_range
+from hotpot.data.labels import class_array
+from hotpot.data.rows import in_classes_of, in_order_of
+from hotpot.measuring.advice import are_far_outside
+from hotpot.rules import NO_CLASS, Columns
+from hotpot.tables.numbers import read_numbers
+from hotpot.tables.selection import Selection, Wanted, matching, select
+from hotpot.tables.table import Table
+from hotpot.tables.writing import Copy
+
+
+class Features(NamedTuple):
+    """A model's two columns, with NaN for gaps; their places, and their decimal mark."""
+
+    columns: Columns
+    places: list[int]
+    decimal: str
+
+
+def read_features(model: Model, table: Table, names: Sequence[str] | None) -> Features:
+    places = [table.place(name) for name in names or model.features]
+    numbers = read_numbers(table, places, _usual(model, table, places))
+    first, second = map(
+        in_unit, numbers.columns, map(table.unit, places), model.rule.units, model.features
+    )
+    require_in_range((first, second), model.axes, model.features, table.lines)
+    return Features((first, second), places, numbers.decimal)
+
+
+def _usual(model: Model, table: Table, places: Sequence[int]) -> Any:
+    has_own_units = any(
+        table.unit(p) not in (None, unit) for p, unit in zip(places, model.rule.units, strict=False)
+    )
+    return model.findings.extent if model.findings and not has_own_units else ()
+
+
+def predict_table(
+    model: Model, table: Table, names: Sequence[str] | None
+) -> tuple[Copy, list[str]]:
+    """Return the table with predictions added, and a sentence on each thing to know about them."""
+    columns, places, decimal = read_features(model, table, names)
+    codes = model.rule.classify(columns)
+    is_known, notes = codes != NO_CLASS, []
+    added = {"prediction": np.array([*model.classes.tolist(), None], object)[codes].tolist()}
+    if skipped := np.count_nonzero(~is_known & ~table.is_blank):
+        notes.append(f"No prediction for {skipped:,} row(s): a missing feature, or no curve there.")
+    if model.findings:
+        known, chances = (columns[0][is_known], columns[1][is_known]), np.full(len(codes), None)
+        least = 1 / len(model.classes) + 1e-6  # rounding must not suggest a tie, or certainty
+        chances[is_known] = (
+            model.findings.probabilities(model.rule, known)
+            .max(axis=1, initial=0)
+            .clip(least, 0.999999)
+            .round(6)
+        )
+        added["probability"] = chances.tolist()
+        if far := np.count_nonzero(are_far_outside(model.rule, model.findings.extent, known)):
+            notes.append(
+                f"{far:,} row(s) lie far outside the training data, where the rule is untested."
+            )
+    return Copy(table, added, decimal, places), notes
+
+
+def labelled_for(model: Model, table: Table, wanted: Wanted) -> Selection:
+    """Return a table's complete rows, with the model's features, units and classes."""
+    is_positional = model.features == UNNAMED and not set(UNNAMED) <= set(table.names)
+    names = wanted.features or (None if is_positional else model.features)
+    selection = select(
+        table,
+        wanted._replace(features=names),
+        _usual(model, table, [table.place(n) for n in names or ()]),
+    )
+    rows, known = selection.complete((0, 1)), [*model.classes.tolist(), *model.rule.merged]
+    rows = replace(
+        rows,
+        names=model.features,
+        classes=class_array([matching(label, known) for label in rows.classes.tolist()]),
+    )
+    rows = replace(
+        in_classes_of(model.rule, rows),
+        columns=in_order_of(model.rule, rows),
+        units=model.rule.units,
+    )
+    return replace(selection, rows=rows)

@@ -1,0 +1,47 @@
+"""A limit on sympy's work, which has none of its own."""
+
+import inspect
+import sys
+import time
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+#: The clock is only a backstop, for work that makes few calls but slow ones.
+BACKSTOP_SECONDS = 120.0
+
+
+class OutOfWork(Exception):
+    """The work needed more calls than it was allowed."""
+
+
+class _Stop(BaseException):
+    """Not an Exception, so that sympy's own handlers let it through."""
+
+
+def within(calls: float, seconds: float, work: Callable[[], T]) -> T:
+    """Return ``work()``, or stop it and raise OutOfWork or TimeoutError.
+
+    Work is counted in function calls, so that the outcome is the same on a busy machine.
+    """
+    made, deadline = 0, time.monotonic() + seconds
+
+    def count(frame: FrameType, _event: str, _argument: Any) -> None:
+        nonlocal made
+        made += 1
+        # A generator may be running only to be closed, where Python would swallow the stop.
+        if (made > calls or time.monotonic() > deadline) and not (
+            frame.f_code.co_flags & inspect.CO_GENERATOR
+        ):
+            raise _Stop
+
+    debugger = sys.gettrace()
+    sys.settrace(count)
+    try:
+        return work()
+    except _Stop:
+        raise (OutOfWork if made > calls else TimeoutError) from None
+    finally:
+        sys.settrace(debugger)
