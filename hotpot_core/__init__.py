@@ -23,7 +23,7 @@ from hotpot_core.errors import (
     require_choice,
 )
 from hotpot_core.formula import write_formula
-from hotpot_core.gaps import find_gap, nonzero_guards, require_unbroken
+from hotpot_core.gaps import find_gap, may_break, nonzero_guards, require_unbroken
 from hotpot_core.hookspecs import hookimpl
 from hotpot_core.numeric import EXP_LIMIT, evaluator, fraction, is_decimal, is_reciprocal, terms
 from hotpot_core.placing import Placement, placed
@@ -59,6 +59,7 @@ __all__ = [  # noqa: RUF022
     "registry",
     "require_sound",
     "find_gap",
+    "may_break",
     "nonzero_guards",
     "require_unbroken",
     # Expressions

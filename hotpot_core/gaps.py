@@ -32,7 +32,7 @@ class Gap(NamedTuple):
 
 def find_gap(curve: Boundary, values: Mapping[str, float], low: float, high: float) -> Gap | None:
     """Return a pole, hole, jump or undefined point in [low, high] and inside the domain."""
-    if curve.has_closed_form and not _may_break(curve.expr):
+    if not may_break(curve):
         return None
     start, stop = curve.interval.edges(values)
     inset = 1e-9 * (high - low) + 16 * np.spacing(max(abs(low), abs(high)))
@@ -104,8 +104,13 @@ def _nonzero_guards(expr: sp.Basic) -> Iterator[sp.Expr]:
             yield sp.Piecewise((guard.expr, when))
 
 
+def may_break(curve: Boundary) -> bool:
+    """Whether anything in a curve's formula could give it a gap."""
+    return not curve.has_closed_form or _has_open_guard(curve.expr)
+
+
 @lru_cache(maxsize=256)
-def _may_break(expr: sp.Expr) -> bool:
+def _has_open_guard(expr: sp.Expr) -> bool:
     nodes = list(sp.preorder_traversal(expr))
     needs = (guard for node in nodes for guard in guards(node.func, node.args))
     return bool(expr.has(*JUMPING)) or not all(

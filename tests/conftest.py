@@ -1,6 +1,5 @@
 import io
 import sys
-from importlib import metadata
 from types import SimpleNamespace
 
 import matplotlib
@@ -8,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hotpot.cli import main
-from support import CURVES
+from hotpot_core import discovery
+from support import SHAPES
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -24,14 +24,12 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True, scope="session")
 def only_the_shipped_plugins():
     """Hide any other curves that happen to be installed."""
-    real = metadata.entry_points
-    others = [entry for entry in real(group="hotpot") if entry.name not in CURVES]
-
-    def entry_points(**which):
-        return metadata.EntryPoints(entry for entry in real(**which) if entry not in others)
-
+    real = discovery.installed_plugins
+    others = [entry for entry in real() if entry.name not in SHAPES]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(metadata, "entry_points", entry_points)
+        patch.setattr(
+            discovery, "installed_plugins", lambda: [e for e in real() if e not in others]
+        )
         yield
 
 

@@ -6,18 +6,21 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parent.parent
 PENGUINS = ROOT / "examples" / "penguins.csv"
 CURVES = ["hyperbola", "line", "m", "parabola", "sigmoid", "taichi", "wave"]
+CLOSED = ["ellipse", "yinyang"]
+SHAPES = sorted(CURVES + CLOSED)
 
 
 def is_below(X, curve, degrees):
     t = np.radians(degrees)
     u = X[:, 0] * np.cos(t) + X[:, 1] * np.sin(t)
     v = -X[:, 0] * np.sin(t) + X[:, 1] * np.cos(t)
-    return v <= curve(u)
+    return curve(u, v) if getattr(curve, "is_condition", False) else v <= curve(u)
 
 
 def brute_force(X, y, curve, weights=None, angles=20_000):
@@ -45,12 +48,31 @@ def demarcated(seed=0, n=800):
     return X, np.where(is_under, "star-forming", "active")
 
 
+def blobs(classes=3, seed=0, n=60, spread=0.25):
+    """Round clusters on a circle, of sizes that differ, in lifelike units."""
+    random = np.random.default_rng(seed)
+    y = np.repeat(np.arange(classes), n + 3 * np.arange(classes))
+    z = np.exp(2j * np.pi * y / classes) + spread * random.standard_normal((len(y), 2)) @ [1, 1j]
+    return np.column_stack([z.real, z.imag]) * [5, 0.2] + [44, 17], np.array(
+        list("abcdefghijklmnopqrstuvwxyz")
+    )[y]
+
+
+def needed(found, what):
+    """Something's absence skips the test for a user, and fails it in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("HOTPOT_REQUIRE_ENGINES") else pytest.skip)(f"needs {what}")
+    return found
+
+
 def program(name):
-    """Return a program's path. Its absence skips the test for a user and fails it in CI."""
-    path = shutil.which(name)
-    if path is None:
-        (pytest.fail if os.environ.get("HOTPOT_REQUIRE_ENGINES") else pytest.skip)(f"needs {name}")
-    return path
+    return needed(shutil.which(name), name)
+
+
+def shared_table(name):
+    """Return the features and the labels of one of the optional outside sets."""
+    table = pd.read_csv(shared_data(f"{name}.csv"))
+    return table.iloc[:, :2], table.iloc[:, 2]
 
 
 def shared_data(name):

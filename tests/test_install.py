@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from support import CURVES, PENGUINS, ROOT, blocks, program
+from support import PENGUINS, ROOT, SHAPES, blocks, program
 
 pytestmark = [pytest.mark.install, pytest.mark.skipif(os.name == "nt", reason="uses a POSIX shell")]
 
@@ -71,7 +71,7 @@ def assert_fits(shell, curve):
 
 
 def test_wheels_pass_twine_and_plugins_come_and_go(dist, shell):
-    assert len(list(dist.glob("*.whl"))) == len(list(dist.glob("*.tar.gz"))) == len(CURVES)
+    assert len(list(dist.glob("*.whl"))) == len(list(dist.glob("*.tar.gz"))) == len(SHAPES)
     shell(f"twine check --strict {dist}/*")
     with tarfile.open(next(dist.glob("hotpot_core*.tar.gz"))) as sdist:
         assert not [name for name in sdist.getnames() if "/plugins/" in name]
@@ -105,4 +105,4 @@ def test_the_readmes_first_command(source, shell):
     command = blocks(ROOT / "README.md")[0][1].partition("activate && ")[2]
     assert "*(bill_length_mm - " in shell(f"cd {source}; {command}")
     assert (source / "penguins.png").stat().st_size > 10_000
-    assert names(shell) == CURVES
+    assert names(shell) == SHAPES

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d, validate_data
 
 from hotpot.api.model import Model
 from hotpot.data.columns import Source, aligned, as_frame, as_source, is_masked, take
@@ -83,7 +83,8 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         )
         labels = aligned(y, X, "y")
         if is_masked(labels) is None and np.asarray(labels).dtype.kind != "S":
-            check_classification_targets(labels := column_or_1d(labels, warn=True))
+            assert_all_finite(labels := column_or_1d(labels, warn=True), input_name="y")
+            check_classification_targets(labels)
         places = self._named(source) or range(len(source.keys))
         rows = read_rows(source, places, X, labels, sample_weight).with_positive(self.positive)
         rows.require_classes()

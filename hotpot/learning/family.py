@@ -91,6 +91,15 @@ def agreement(margins: Floats, points: Points) -> Floats:
     return np.nan_to_num(signs @ balanced_votes(points)).round(5)
 
 
+def nearest_of_other_class(points: Points) -> tuple[Ints, Floats]:
+    """Return each of a few points' nearest neighbour in the other class, and its distance."""
+    z = points.plane
+    apart = np.where(
+        points.is_positive == points.is_positive[:, None], np.inf, np.abs(z - z[:, None])
+    )
+    return apart.argmin(axis=1), apart.min(axis=1).round(6)
+
+
 def spread_rows(points: Points, shares: Floats) -> Ints:
     """Turn numbers from 0 to 1 into rows, half of them from each class, whatever the labels."""
     order = np.lexsort(points.columns)

@@ -1,13 +1,18 @@
 """Sample a likelihood's posterior with an ensemble of walkers, and judge whether that worked.
 
 Each walker steps along the difference of two others (ter Braak's differential evolution), so
-the steps take the posterior's own size and direction.
+the steps take the posterior's own size and direction. Where the posterior is a bent ridge, as
+for a hyperbola's three parameters, the steps are taken along the bend.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from hotpot.learning.likelihood import Likelihood
+from hotpot.learning.likelihood import SHARPNESS, Likelihood
 from hotpot_core import Floats
+
+_AGREED, _SPREADING = 1.12, 1.15
 
 
 class Ensemble:
@@ -16,6 +21,7 @@ class Ensemble:
     def __init__(self, likelihood: Likelihood, state: Floats, walkers: int) -> None:
         self.likelihood, self.random = likelihood, np.random.default_rng(0)
         self.free = np.flatnonzero(likelihood.precision)
+        self.bend: Callable[[Floats], Floats] = np.zeros_like
         with np.errstate(all="ignore"):
             information = likelihood.expanded(state[None])[2][0][np.ix_(self.free, self.free)]
         sizes, directions = np.linalg.eigh(np.nan_to_num(information) + np.eye(len(self.free)))
@@ -38,8 +44,31 @@ class Ensemble:
     def _losses(self, states: Floats) -> Floats:
         likelihood = self.likelihood
         is_allowed = ((likelihood.lowest <= states) & (states <= likelihood.highest)).all(axis=1)
-        is_allowed &= likelihood.family.is_allowed(states[:, :-2])
+        is_allowed &= likelihood.family.is_allowed(states[:, :SHARPNESS])
         return np.where(is_allowed, likelihood.loss(states), np.inf)
+
+    def follow_bend(self, chain: Floats) -> None:
+        """Take the other columns as cubics in the one column that predicts them best.
+
+        Taking that away is a shear, which keeps volumes, so the posterior is sampled as before.
+        """
+        states, free = chain.reshape(-1, chain.shape[2])[::7], self.free
+
+        def bend_along(column: int) -> Callable[[Floats], Floats]:
+            low, high = states[:, column].min(), states[:, column].max() + 1e-300
+
+            def powers(each: Floats) -> Floats:
+                return np.vander(((each[:, column] - low) / (high - low)).clip(0, 1), 4)
+
+            cubics = np.zeros((4, states.shape[1]))
+            cubics[:, free] = np.linalg.lstsq(powers(states), states[:, free])[0]
+            cubics[:, column] = 0
+            return lambda each: powers(each) @ cubics
+
+        def volume(bend: Callable[[Floats], Floats]) -> float:
+            return float(np.linalg.slogdet(np.cov((states - bend(states))[:, free].T))[1])
+
+        self.bend = min(map(bend_along, free), key=volume)
 
     def run(self, steps: int) -> Floats:
         """Move every walker ``steps`` times; return the states by step and walker."""
@@ -52,30 +81,36 @@ class Ensemble:
         )
         slack = self.random.standard_exponential(first.shape)
         halves = (slice(half), slice(half, None))
+        straight = self.states - self.bend(self.states)
         for step in range(steps):
             for side, own in enumerate(halves):
-                others, turn = self.states[halves[1 - side]], (step, side)
-                trial = self.states[own] + lengths[turn][:, None] * (
+                others, turn = straight[halves[1 - side]], (step, side)
+                moved = straight[own] + lengths[turn][:, None] * (
                     others[first[turn]] - others[second[turn]]
                 )
-                losses = self._losses(trial)
+                losses = self._losses(trial := moved + self.bend(moved))
                 is_taken = losses < self.losses[own] + slack[turn]
-                self.states[own][is_taken], self.losses[own][is_taken] = (
-                    trial[is_taken],
-                    losses[is_taken],
-                )
+                for old, new in ((straight, moved), (self.states, trial), (self.losses, losses)):
+                    old[own][is_taken] = new[is_taken]
             chain[step] = self.states
         return chain
 
 
-def split_r_hat(chain: Floats) -> Floats:
-    """Return Gelman and Rubin's ratio for each quantity, on ranks: 1 once the walkers have mixed.
+def has_mixed(chain: Floats) -> bool:
+    """Whether the walkers agree, and have stopped spreading. ``chain`` is by step, walker and quantity.
 
-    ``chain`` is by step, walker and quantity.
+    Agreement is Gelman and Rubin's ratio, on ranks and with each walker's chain split in two.
     """
     steps, _, count = chain.shape
-    flat = chain.reshape(-1, count)
-    ranks = np.column_stack([np.searchsorted(np.sort(column), column) for column in flat.T])
+    ranks = np.column_stack(
+        [np.searchsorted(np.sort(each), each) for each in chain.reshape(-1, count).T]
+    )
     halves = np.hstack(np.split(ranks.reshape(chain.shape)[: steps // 2 * 2], 2))
     within, between = halves.var(axis=0).mean(axis=0), halves.mean(axis=0).var(axis=0)
-    return np.asarray(np.sqrt(1 + between / np.maximum(within, 1e-9)))
+    early, late = (
+        np.ptp(np.quantile(half, [0.05, 0.95], axis=(0, 1)), axis=0)
+        for half in np.array_split(chain, 2)
+    )
+    return bool(
+        (within + between <= _AGREED**2 * within).all() and (late <= _SPREADING * early).all()
+    )

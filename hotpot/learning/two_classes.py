@@ -13,7 +13,7 @@ from hotpot.learning.angle import (
     turned_exactly,
     unscaled,
 )
-from hotpot.learning.family import Located
+from hotpot.learning.family import Located, Starts
 from hotpot.learning.likelihood import Estimate, Likelihood
 from hotpot.learning.options import Options, leave_out
 from hotpot.learning.search import STARTS, Sample, finished, raced, sharpened
@@ -25,10 +25,8 @@ from hotpot.learning.turned.curve import TurnedCurve
 from hotpot.learning.upright.search import search_upright
 from hotpot_core import Boundary, CurveError, InputError, Placement, Points, require_unbroken, x
 
-#: Of several shapes, this many are finished, beside the plain ones.
+#: Of several shapes, this many are finished, beside a straight line and the default curve.
 _SHORTLIST = 3
-#: The log of the odds by which the evidence must favour a shape over a plain one.
-_HEAD_START = 3.0
 #: For a target, the positive class is weighted by each of these in turn.
 _FAVOURS = tuple(3.0**power for power in (0, 1, -1, 2, -2, 3, -3))
 
@@ -59,9 +57,12 @@ def freedom(shape: Boundary, learn: str) -> int:
     return len(shape.free) + (2 if is_straight else 5)
 
 
-def _is_plain(shape: Boundary) -> bool:
-    """Whether it is the default curve or a straight line."""
-    return shape.name == "sigmoid" or freedom(shape, "all") == 2
+def _head_start(shape: Boundary) -> float:
+    """Return the log of the odds by which the evidence must favour another shape over this one.
+
+    On few rows some bent shape always fits a little better by chance, and predicts worse.
+    """
+    return 5.0 if freedom(shape, "all") == 2 else 3.0 if shape.name == "sigmoid" else 0.0
 
 
 def turned_family(shape: Boundary, points: Points) -> Turned:
@@ -91,7 +92,7 @@ class Problem:
     def finish(self, sketch: Learned) -> Learned:
         if sketch.estimate is None:
             return sketch
-        estimate = sharpened(sketch.estimate, self.sample)
+        estimate = sharpened(_second_look(sketch.estimate, self.sample), self.sample)
         located = self._located(estimate)
         if self.learn == "all":
             located, correct = turned_exactly(located, self.points, self.extent)
@@ -149,7 +150,7 @@ class Problem:
             surprise = Likelihood(estimate.family, sample.fine, sample.worth).surprise(
                 estimate.state
             )
-            return round(surprise + estimate.errors / 2 - _HEAD_START * _is_plain(shape), 2)
+            return round(surprise + estimate.errors / 2 - _head_start(shape), 2)
 
         races = []
         for shape in shapes:
@@ -171,7 +172,7 @@ class Problem:
         finalists = [
             finished(leaders[:2], sample)
             for rank, leaders in enumerate(races)
-            if rank < _SHORTLIST or _is_plain(leaders[0].family.shape)
+            if rank < _SHORTLIST or _head_start(leaders[0].family.shape)
         ]
         return min(finalists, key=charged)
 
@@ -197,6 +198,19 @@ class Problem:
         if self.learn == "params":
             _require_sensible(located, self.points, self.extent)
         return located
+
+
+def _second_look(estimate: Estimate, sample: Sample) -> Estimate:
+    """Race a turned shape against others that nearly copy it, which screening cannot tell from it."""
+    family = estimate.family
+    if not (isinstance(family, Turned) and estimate.errors):
+        return estimate
+    with np.errstate(all="ignore"):
+        rivals = family.rivals(estimate.theta, sample.fine)
+    if not len(rivals):
+        return estimate
+    best = finished(raced(family, Starts(rivals, rivals[:0]), sample)[:2], sample)
+    return best if best.cost < estimate.cost - 0.1 else estimate
 
 
 def _require_sensible(located: Located, points: Points, extent: Extent) -> None:

@@ -9,7 +9,7 @@ from hotpot.learning.family import Family
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.likelihood import SHARPNESS, Estimate, Likelihood, Prior
 from hotpot.learning.progress import progress_bar
-from hotpot.learning.sampler import Ensemble, split_r_hat
+from hotpot.learning.sampler import Ensemble, has_mixed
 from hotpot.learning.steps import Fit
 from hotpot.learning.summary import focused, merged, standardised
 from hotpot.learning.targets import Target, best_slide, sliding_direction
@@ -20,10 +20,10 @@ from hotpot.rules import Columns, Rule
 from hotpot_core import Floats, Pair, Points
 
 #: Nearly flat on the log scales of the blur and of the share of flipped labels.
-_SAMPLING = Prior(usual=(4.0, -5.0), precision=(0.06, 0.1))
+_SAMPLING = Prior(usual=(5.0, -5.5), precision=(0.06, 0.1))
 _WALKERS = 48
 #: The chain is doubled, and its first half dropped, until the walkers agree or this is reached.
-_STEPS, _MOST_STEPS, _AGREED = 200, 3200, 1.12
+_STEPS, _MOST_STEPS = 200, 3200
 #: Draws kept for a rule of one step, and for all the steps of a longer one together.
 _DRAWS, _MOST_DRAWS = 500, 3000
 _MOST_POINTS, _PROBES = 250, 8
@@ -71,16 +71,15 @@ def _drawn(
     def run(steps: int) -> Floats:
         blocks = []
         for _ in range(steps // _STEPS):
-            blocks.append(ensemble.run(_STEPS)[:, :, :SHARPNESS])
+            blocks.append(ensemble.run(_STEPS))
             tick()
-        return np.vstack(blocks)
+        ensemble.follow_bend(chain := np.vstack(blocks))
+        return chain[..., :SHARPNESS]
 
     run(steps := _STEPS)
     while True:
         chain = run(steps := 2 * steps)
-        has_converged = bool(
-            (split_r_hat(_watched(estimate, chain[:: steps // 100], points)) < _AGREED).all()
-        )
+        has_converged = has_mixed(_watched(estimate, chain[:: steps // 100], points))
         if has_converged or steps >= _MOST_STEPS:
             break
     thetas = chain.reshape(-1, chain.shape[2])

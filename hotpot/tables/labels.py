@@ -13,7 +13,7 @@ from hotpot.tables.table import Table
 from hotpot_core import InputError, Ints, listed
 
 #: Words as short as a chemical symbol or a genotype, whose case nonetheless means nothing.
-_SHORT_WORDS = {"no", "hi", "lo", "ok", "on", "up", "y", "n", "m", "f", "t"}
+_SHORT_WORDS = {"no", "hi", "lo", "ok", "on", "up", *"ynmft"}
 #: At most 15 digits, which a float holds, and no leading zero: 007 is a name.
 _NUMERIC = re.compile(r"[+-]?(?=.{1,15}$)(0|[1-9][0-9]*)?([.,][0-9]*)?([eE][+-]?[0-9]+)?")
 

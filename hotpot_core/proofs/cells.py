@@ -1,6 +1,7 @@
 """Split an interval into open cells, on each of which a curve has one smooth formula."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from hotpot_core.proofs.enclosure import Undecided, enclose
 from hotpot_core.proofs.signs import Cell, Signs, is_zero
 from hotpot_core.vocabulary import Guard, guards, x
 
-_MOST_CELLS = 400
+_MOST_CELLS, _MOST_STEPS = 400, 100
 _MOST_EXACT_POWER = 10_000
 
 
@@ -191,6 +192,14 @@ class _OnCell(_Resolver):
     @property
     def sample(self) -> sp.Expr:
         return self.cell.at()
+
+    def floor(self, expr: sp.Expr) -> sp.Expr:
+        steps = 0
+        with suppress(Undecided):
+            steps = enclose(expr, {**self.signs.box, x: self.signs.range_of(self.cell)}).delta
+        if steps > _MOST_STEPS:  # give up now, and leave work enough to look for one fault
+            raise Undecided
+        return super().floor(expr)
 
     def steady_sign(self, expr: sp.Expr) -> int:
         """Return the sign on the whole cell, or have the cell split where it may change."""

@@ -30,8 +30,8 @@ from hotpot_core.proofs.symmetry import symmetry
 #: Given the formula and its domain, with symbols or numbers for the parameters.
 Proof: TypeAlias = Callable[[sp.Expr, Interval, Signs], Verdict]
 
-#: The work allowed for each claim, in function calls: a second or two.
-_CALLS = 1_500_000
+#: The work allowed for each claim, in function calls: a few seconds.
+_CALLS = 3_000_000
 _OUT_OF_TIME = "out of time"
 _PARITY = {"odd": -1, "even": 1}
 # Ways in which sympy gives up on an expression that it cannot handle.

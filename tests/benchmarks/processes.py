@@ -16,7 +16,7 @@ from sklearn.datasets import load_breast_cancer
 from speed import race
 
 import hotpot
-from hotpot.plots.style import offscreen
+from hotpot.output.figures.style import offscreen
 
 PEER = """
 import sys, pandas

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from hotpot_core import Boundary
+from hotpot_core import Boundary, FormulaError, Placement, placed
 from hotpot_core.angle import Points, best_angle, bins
-from hotpot_core.angle.rings import tabulate
+from hotpot_core.angle.rings import DOUBTFUL, tabulate
 from hotpot_core.angle.sweep import events
 from hotpot_core.angle.track import trace
 from hotpot_core.discovery import as_boundary
@@ -38,7 +38,45 @@ def curves(draw):
 
 
 @st.composite
-def problems(draw, sizes):
+def conditions(draw):
+    """Discs, slabs, wedges and waves, joined so that there are holes, corners and islands."""
+    random = np.random.default_rng(draw(st.integers(0, 10**6)))
+    forms = [
+        "(x - {})^2 + (y - {})^2 < {}^2",
+        "(x - {})^2 + 400*(y - {})^2 <= {}^2",
+        "y > {}*x + {}*{}",
+        "abs(x - {}) + abs(y - {}) > abs({})",
+        "sin(20*{}*x) + cos(9*{}*y) < {}",
+        "max(abs(x - {}), abs(y - {})) < abs({})/9",
+    ]
+    parts = [
+        f.format(*(f"({c:.3f})" for c in random.uniform(-1, 1, 3))) for f in random.choice(forms, 3)
+    ]
+    joins = [
+        "{}",
+        "{} and {}",
+        "{} or {}",
+        "({} or {}) and not {}",
+        "yinyang",
+        "ellipse",
+        "0.2 < x^2 + y^2 < 0.7",
+    ]
+    try:
+        return as_boundary(random.choice(joins).format(*parts))
+    except FormulaError:
+        reject()
+
+
+def edge(shape):
+    return (
+        placed(shape, shape.defaults, Placement(), 1)
+        if getattr(shape, "is_condition", False)
+        else shape
+    )
+
+
+@st.composite
+def problems(draw, sizes, curves=curves):
     random, n = np.random.default_rng(draw(st.integers(0, 10**6))), draw(st.sampled_from(sizes))
     X, curve = LAYOUTS[draw(st.sampled_from(list(LAYOUTS)))](random, n), draw(curves())
     planted, noise = (
@@ -50,25 +88,25 @@ def problems(draw, sizes):
 
 
 def recount(X, y, curve, weights, choice):
-    return ((is_below(X, curve, choice.angle) == choice.second_is_below) == y) @ weights
+    return ((is_below(X, curve, choice.angle) == choice.positive_is_inside) == y) @ weights
 
 
-@settings(max_examples=250)
-@given(problems([2, 3, 12, 60]))
+@settings(max_examples=400)
+@given(problems([2, 3, 12, 60]) | problems([2, 12, 60], conditions))
 def test_never_worse_than_brute_force(problem):
     X, y, curve, weights = problem
-    choice = best_angle(Points(tuple(X.T), y, weights), curve)
+    choice = best_angle(Points(tuple(X.T), y, weights), edge(curve))
     assert -180 < choice.angle <= 180
     assert recount(*problem, choice) == pytest.approx(choice.correct)
     assert choice.correct >= brute_force(*problem) - 1e-9
 
 
-@settings(max_examples=120)
-@given(problems([2, 50, 3000, 25_000]), st.booleans())
+@settings(max_examples=170)
+@given(problems([2, 50, 3000, 25_000]) | problems([50, 3000], conditions), st.booleans())
 def test_the_linear_path_agrees_with_the_plain_one(problem, is_weighted):
     X, y, curve, weights = problem
     points = Points(tuple(X.T), y, weights if is_weighted else None)
-    plain, binned = (best_angle(points, curve, binned=flag) for flag in (False, True))
+    plain, binned = (best_angle(points, edge(curve), binned=flag) for flag in (False, True))
     assert binned.correct == pytest.approx(plain.correct, abs=1e-6)
     assert binned.angle == pytest.approx(plain.angle, abs=1e-6)
 
@@ -79,12 +117,12 @@ def test_the_table_keeps_within_its_stated_error(shape):
     points = Points(tuple(X.T), np.ones(len(X), bool))
     track = trace(as_boundary(shape), points.typical_radius, points.reach)
     rings = tabulate(points, track)
-    row, psi, _ = track.crossings(np.abs(points.plane))
+    row, psi, *_ = track.crossings(np.abs(points.plane))
     order = np.argsort(row, kind="stable")
     row, exact = row[order], (np.angle(points.plane)[row] - psi)[order]
     layer = np.arange(len(row)) - np.searchsorted(row, row)
     table = np.array(rings.bins_of(points))
-    is_placed = table[0, row] < 2 * rings.bins
+    is_placed = table[0, row] < DOUBTFUL * rings.bins
     middles = rings.origins[layer] + (table[layer, row] + 0.5) * rings.bin_width
     assert is_placed.mean() > 0.5
     assert np.count_nonzero(table < rings.bins) == is_placed.sum()
@@ -111,7 +149,7 @@ def test_a_curve_that_only_just_misses_the_points():
 def test_circles_through_the_tracks_own_nodes(shape):
     track = trace(as_boundary(shape), 1, 2)
     nodes = track.nodes[(track.radii > 0.01) & (track.radii < 2)][::7]
-    circle, psi, _ = track.crossings(np.abs(nodes))
+    circle, psi, *_ = track.crossings(np.abs(nodes))
     misses = np.full(len(nodes), np.inf)
     np.minimum.at(misses, circle, np.abs(psi - track.polar_angle(nodes)[circle]))
     assert np.mean(misses < 1e-6) > 0.99  # a node where the radius turns may only touch

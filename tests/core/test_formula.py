@@ -1,6 +1,5 @@
 import math
 import pickle
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -20,6 +19,7 @@ from hotpot_core.formula import parse_formula, write_formula
         ("-x^2", -4),
         ("2^3^x", 512),
         ("x^-1", 0.5),
+        ("x^½ + ⅓", 2**0.5 + 1 / 3),
         ("e^x", math.exp(2)),
         ("e^-x", math.exp(-2)),
         ("ln(x) + log(x)", 2 * math.log(2)),
@@ -119,9 +119,57 @@ TOKENS = [*"xae20(())+-*/^,<&~=²", "0.5", "sin(", "max(", "Piecewise(("]
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(TOKENS), max_size=9))
 def test_any_text_is_read_faithfully_or_refused_clearly(tokens):
-    with suppress(FormulaError):
+    try:
         expr = parse_formula(" ".join(tokens))
-        assert sp.expand(parse_formula(write_formula(expr)) - expr) == 0
+    except FormulaError:
+        return
+    again = parse_formula(write_formula(expr))
+    assert again == expr or sp.expand(again - expr) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "inside", "outside"),
+    [
+        ("x^2 + y^2 <= 1", (1, 0), (1, 0.1)),
+        ("x^2 + y^2 < 1", (0.9, 0), (1, 0)),
+        ("x > 1 and not y >= 2", (2, 1), (2, 2)),
+        ("not (x > 1 or y > 1)", (1, 1), (0, 2)),
+        ("0 < x ≤ 1", (1, 9), (0, 9)),
+        ("x < 0 or x > 1 and y > 0", (-1, -1), (2, -1)),
+        ("y >= 0.1*x", (30, 3), (30, 2.99)),
+        ("x <= 0 or y < ln(x)", (-1, 5), (1, 5)),
+    ],
+)
+def test_conditions_mean_what_they_say(text, inside, outside):
+    shape = Boundary("f", text)
+    for twin in (shape, Boundary("f", shape.expr)):
+        assert twin(*np.transpose([inside, outside])).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x^2 + y^2 < -1", "is empty"),
+        ("x^2 >= 0", "covers the plane"),
+        ("y == 2*x", "no area"),
+        ("y = x < 1", "either an equation"),
+        ("a < b", "x and y"),
+        ("y > 2*X", "lower case"),
+        ("x > by", "b\\*y"),
+        ("x^2 + y^2 = 1", "condition such as"),
+        ("a½*x", "cannot be part of a name"),
+        ("2*xⁿ + x", "cannot be part of a name"),
+    ],
+)
+def test_what_is_no_shape_is_explained(text, cause):
+    with pytest.raises(FormulaError, match=cause):
+        parse_formula(text)
+
+
+def test_a_pole_is_undefined_and_not_infinite():
+    assert np.isnan(
+        [Boundary("f", text)(0) for text in ("1/x", "ln(x)", "atan(1/x)", "x^-0.5")]
+    ).all()
 
 
 def test_a_sympy_expression_with_any_kind_of_x():

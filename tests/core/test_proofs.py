@@ -1,19 +1,27 @@
 import json
-import threading
+import sys
+import time
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from hotpot_core import Boundary, FormulaError, InputError, Param, check_boundary, get_boundary
-from hotpot_core.deadline import within
+from hotpot_core import (
+    Boundary,
+    FormulaError,
+    InputError,
+    Param,
+    budget,
+    check_boundary,
+    get_boundary,
+)
 from hotpot_core.gaps import find_gap
 from hotpot_core.proofs import check
-from support import CURVES, shared_data
+from support import SHAPES, shared_data
 
 
-@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("name", SHAPES)
 def test_shipped_curves_are_proved_for_all_parameter_values(name):
     curve, report = get_boundary(name), check_boundary(name)
     assert (report.continuous, report.symmetry) == (True, curve.symmetry)
@@ -112,7 +120,7 @@ def test_the_report_shows_what_was_checked():
 
 def spin(*_):
     while True:
-        pass
+        (lambda: None)()
 
 
 def test_a_check_that_cannot_finish_is_undecided(monkeypatch):
@@ -120,22 +128,28 @@ def test_a_check_that_cannot_finish_is_undecided(monkeypatch):
     report = check_boundary("x", timeout=0.6)
     assert report.continuous is None
     assert "out of time" in report.continuity.reason
+    assert "too much work" in check_boundary("x").continuity.reason
 
 
 @pytest.mark.parametrize("formula", ["exp(exp(exp(exp(exp(x)))))", "2^(1e9*x)", "3^3^3^(x + 2)"])
 def test_enormous_values_are_never_written_out(formula):
-    report = check_boundary(f"{formula}*sign(x - 1)", interval=(-2, 2), timeout=60)
+    report = check_boundary(f"{formula}*sign(x - 1)", interval=(-2, 2))
     assert report.continuous is not True
     assert "out of time" not in str(report)
 
 
-def test_work_past_its_deadline_is_stopped():
-    with pytest.raises(TimeoutError):
-        within(0.05, spin)
-    for thread in threading.enumerate():
-        if thread.name == "hotpot-sympy":
-            thread.join(30)
-            assert not thread.is_alive()
+def test_work_past_its_limit_is_stopped_and_a_debugger_is_put_back():
+    before = sys.gettrace()
+    with pytest.raises(budget.OutOfWork):
+        budget.within(1000, 60, spin)
+    assert sys.gettrace() is before
+
+
+def test_verdicts_do_not_depend_on_how_busy_the_machine_is(monkeypatch):
+    # A clock that runs twenty times too fast is a machine that is twenty times too slow.
+    real = time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: 20 * real())
+    assert check_boundary("floor(x) + x/7").continuous is False
 
 
 def test_a_bad_interval():
@@ -156,14 +170,7 @@ FORMULAS = st.recursive(
 )
 
 
-@settings(max_examples=200)
-@given(FORMULAS)
-def test_no_proof_is_contradicted_by_evaluation(formula):
-    try:
-        curve = Boundary("f", formula)
-    except FormulaError:
-        return
-    report = check_boundary(curve, interval=(-2, 2), timeout=1.5)
+def assert_not_contradicted(curve, report):
     grid = np.arange(-2048, 2049) / 1024
     y = curve(grid)
     if report.continuous:
@@ -177,6 +184,89 @@ def test_no_proof_is_contradicted_by_evaluation(formula):
     for verdict, parity in ((report.odd, -1), (report.even, 1)):
         if verdict.holds:
             np.testing.assert_allclose(curve(-off_breaks), parity * curve(off_breaks), atol=1e-9)
+
+
+def verdicts_on(formulas, count, assert_sound, **options):
+    """Check generated formulas, and return the share of each kind of verdict."""
+    verdicts = []
+
+    @settings(max_examples=count)
+    @given(formulas)
+    def check_one(formula):
+        try:
+            shape = Boundary("f", formula)
+        except FormulaError:
+            reject()
+        assert_sound(shape, report := check_boundary(shape, **options))
+        verdicts.append([report.continuous, report.odd.holds, report.even.holds])
+
+    check_one()
+    return {holds: np.mean(np.equal(verdicts, holds), axis=0) for holds in (True, False, None)}
+
+
+def test_no_proof_is_contradicted_by_evaluation():
+    shares = verdicts_on(FORMULAS, 200, assert_not_contradicted, interval=(-2, 2))
+    assert min(*shares[True], *shares[False]) > 0.05
+    assert max(shares[None]) < 0.15
+
+
+SIDES = st.recursive(
+    st.sampled_from(["x", "y", "x^2", "y^2", "x*y", "y^3", "1", "(x - 1)", "abs(x)"]),
+    lambda inner: (
+        st.builds("{}({})".format, st.sampled_from(UNARY), inner)
+        | st.builds(str.format, st.sampled_from(BINARY[:5]), inner, inner)
+    ),
+    max_leaves=2,
+)
+CONDITIONS = st.recursive(
+    st.builds("{} {} {}".format, SIDES, st.sampled_from(["<", "<=", ">", ">="]), SIDES),
+    lambda inner: st.builds(
+        str.format, st.sampled_from(["({}) and ({})", "({}) or not ({})"]), inner, inner
+    ),
+    max_leaves=3,
+)
+
+
+def assert_plane_not_contradicted(shape, report):
+    x, y = np.random.default_rng(0).uniform(-3, 3, (2, 3000))
+    here, mirrored, turned = (
+        shape.margin(a * x, b * y, {}) for a, b in ((1, 1), (-1, 1), (-1, -1))
+    )
+    if report.continuous:
+        grid = np.arange(-24, 25) / 8
+        on_grid = shape.margin(grid, grid[:, None], {})
+        assert np.isfinite(on_grid).all()
+        for nudge in (1e-12, -1e-12):
+            np.testing.assert_allclose(
+                shape.margin(grid + nudge, grid[:, None] + nudge, {}), on_grid, 1e-2, 1e-2
+            )
+    for verdict, there, is_same in ((report.even, mirrored, True), (report.odd, turned, False)):
+        if verdict.holds:
+            assert (((here >= 0) == (there >= 0)) == is_same)[~np.isnan(here + there)].all()
+
+
+def test_no_proof_about_a_condition_is_contradicted_by_evaluation():
+    shares = verdicts_on(CONDITIONS, 150, assert_plane_not_contradicted)
+    assert min(*shares[True], *shares[False]) > 0.01
+    assert max(shares[None]) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("condition", "continuous", "symmetry"),
+    [
+        ("1 < x^2 + y^2 < 4", True, "even"),
+        ("y > x^3", True, "odd"),
+        ("x > a and y > b", True, "none"),
+        ("sqrt(x^2 + y^2) < 1 or y > 2", True, "even"),
+        ("y < sign(x*y)", False, "none"),
+        ("x < 1/y", False, "odd"),
+        ("y < ln(x)", False, "none"),
+        ("x*max(0, abs(x) - 1) > 0", True, "none"),
+    ],
+)
+def test_verdicts_on_conditions(condition, continuous, symmetry):
+    report = check_boundary(condition)
+    assert (report.continuous, report.symmetry) == (continuous, symmetry), report
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import shutil
 import sys
 import uuid
 
@@ -7,7 +8,7 @@ import hotpot
 from hotpot_core import CurveError, PluginWarning, get_boundary, list_boundaries
 from hotpot_core.discovery import as_boundary, registry
 from hotpot_core.testing import assert_conforms
-from support import CURVES, clouds
+from support import SHAPES, clouds
 
 HEAD = "from hotpot_core import *\n"
 HOOK = HEAD + "@hookimpl\ndef hotpot_boundaries():\n    "
@@ -27,13 +28,14 @@ def install(tmp_path, monkeypatch):
         (info / "entry_points.txt").write_text(f"[hotpot]\ntaichi = {module}\n")
         sys.path_importer_cache.clear()
         registry.cache_clear()
+        return info
 
     yield install
     registry.cache_clear()
 
 
 def test_names_are_sorted():
-    assert list_boundaries() == CURVES
+    assert list_boundaries() == SHAPES
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,7 @@ def test_names_are_sorted():
 def test_one_bad_plugin_harms_no_other(install, cli, source, cause):
     install(source)
     with pytest.warns(PluginWarning) as warned:
-        assert list_boundaries() == CURVES
+        assert list_boundaries() == SHAPES
     [message] = [str(each.message) for each in warned]
     assert "extra" in message
     assert cause in message
@@ -87,7 +89,7 @@ def test_an_unsound_plugin_is_refused_everywhere(install, cli, arguments, witnes
     with pytest.raises(AssertionError, match=witness):
         assert_conforms("bad")
     with pytest.warns(PluginWarning, match=witness):
-        assert hotpot.fit(X, y, "auto", learn="angle").boundary.name in CURVES
+        assert hotpot.fit(X, y, "auto", learn="angle").boundary.name in SHAPES
     assert cli("check").code == 1
 
 
@@ -114,3 +116,24 @@ def test_conformance_needs_discovery_and_finite_values(install):
 def test_a_mistyped_name_is_never_a_formula(typo):
     with pytest.raises(CurveError, match="Did you mean 'sigmoid'"):
         as_boundary(typo)
+
+
+def test_a_distribution_with_no_metadata_hides_no_other(install):
+    (install(HOOK + "return [Boundary('own', 'x')]") / "METADATA").unlink()
+    assert list_boundaries() == sorted([*SHAPES, "own"])
+
+
+def test_pips_leftover_does_not_make_a_plugin_its_own_rival(install):
+    info = install(HOOK + "return [Boundary('own', 'x')]")
+    shutil.copytree(info, info.with_name("~xtra-1.1.dist-info"))
+    assert "own" in list_boundaries()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "witness"),
+    [("'x^2 + y^2 < 1', symmetry='odd'", "not odd"), ("'y < floor(x)'", "jumps by 1")],
+)
+def test_an_unsound_closed_shape_is_refused(install, arguments, witness):
+    install(HOOK + f"return [Boundary('bad', {arguments})]")
+    with pytest.raises(AssertionError, match=witness):
+        assert_conforms("bad")

@@ -93,9 +93,9 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
         (lines(HEADER, *BODY, "40,5,17,no"), "Line 42 has 4 cells"),
         (CLEAN.replace(".", ","), "decimal comma"),
         (lines(HEADER, *BODY, '40,17,"no', *BODY), "Line 42 of table opens a quote"),
-        (lines(HEADER, *BODY, "40,17,maybe"), "'maybe' (1). Use --positive VALUE"),
+        (lines(HEADER, *BODY, "40,17,maybe"), "too small to fit: 'maybe' (1)"),
         (lines("450,520,kind", *BODY), "--header"),
-        (lines("sex,mass,kind", "0,1.5,1", "1,2.5,2", "0,3,3"), "'kind' has 3 labels"),
+        (lines("sex,mass,kind", "0,1.5,1", "1,2.5,2", "0,3,3"), "'kind' has a class too small"),
         (AMBIGUOUS, "--decimal"),
         (lines("a;b;c", "1.250;5;x", "980;6;y"), "--decimal"),
         (FRAME.assign(mass=1).to_csv(index=False), "'length', 'depth', 'kind', 'mass'. Which"),
@@ -239,7 +239,7 @@ def test_spellings_of_a_word_merge_and_say_so(fit, cli):
     [
         range(40),
         range(900, 100, -20),
-        [*range(20), *(f"GP{i}" for i in range(20))],
+        [*range(25), *(f"GP{i}" for i in range(15))],
         np.arange(40) // 2,
     ],
 )

@@ -50,6 +50,10 @@ class Turned(Family):
         """Try many placements roughly, and return about ``count`` of the most promising."""
 
     @abstractmethod
+    def rivals(self, theta: Floats, points: Points) -> Floats:
+        """Return other placements whose edges run near this one's, such as by another hump."""
+
+    @abstractmethod
     def as_given(self, angle: float, positive_is_inside: bool) -> Floats:
         """Return the coordinates of the shape turned by ``angle`` radians, and not moved or sized."""
 

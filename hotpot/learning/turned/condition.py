@@ -14,7 +14,8 @@ from hotpot_core import Boundary, CurveError, Floats, Placement, Points, compari
 #: two columns hold signs: which class is inside, and whether the shape is mirrored.
 ANGLE, FIRST, SECOND, LOG_WIDTH, LOG_HEIGHT, SIDE, MIRROR = range(7)
 
-_TRIALS, _SIZES = 400, (0.15, 2.5)
+#: How many placements are screened for each comparison, over what sizes.
+_TRIALS, _SIZES = 300, (0.15, 2.5)
 
 
 class TurnedCondition(Turned):
@@ -43,19 +44,40 @@ class TurnedCondition(Turned):
 
     def starts(self, points: Points, count: int) -> Starts:
         at = self.coordinates(points)
-        angle, row, width, height, mirror = scattered(_TRIALS, 5)
-        thetas, rows = np.tile(self.usual, (_TRIALS, 1)), spread_rows(points, row)
+        angle, row, width, height, mirror = scattered(_TRIALS * len(self.scales), 5)
+        thetas, rows = np.tile(self.usual, (len(row), 1)), spread_rows(points, row)
         thetas[:, ANGLE], thetas[:, MIRROR] = 2 * np.pi * angle, np.where(mirror < 0.5, 1, -1)
         thetas[:, FIRST], thetas[:, SECOND] = at[0][rows].clip(-3, 3), at[1][rows].clip(-3, 3)
         thetas[:, LOG_WIDTH] = np.log(_SIZES[0]) + width * np.log(_SIZES[1] / _SIZES[0])
         thetas[:, LOG_HEIGHT] = thetas[:, LOG_WIDTH] + 1.6 * (height - 0.5)
+        # A large shape is better tried about the data's middle, with about its own proportions.
+        thetas[::2, FIRST : SECOND + 1] *= 0.4
+        thetas[::2, LOG_WIDTH : LOG_HEIGHT + 1] = (
+            0.5 * thetas[::2, LOG_WIDTH : LOG_HEIGHT + 1] - 0.1
+        )
         thetas[:, SIDE] = 1
         with np.errstate(all="ignore"):
-            scores = agreement(self.margin(thetas.astype(np.float32), single(at)), points)
-        thetas[:, SIDE] = np.where(scores < 0, -1, 1)
-        best = thetas[np.argsort(-np.abs(scores), kind="stable")[: 2 * count // 3]]
+            best = self._best(thetas, points, 2 * count // 3)
         hugging = [self._hugging(at, (side * points.votes).clip(0), side) for side in (1, -1)]
         return Starts(np.vstack([*hugging, best[::2]]), best[1::2])
+
+    def rivals(self, theta: Floats, points: Points) -> Floats:
+        if len(self.scales) == 1 and not self.shape.free:
+            return np.empty((0, len(theta)))
+        moves = 2 * scattered(_TRIALS * len(self.scales), 6).T - 1
+        thetas = np.tile(theta, (len(moves), 1))
+        thetas[:, :SIDE] += moves[:, :SIDE] * (0.7, 0.8, 0.8, 0.6, 0.6)
+        thetas[::2, ANGLE] += np.pi
+        thetas[:, MIRROR] *= np.where(moves[:, SIDE] < 0, -1, 1)
+        return self._best(thetas.clip(self.lowest, self.highest), points, 10)
+
+    def _best(self, thetas: Floats, points: Points, count: int) -> Floats:
+        """Return the placements that agree most with the labels, each with its better side."""
+        scores = agreement(
+            self.margin(thetas.astype(np.float32), single(self.coordinates(points))), points
+        )
+        thetas[:, SIDE] *= np.where(scores < 0, -1, 1)
+        return thetas[np.argsort(-np.abs(scores), kind="stable")[:count]]
 
     def _hugging(self, at: Columns, shares: Floats, side: int) -> Floats:
         """Return the placement that gives the shape's inside the mean and spread of one class."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.learning.family import Located, Starts, inside_domain
+from hotpot.learning.family import Located, Starts, agreement, inside_domain, nearest_of_other_class
 from hotpot.learning.logistic import logistic
 from hotpot.learning.turned.base import Turned, scattered, single, symmetry
 from hotpot.rules import Columns
@@ -17,8 +17,10 @@ from hotpot_core import Array, Floats, Ints, Placement, Points, x
 ANGLE, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
 
 _FREE = (1e-9, np.inf)
-#: How many placements are screened, over what shifts and widths.
-_TRIALS, _SHIFTS, _WIDTHS = 400, 1.0, (0.1, 2.0)
+#: How many placements are screened, and over what widths.
+_TRIALS, _WIDTHS = 400, (0.1, 2.0)
+#: How many rivals of a fitted curve are raced, out of how many.
+_RIVALS, _RIVAL_TRIALS = 8, 2400
 _TALLEST = 1e12
 
 
@@ -79,14 +81,7 @@ class TurnedCurve(Turned):
         a, b, c = logistic(np.array([[*at, np.ones(len(points))]]), votes, steps=10)[0][0]
         straight = self.usual.copy()
         straight[[ANGLE, BIAS]] = np.arctan2(a, -b), c / (np.hypot(a, b) or 1)
-        # Tilt takes either sign, so a symmetric curve repeats itself after half a turn.
-        turns = 1 if symmetry(self.shape, self.shape.defaults) else 2
-        trials = _TRIALS * turns // (8 if self.is_level else 1)
-        angle, shift, width, height = scattered(trials, 4)
-        thetas = np.tile(self.usual, (trials, 1))
-        thetas[:, ANGLE] = np.pi * turns * angle
-        thetas[:, SHIFT] = _SHIFTS * (2 * shift - 1)
-        thetas[:, LOG_WIDTH] = np.log(_WIDTHS[0]) + width * np.log(_WIDTHS[1] / _WIDTHS[0])
+        thetas, height = self._trials(_TRIALS // (8 if self.is_level else 1))
         with np.errstate(all="ignore"):
             _, v, along = self._frame(thetas.astype(np.float32), single(at))
             f = self._f(along, self.shape.defaults).astype(np.float32)
@@ -118,6 +113,45 @@ class TurnedCurve(Turned):
         coefficients, losses = logistic(design[rows], votes, steps=6)
         best = np.argsort(losses.round(5), kind="stable")[: count - len(accurate) - 1]
         return Starts(np.vstack([straight, placed(rows[best], *coefficients[best].T)]), accurate)
+
+    def rivals(self, theta: Floats, points: Points) -> Floats:
+        if self.is_level:
+            return np.empty((0, len(theta)))
+        at = self.coordinates(points)
+        order = np.argsort(np.abs(self.margin(theta[None], at)[0]), kind="stable")
+        near = points[order[: min(max(len(points) // 2, 30), 300)]]
+        partners, gaps = nearest_of_other_class(near)
+        closest = np.argsort(gaps, kind="stable")[: max(len(near) // 7, 8)]
+        edge = (near.plane[closest] + near.plane[partners[closest]]) / 2
+        thetas = self._trials(_RIVAL_TRIALS, reach=1.3)[0]
+        thetas[:, PARAMS:] = theta[PARAMS:]
+        thetas = thetas[np.argsort(thetas[:, ANGLE])]
+        _, v, along = self._frame(thetas.astype(np.float32), single((edge.real, edge.imag)))
+        # Least squares finds the height and offset that take each between neighbours of different classes.
+        f = self._f(along, self.plain_values(theta))
+        df, dv = f - f.mean(axis=1, keepdims=True), v - v.mean(axis=1, keepdims=True)
+        height = np.nan_to_num((df * dv).sum(axis=1) / ((df * df).sum(axis=1) + 1e-12))
+        misses = np.nan_to_num(np.square(dv - height[:, None] * df).sum(axis=1), nan=np.inf)
+        thetas[:, TILT] = np.arctan(height)
+        thetas[:, BIAS] = np.cos(thetas[:, TILT]) * (v.mean(axis=1) - height * f.mean(axis=1))
+        # The best in each range of angles, or all would be this same placement.
+        ranges = misses.round(6).reshape(3 * _RIVALS, -1)
+        best = ranges.argmin(axis=1) + ranges.shape[1] * np.arange(len(ranges))
+        thetas = thetas[best[np.argsort(ranges.min(axis=1), kind="stable")[:_RIVALS]]]
+        scores = agreement(self.margin(thetas, at), points)
+        thetas[scores < 0, TILT] += np.pi
+        thetas[scores < 0, BIAS] *= -1
+        return thetas
+
+    def _trials(self, count: int, reach: float = 1.0) -> tuple[Floats, Floats]:
+        """Return placements spread over angles, shifts and widths, and a spare number for each."""
+        # Tilt takes either sign, so a symmetric curve repeats itself after half a turn.
+        turns = 1 if symmetry(self.shape, self.shape.defaults) else 2
+        angle, shift, width, spare = scattered(count * turns, 4)
+        thetas = np.tile(self.usual, (len(angle), 1))
+        thetas[:, ANGLE], thetas[:, SHIFT] = np.pi * turns * angle, reach * (2 * shift - 1)
+        thetas[:, LOG_WIDTH] = np.log(_WIDTHS[0]) + width * np.log(reach * _WIDTHS[1] / _WIDTHS[0])
+        return thetas, spare
 
     @property
     def is_level(self) -> bool:

@@ -38,8 +38,10 @@ class Upright(Family):
 
     def candidates(self, thetas: Floats, is_clipped: bool = True) -> Floats:
         index = thetas[:, 0].astype(int)
-        found: Floats = self.anchors[index] + (self.bases[index] @ thetas[:, 1:, None])[..., 0]
-        return found.clip(*self.formula.bounds) if is_clipped else found
+        found: Floats = self.anchors[index] + np.einsum(
+            "cps,cs->cp", self.bases[index], thetas[:, 1:]
+        )
+        return found.clip(*self.formula.bounds) if is_clipped and self.formula.is_bounded else found
 
     def coordinates(self, points: Points) -> Columns:
         return points.columns
@@ -57,10 +59,11 @@ class Upright(Family):
         return self.formula.is_broken(self.candidates(thetas))
 
     def is_allowed(self, thetas: Floats) -> Bools:
-        is_within = (self.candidates(thetas, is_clipped=False) == self.candidates(thetas)).all(
-            axis=1
-        )
-        return np.asarray(super().is_allowed(thetas) & is_within)
+        found, (low, high) = self.candidates(thetas, is_clipped=False), self.formula.bounds
+        is_within = ((low <= found) & (found <= high)).all(axis=1) & (
+            np.abs(thetas) <= self.highest
+        ).all(axis=1)
+        return np.asarray(is_within & np.logical_not(self.formula.is_broken(found)))
 
     def located(self, theta: Floats) -> Located:
         index, free = int(theta[0]), self.candidates(theta[None])[0].tolist()
@@ -75,33 +78,47 @@ def _coordinates(formula: Formula, anchors: Floats, points: Points) -> tuple[Flo
     A loose one can change, alone or with others, and leave the boundary where it is.
     """
     (count, width), is_linear = anchors.shape, formula.is_linear
-    here, slopes, nearness, scales = formula.surveyed(anchors, points)
+    _, slopes, nearness, scales = formula.surveyed(anchors, points)
     if not width:
         return scales, np.zeros((count, 0, 0)), np.zeros((count, 0), bool)
-    nudges = 1e-6 * np.where(anchors == 0, 1, np.abs(anchors))
+
+    def responses_to(nudges: Floats) -> Floats:
+        """Return how far each nudge moves each edge, by anchor, parameter and row."""
+        steps = nudges[:, None] * np.eye(width)
+        after, before = (
+            formula.differences((anchors[:, None] + way * steps).reshape(-1, width), points.columns)
+            for way in (1, -1)
+        )
+        changes = (after - before).reshape(len(slopes), count, width, -1) / 2
+        changes = np.nan_to_num(
+            changes * (np.sqrt(nearness) / slopes)[:, :, None], posinf=0, neginf=0
+        )
+        return changes.transpose(1, 2, 0, 3).reshape(count, width, -1)
+
     # A linear parameter takes a long step, which rounding cannot swamp. Others need a short one.
-    wanted = np.where(is_linear, 1e8, 1e-4)
+    nudges, wanted = (
+        1e-6 * np.where(anchors == 0, 1, np.abs(anchors)),
+        np.where(is_linear, 1e8, 1e-4),
+    )
     for attempt in range(4):
-        nudged = (anchors[:, None] + nudges[:, None] * np.eye(width)).reshape(-1, width)
-        moved = formula.differences(nudged, points.columns).reshape(len(here), count, width, -1)
-        responses = (moved - here[:, :, None]) * (np.sqrt(nearness) / slopes)[:, :, None]
-        # A row that is beyond a domain's edge, or soon will be, says nothing of a step's size.
-        responses[~(np.abs(responses) < np.where(is_linear, np.inf, 1e100)[:, None])] = 0
-        responses = responses.transpose(1, 2, 0, 3).reshape(count, width, -1)
-        sizes = np.linalg.norm(responses, axis=2)
+        responses = responses_to(nudges)
+        sizes = np.nan_to_num(np.linalg.norm(responses, axis=2), posinf=0)
         ratios = np.where(sizes > 0, wanted / sizes, 1).clip(1e-4, np.where(is_linear, 1e30, 1e4))
         if attempt == 3 or (np.abs(np.log10(ratios)) < 1.5).all():
             break
         nudges = nudges * ratios
     reach = np.where(sizes > 0, nudges / sizes, 0)
-    # No step may change a nonlinear parameter by more than a few times its own size.
-    stiffness = np.where(
-        is_linear, 1e-10, reach / (3 * np.maximum(np.abs(anchors), reach) + 1e-300)
-    )
-    stiffness[sizes == 0] = 1
-    responses /= np.where(sizes > 0, sizes, 1)[..., None]
-    stacked = np.concatenate([responses, stiffness[:, None] * np.eye(width)], axis=2)
-    directions, strengths, parts = np.linalg.svd(stacked, full_matrices=False)
-    is_felt = np.linalg.norm(parts[..., :-width], axis=2) > 1e-3
+    responses = np.where(sizes[..., None] > 0, responses / sizes[..., None], 0)
+    padded = np.concatenate([responses, np.zeros((count, width, width))], axis=2)
+    directions, strengths, _ = np.linalg.svd(padded, full_matrices=False)
+    # A direction is felt if it moves an edge by more than the error of the differences.
+    is_felt = strengths > np.where(is_linear, 1e-13, 1e-6) @ np.abs(directions)
     is_loose = ((np.abs(directions) > 0.01) & ~is_felt[:, None]).any(axis=2)
-    return scales, reach[..., None] * directions * (is_felt / strengths)[:, None], is_loose
+    # No step may change a nonlinear parameter by more than a few times its own size.
+    stiffness = np.where(is_linear, 0, reach / (3 * np.maximum(np.abs(anchors), reach) + 1e-300))
+    lengths = np.hypot(strengths, np.linalg.norm(stiffness[..., None] * directions, axis=1))
+    return (
+        scales,
+        reach[..., None] * directions * np.where(is_felt, 1 / lengths, 0)[:, None],
+        is_loose,
+    )

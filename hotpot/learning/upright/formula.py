@@ -15,6 +15,7 @@ from hotpot_core import (
     comparisons,
     evaluator,
     joined,
+    may_break,
     nonzero_guards,
     y,
 )
@@ -36,7 +37,12 @@ class Formula:
             self.expressions = [each.gts - each.lts for each in comparisons(shape.expr)]
         elif shape.has_closed_form:
             self.expressions = [shape.expr - y]
-        self.is_linear = self._linear_params()
+        self.is_linear, self.is_bounded = (
+            self._linear_params(),
+            bool(np.isfinite(self.bounds).any()),
+        )
+        self._grid = np.linspace(*self.ends, 65)
+        self._may_break = not shape.is_condition and bool(shape.domain or may_break(shape))
 
     def values(self, candidates: Floats) -> dict[str, Any]:
         return self.shape.defaults | dict(
@@ -45,7 +51,11 @@ class Formula:
 
     def differences(self, candidates: Floats, at: Columns, inset: float = 1e-9) -> Floats:
         """Return them by comparison, candidate and point, ``inset`` scales short of a domain's edge."""
-        values, x = self.values(candidates), at[0][None]
+        # With no free parameter, nothing else gives each candidate its row.
+        values, x = (
+            self.values(candidates),
+            at[0][None].repeat(1 if self.shape.free else len(candidates), axis=0),
+        )
         with np.errstate(all="ignore"):
             if self.shape.is_condition:
                 count = len(self.expressions)
@@ -81,9 +91,9 @@ class Formula:
 
     def is_broken(self, candidates: Floats) -> Any:
         """Return which curves have a pole or an undefined end among the data."""
-        if self.shape.is_condition:
+        if not self._may_break:
             return False
-        values, grid = self.values(candidates), np.linspace(*self.ends, 65)
+        values, grid = self.values(candidates), self._grid
         guards = nonzero_guards(self.shape.expr) if self.expressions else ()
         with np.errstate(all="ignore"):
             low, high = self.shape.interval.edges(values)

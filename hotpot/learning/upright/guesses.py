@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import spread_rows
+from hotpot.learning.family import nearest_of_other_class, spread_rows
 from hotpot.learning.upright.formula import Formula
 from hotpot_core import Floats, Points, evaluator, x, y
 
@@ -53,18 +53,14 @@ class _Walk:
         self.values: dict[str, Any] = {n: v for n, v in defaults.items() if n not in self.params}
         rows = spread_rows(points, (np.arange(_PROBES) + 0.5) / _PROBES)
         self.probes = {"x": points.columns[0][rows], "y": points.columns[1][rows]}
-        z = points.plane
-        apart = np.where(
-            points.is_positive == points.is_positive[:, None], np.inf, np.abs(z - z[:, None])
-        )
-        self.rivals, self.gaps = apart.argmin(axis=1), apart.min(axis=1)
+        self.partners, self.gaps = nearest_of_other_class(points)
 
     def move_anchors(self) -> None:
         """Pick a place for each candidate: a row or, more often, a gap between the classes."""
         rows, other = spread_rows(self.points, self.random.random((2, *self.size)))
         is_gap = self.random.random(self.size) < 0.6
         rows = np.where(is_gap & (self.gaps[other] < self.gaps[rows]), other, rows)
-        ends = np.where(is_gap, self.rivals[rows], rows)
+        ends = np.where(is_gap, self.partners[rows], rows)
         self.anchors = {
             name: c[rows] / 2 + c[ends] / 2
             for name, c in zip("xy", self.points.columns, strict=True)

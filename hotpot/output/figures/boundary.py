@@ -258,7 +258,16 @@ def _label_fields(
                 for mask in (grid == code, is_free & (grid == code))
             )
             (across,), (up,) = view.features(
-                shares.ravel()[[np.argmax(np.minimum(clear, 6) + np.minimum(room, 5) + room / 20)]]
+                shares.ravel()[
+                    [
+                        np.argmax(
+                            np.minimum(clear, 5)
+                            + np.minimum(room, 5)
+                            + room / 20
+                            - 8 * np.abs(shares - 0.5 - 0.5j)
+                        )
+                    ]
+                ]
             )
             backing = {
                 "facecolor": matplotlib.rcParams["axes.facecolor"]

@@ -161,7 +161,12 @@ class Writer:
             return value < 0, self.number(abs(value))
         if expr.is_Add:
             parts = [self.signed(term) for term in self.terms(expr)]
-            if len(parts) == 2 and parts[0][0] and not parts[1][0]:  # 1 - x, not -x + 1
+            # 1 - x and 1 + exp(x), not -x + 1 and exp(x) + 1
+            if (
+                len(parts) == 2
+                and not parts[1][0]
+                and (parts[0][0] or (1 in expr.args and expr.has(sp.exp)))
+            ):
                 parts.reverse()
             return parts[0] if len(parts) == 1 else (False, self.sum(parts))
         if expr.is_Mul or is_reciprocal(expr):

@@ -83,7 +83,7 @@ def _constants(region: Region) -> dict[str, Any]:
     return {
         **region.frame._asdict(),
         "height": region.height,
-        "values": region.values,
+        "values": dict(sorted(region.values.items())),
         "scales": region.scales,
     }
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 import hotpot
-from hotpot import progress
-from support import CURVES, clouds
+from hotpot.learning import progress
+from support import SHAPES, clouds
 
 
 def test_the_table_is_ranked_beside_its_baselines():
     X, y = hotpot.make_hotpot(250, "wave", noise=0.02, random_state=0)
     table = hotpot.compare(X, y)
-    assert {row.name for row in table} == {*CURVES, "logistic regression", "majority class"}
+    assert {row.name for row in table} == {*SHAPES, "logistic regression", "majority class"}
     assert [row.accuracy for row in table] == sorted((row.accuracy for row in table), reverse=True)
     assert table[0].name == table.best.name == hotpot.fit(X, y, "auto").boundary.name == "wave"
     assert table["majority class"].balanced_accuracy == 0.5

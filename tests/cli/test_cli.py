@@ -9,7 +9,7 @@ from PIL import Image
 
 import hotpot
 from hotpot.cli import app
-from support import CURVES, PENGUINS, demarcated
+from support import PENGUINS, SHAPES, demarcated
 
 COMMANDS = [command.name or command.callback.__name__ for command in app.registered_commands]
 
@@ -57,8 +57,8 @@ def test_compare(cli):
 
 def test_list_and_show(cli):
     rows = cli("list", "--plot", "gallery.png").out.splitlines()[1:]
-    assert [row.split()[:2] for row in rows] == [[name, "proved"] for name in CURVES]
-    assert "hotpot-boundary-taichi 0.1.0" in rows[CURVES.index("taichi")]
+    assert [row.split()[:2] for row in rows] == [[name, "proved"] for name in SHAPES]
+    assert "hotpot-boundary-taichi 0.1.0" in rows[SHAPES.index("taichi")]
     assert "b = 0.2, fixed" in cli("show", "sigmoid").out
     assert cli("show", "parabola", "--latex").out == "f(x) = x^{2}\n"
 

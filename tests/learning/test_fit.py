@@ -1,4 +1,6 @@
+import copy
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import hotpot
-from hotpot.learn import everything
+from hotpot.learning import two_classes
 from support import CURVES, brute_force, clouds, demarcated, is_below, shared_data
 
 X, Y = clouds()
@@ -51,7 +53,10 @@ def test_the_placement_means_what_the_docs_say(scale):
         return at.height * np.hypot((u - at.shift) / at.width, k) + at.offset
 
     z = (X - at.centre) / at.scale
-    assert np.mean(is_below(z, placed, model.angle) == model.predict(X)) in (0, 1)
+    assert np.array_equal(
+        is_below(z, placed, model.angle), model.predict(X) == model.steps[0].label
+    )
+    assert np.mean(model.predict(X) == Y) > 0.8
     assert model.accuracy * len(Y) >= brute_force(z, Y, placed) - 1e-9
 
 
@@ -77,7 +82,8 @@ def test_never_below_the_majority(seed):
 @pytest.mark.parametrize("count", [1, 30])
 def test_a_descent_that_ends_below_the_majority_is_replaced(monkeypatch, tmp_path, flip, count):
     # A curve through the middle of the data cannot leave a rare class alone on one side.
-    monkeypatch.setattr(everything, "_best_state", lambda *_: np.array([0, 0, 0, 1, 0, 1, 0.0]))
+    middle = np.array([0, 0, 0, 0.7, 0, 1, -3])
+    monkeypatch.setattr(two_classes, "sharpened", lambda found, _: replace(found, state=middle))
     y = (np.arange(len(X)) < count) ^ flip
     model = hotpot.fit(X, y)
     assert model.placement.height == 0
@@ -200,7 +206,7 @@ def with_cell(value):
         ({"X": [], "y": []}, "no rows"),
         ({"y": Y[1:]}, "differ in length"),
         ({"y": Y | True}, "one class"),
-        ({"y": np.arange(400) % 3}, "3 classes"),
+        ({"y": np.arange(400)}, "400 different labels.*an ID"),
         ({"y": np.where(Y, 1, np.nan)}, "missing label"),
         ({"y": np.where(Y, "a", None)}, "missing label"),
         ({"y": pd.array(np.where(Y, "a", None), dtype="string")}, "missing label"),
@@ -255,8 +261,8 @@ def test_a_model_does_not_follow_later_changes_to_the_array(n):
     model, before = hotpot.fit(points, y), points.copy()
     points[:] = 0
     assert np.array_equal(model.predict(), model.predict(before))
-    columns = tuple(before.T)
-    assert np.array_equal(model.printed.is_second(model.printed.margin(columns)), model.predict())
+    assert np.array_equal(model.predict_proba(), model.predict_proba(before))
+    assert model.equation() == hotpot.fit(before, y).equation()
 
 
 @pytest.mark.parametrize("flip", [False, True])
@@ -282,11 +288,24 @@ def test_probabilities_are_calibrated():
     assert log_loss(truth, chances) < log_loss(truth, peer)
 
 
-def test_models_pickle():
-    model = hotpot.fit(*demarcated(), "a/(x - b) + c", "params", domain="x < b")
-    twin = pickle.loads(pickle.dumps(model))
-    assert twin.equation() == model.equation()
-    assert np.array_equal(twin.predict_proba(), model.predict_proba())
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_pickle_holds_no_training_rows(wrap):
+    (points, y), options = demarcated(), {"boundary": "y = a/(x - b) + c", "domain": "x < b"}
+    fitted = (
+        hotpot.HotpotClassifier(**options).fit(points, y)
+        if wrap
+        else hotpot.fit(points, y, **options)
+    )
+    content = pickle.dumps(fitted)
+    inner = np.sort(points, axis=0)[1:-1].ravel()
+    assert not any(z.tobytes() in content or z.tobytes()[::-1] in content for z in inner)
+    twin = pickle.loads(content)
+    assert np.array_equal(twin.predict_proba(points), fitted.predict_proba(points))
+    model, twin = (fitted.model_, twin.model_) if wrap else (fitted, twin)
+    assert twin.report() == model.report()
+    with pytest.raises(hotpot.InputError, match="no training rows"):
+        twin.predict()
+    assert np.array_equal(copy.deepcopy(model).predict(), y)
 
 
 def test_the_library_prints_nothing(capsys):

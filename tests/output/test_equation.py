@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 
 import hotpot
-from support import CURVES, clouds, demarcated
+from support import SHAPES, blobs, clouds, demarcated
 
 READER = {
     **{name: getattr(math, name) for name in ("sqrt", "sin", "log10", "asinh", "pi")},
@@ -18,16 +18,17 @@ READER = {
 
 def follow(equation, X):
     """Classify as a reader would, from nothing but the printed text."""
-    first, second, *definitions = equation.splitlines()
-    below, condition = re.fullmatch(r"(\S+) +if (.*)", first).groups()
-    steps = compile("\n".join(line[6:] for line in definitions), "rule", "exec")
+    clauses, _, definitions = equation.partition("\nwhere ")
+    *tests, last = (line.split(maxsplit=2) for line in clauses.splitlines())
+    steps = compile(re.sub(r"\n +", "\n", definitions), "rule", "exec")
+    conditions = [(label, compile(text, "rule", "eval")) for label, _, text in tests]
     for x1, x2 in X.tolist():
         names = {**READER, "x1": x1, "x2": x2}
         exec(steps, names)
-        yield below if eval(condition, names) else second.split()[0]
+        yield next((label for label, holds in conditions if eval(holds, names)), last[0])
 
 
-@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("name", SHAPES)
 @pytest.mark.parametrize("learn", ["all", "angle"])
 @pytest.mark.parametrize("offset", [0, 2015, 1e9])
 def test_the_printed_rule_flips_no_training_row(name, learn, offset):
@@ -88,7 +89,7 @@ def test_names_are_not_taken_for_maths():
     assert "\x1b" not in str(hotpot.fit(X, np.where(y, "\x1b[2J", "b")))
 
 
-@pytest.mark.parametrize("name", [*CURVES, "abs(x)^p"])
+@pytest.mark.parametrize("name", [*SHAPES, "abs(x)^p"])
 @pytest.mark.parametrize("offset", [0, 12500, 1e9])
 def test_expr_is_positive_on_the_second_class(name, offset):
     X, y = clouds()
@@ -137,3 +138,63 @@ def test_the_report_flags_a_parameter_at_its_bound():
 def test_a_notebook_shows_the_equation():
     model = hotpot.fit(*clouds())
     assert model._repr_latex_() == f"$${model.latex()}$$"
+
+
+@pytest.mark.parametrize("name", [*SHAPES, "y = a*x^2 + b*x + c", "x > a and y > b"])
+@pytest.mark.parametrize("axes", ["linear", "log"])
+def test_on_few_rows_the_printed_rule_agrees_across_the_box(name, axes):
+    X, y = clouds(n=20)
+    model = hotpot.fit(X, np.where(y, "high", "low"), name, axes=axes)
+    box = np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), (6000, 2))
+    assert list(follow(model.equation(), X)) == model.predict().tolist()
+    assert np.mean(list(follow(model.equation(), box)) == model.predict(box)) >= 0.999
+
+
+def test_a_rule_of_several_steps_reads_as_it_predicts():
+    X, y = blobs(4, spread=0.5)
+    model = hotpot.fit(X, y)
+    assert list(follow(model.equation(), X)) == model.predict().tolist()
+
+
+@pytest.mark.parametrize(
+    ("truth", "options", "pattern"),
+    [
+        (lambda x, y: y > 247 * x + 3, {}, r"x2 [<>]=? 24\d(\.\d+)?\*x1 \+ [\d.]+"),
+        (lambda x, y: y > 247 * x + 3, {"learn": "angle"}, r"x2 [<>]=? [\d.]+\*x1 [-+] [\d.]+"),
+        (
+            lambda x, y: y > 90 * x**2,
+            {"axes": "log"},
+            r"log10\(x2\) [<>]=? [\d.]+\*log10\(x1\) \+ 1\.9\d*",
+        ),
+        (lambda x, y: x > 1.5, {}, r"x1 [<>]=? .*1\.[45]\d*.*"),
+    ],
+)
+def test_a_straight_line_is_solved(truth, options, pattern):
+    X = np.random.default_rng(0).uniform([0.2, 10], [3, 600], (3000, 2))
+    first, _ = hotpot.fit(X, truth(*X.T), "line", **options).equation().splitlines()
+    assert re.fullmatch(pattern, first.partition(" if ")[2])
+
+
+@pytest.mark.parametrize(
+    ("boundary", "options", "text"),
+    [
+        ("sigmoid", {}, "1/(1 + exp(-u))"),
+        ("wave", {}, "sin(u)"),
+        ("parabola", {}, " u**2\n"),
+        ("y = 299.75*x - 0.05", {}, "299.75*x1 - 0.05\n"),
+        (
+            "y = a*x^p + 2*b*x^(2*q)",
+            {"params": {"a": 1, "p": 1, "b": 0.2, "q": 1}},
+            "0.4*x1**2 + x1\n",
+        ),
+    ],
+)
+def test_constants_are_folded(boundary, options, text):
+    assert text in hotpot.fit(*clouds(), boundary, **options).equation()
+
+
+def test_a_parameter_has_one_value_in_the_report():
+    model = hotpot.fit(*demarcated(), "y = a/(x - b) + c", domain="x < b")
+    a, b, c = re.findall(r"^  [abc] = (.*)", model.report(), re.M)
+    assert f"{a}/(x1 - {b}) + {c}\n" in model.report()
+    assert max(map(len, (a, b, c))) <= 7

@@ -79,3 +79,39 @@ def test_a_power_law_is_a_line_on_log_axes():
     assert "log10(x2) <= 0.5" in model.equation() or "log10(x2) <= 0.4" in model.equation()
     with pytest.raises(hotpot.InputError, match="asinh"):
         model.predict([[0, 1]])
+
+
+@pytest.mark.parametrize("constant", [1.38e-23, 8.314, 6.02e23])
+def test_the_size_of_a_constant_does_not_matter(constant):
+    X = np.random.default_rng(0).uniform([280, 0], [400, 15], (800, 2))
+    model = hotpot.fit(X, X[:, 1] > 1e6 * np.exp(-4350 / X[:, 0]), f"y = A*exp(-E/({constant}*x))")
+    assert model.accuracy == 1
+    assert model.params["E"] / constant == pytest.approx(4350, rel=0.03)
+
+
+def test_a_phase_comes_out_within_a_turn():
+    X = np.random.default_rng(0).uniform([1980, 2], [2030, 8], (800, 2))
+    model = hotpot.fit(X, X[:, 1] > 2 * np.sin(0.6 * X[:, 0]) + 5, "y = A*sin(w*x + phi) + c")
+    assert model.accuracy > 0.99
+    assert abs(model.params["phi"]) <= np.pi
+
+
+def test_of_equally_good_values_a_central_one_is_returned():
+    X = np.random.default_rng(0).uniform(0, 1, (300, 2))
+    y = X[:, 1] > 0.3
+    X[y, 1] += 1
+    assert hotpot.fit(X, y, "y = c").params["c"] == pytest.approx(0.8, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("boundary", "is_upright"),
+    [
+        ("y = a*x + b", True),
+        ("f(x) = a*x + b", True),
+        ("y > a*x + b", True),
+        ("a*x + b", False),
+        ("ellipse", False),
+    ],
+)
+def test_an_equation_or_a_condition_is_in_the_users_units(boundary, is_upright):
+    assert (hotpot.fit(*demarcated(n=99), boundary).placement.scale == (1, 1)) == is_upright

@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 import hotpot
-from hotpot_core import registry
-from support import CURVES, ROOT, clouds, demarcated
+from hotpot_core import discovery
+from support import ROOT, SHAPES, clouds, demarcated
 
 X, Y = clouds()
 VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
 
 
-@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("name", SHAPES)
 @pytest.mark.parametrize("labels", [("身長", "b"), (99, 100), (False, True), (0.5, 1.0)])
 def test_a_saved_model_is_whole_without_its_plugin(tmp_path, monkeypatch, name, labels):
     model = hotpot.fit(X, np.take(labels, Y), name, axes=("log", "linear"))
     model.save(tmp_path / "a.json")
-    monkeypatch.setattr(registry, "registry", None)
+    monkeypatch.setattr(discovery, "registry", None)
     twin = hotpot.load(tmp_path / "a.json")
     assert twin.boundary == model.boundary
     assert twin.predict(X).dtype == model.predict().dtype
@@ -56,7 +56,7 @@ def changed(**fields):
         (lambda: " " * 2_000_000, "limit"),
         (lambda: '{"a": 1}', "not a hotpot model"),
         (lambda: "[1]", "not a hotpot model"),
-        (lambda: changed(version=2), "newer"),
+        (lambda: changed(version=3), "newer"),
         (lambda: changed(classes=["a", "a"]), "two labels"),
         (lambda: changed(features="ab"), "two names"),
         (lambda: changed(rule={}), "missing"),

@@ -1,0 +1,105 @@
+import json
+
+import numpy as np
+import pytest
+
+import hotpot
+from support import PENGUINS, blobs, is_below, shared_table
+
+X, Y = blobs(2, n=150, spread=1)
+
+
+@pytest.mark.parametrize(
+    "shape", ["sigmoid", "ellipse", "y = a*x + b", "x > a and y < b", "y = a*exp(x/b)"]
+)
+@pytest.mark.parametrize("positive", ["a", "b"])
+@pytest.mark.parametrize(
+    ("measure", "opposite"),
+    [("sensitivity", "specificity"), ("specificity", "sensitivity"), ("precision", "sensitivity")],
+)
+def test_a_target_is_met_with_little_to_spare(shape, positive, measure, opposite):
+    model = hotpot.fit(X, Y, shape, positive=positive, target=f"{measure} >= 0.95")
+    result = model.evaluate(X, Y)
+    assert 0.95 <= getattr(result, measure) < 0.97
+    assert getattr(result, opposite) > 0.4
+    assert np.array_equal(model.predict_proba()[:, 1] > 0.5, model.predict() == "b")
+    names = {}
+    exec(model.export("python"), names)
+    assert np.array_equal(names["predict"](*X.T), model.predict())
+
+
+def test_the_angle_alone_meets_a_target_as_well_as_brute_force():
+    points, y = hotpot.make_hotpot(150, noise=0.2, random_state=0)
+    model = hotpot.fit(points, y, learn="angle", scale=False, positive=1, target="recall ≥ 80%")
+    called = is_below(points, model.boundary, np.linspace(0, 360, 5000)[:, None])
+    called = np.vstack([called, ~called])
+    best = (~called[:, y == 0]).mean(axis=1)[called[:, y == 1].mean(axis=1) >= 0.8].max()
+    result = model.evaluate(points, y)
+    assert result.sensitivity >= 0.8
+    assert result.specificity >= best - 1e-12
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "measure", "least"),
+    [
+        ("sdss_quasar", {"positive": "quasar", "target": "purity >= 0.95"}, "sensitivity", 0.55),
+        (
+            "pancreas",
+            {"positive": "cancer", "target": "sensitivity >= 0.9", "axes": "log"},
+            "specificity",
+            0.74,
+        ),
+    ],
+)
+def test_real_targets(name, options, measure, least):
+    table = shared_table(f"real/{name}")
+    assert getattr(hotpot.fit(*table, **options).evaluate(*table), measure) >= least
+
+
+def test_the_weights_of_rows_count_and_those_of_classes_do_not():
+    weights = 1 + 5 * (X[:, 0] > 44)
+    options = {"positive": "b", "target": "PPV >= 0.9", "class_weight": {"b": 3}}
+    assert (
+        0.9
+        <= hotpot.fit(X, Y, sample_weight=weights, **options)
+        .evaluate(X, Y, sample_weight=weights)
+        .precision
+        < 0.92
+    )
+
+
+def test_the_band_goes_with_the_target():
+    model = hotpot.fit(X, Y, "y = a*x + b", positive="a", target="completeness >= 0.97")
+    agreement = model.uncertainty().agreement(X)
+    assert np.mean(agreement < 0.5) < 0.05 < np.mean(agreement < 0.95)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"target": "precision >= 0.9", "positive": 1}, r"cannot be met.* is 0\.500"),
+        ({"target": "precision >= 0.9"}, "needs a positive class"),
+        ({"target": "recal >= 0.9"}, "Did you mean 'recall'"),
+        ({"target": "recall >= 90"}, "at most 1"),
+        ({"target": 0.9}, "must be like"),
+    ],
+)
+def test_a_target_that_is_refused(options, cause):
+    with pytest.raises(hotpot.InputError, match=cause):
+        hotpot.fit(np.vstack([X, X]), np.arange(2 * len(X)) // len(X), **options)
+
+
+def test_the_command_says_what_it_comes_to_on_new_rows(cli):
+    options = (
+        "fit",
+        PENGUINS,
+        "--boundary",
+        "line",
+        "--positive",
+        "chinstrap",
+        "--target",
+        "recall>=.9",
+    )
+    result = json.loads(cli(*options, "--json").out)
+    assert result["sensitivity"] >= 0.9
+    assert f"cross-validated sensitivity  {result['cv']['sensitivity']:.3f}" in cli(*options).out

@@ -1,0 +1,104 @@
+"""A small, seeded case of what tests/benchmarks/intervals.py measures."""
+
+import json
+import pickle
+import re
+
+import numpy as np
+import pytest
+
+import hotpot
+from benchmarks.intervals import FORMULAS, NOISES, delta_method, sample
+from hotpot.learning import uncertainty
+from support import blobs, shared_table
+
+LINE = "y = a*x + b"
+
+
+def test_intervals_hold_the_truth():
+    held = []
+    for seed, (formula, noise) in enumerate([(f, n) for f in FORMULAS for n in NOISES] * 2):
+        doubt = hotpot.fit(*sample(formula, noise, seed), formula).uncertainty(0.9)
+        assert (doubt.converged, doubt.warnings) == (True, [])
+        held += [
+            low <= FORMULAS[formula][0][name] <= high for name, (low, high) in doubt.params.items()
+        ]
+    assert np.mean(held) >= 0.75
+
+
+@pytest.mark.parametrize("rows", [500, 2000, 50_000])
+def test_they_are_as_wide_as_logistic_regressions(rows):
+    X, y = sample(LINE, "blurred", 0, rows)
+    widths = np.ptp(list(hotpot.fit(X, y, LINE).uncertainty().params.values()), axis=1)
+    assert widths == pytest.approx(delta_method(X, y), rel=0.25)
+
+
+def test_kauffmanns_values_lie_within():
+    model = hotpot.fit(*shared_table("real/bpt_eco"), "y = a/(x - b) + c", domain="x < b")
+    found = model.uncertainty().params
+    assert all(
+        found[n][0] < value < found[n][1] for n, value in {"a": 0.61, "b": 0.05, "c": 1.3}.items()
+    )
+    assert np.ptp(found["a"]) < 0.35
+    assert model.params["a"] == pytest.approx(0.61, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("shape", "learn"), [("sigmoid", "all"), ("ellipse", "all"), ("sigmoid", "angle")]
+)
+def test_the_band_holds_a_planted_boundary(shape, learn):
+    X, y = hotpot.make_hotpot(400, shape, angle=0, noise=0.05, random_state=0)
+    t = np.linspace(-0.9, 0.9, 40)
+    edge = (
+        (np.cos(3.4 * t), np.sin(3.4 * t) / 2)
+        if shape == "ellipse"
+        else (t, hotpot.get_boundary(shape)(t))
+    )
+    doubt = hotpot.fit(X, y, shape, learn, scale=learn == "all").uncertainty()
+    assert np.mean(doubt.agreement(np.transpose(edge)) <= 0.95) >= 0.7
+    assert np.mean(doubt.agreement(X) > 0.95) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("formula", "loose"),
+    [("y = a*x + b + c", "bc"), ("y = a*c*x + b", "ac"), ("y < a*x + b and x < d", "d")],
+)
+def test_a_parameter_that_the_data_do_not_bound(formula, loose):
+    doubt = hotpot.fit(*sample(LINE, "blurred", 0), formula).uncertainty()
+    assert {name for name, ends in doubt.params.items() if np.isinf(ends).any()} == set(loose)
+    assert f"The data do not bound {', '.join(loose)}." in str(doubt)
+
+
+def test_a_sampler_that_has_not_converged_gives_no_interval(monkeypatch):
+    monkeypatch.setattr(uncertainty, "_MOST_STEPS", 400)
+    model = hotpot.fit(*sample(LINE, "blurred", 0), LINE + " + c*sin(w*x)")
+    doubt = model.uncertainty()
+    assert not doubt.converged
+    assert np.isinf(list(doubt.params.values())).all()
+    assert "has not converged" in model.report()
+    assert " to " not in str(doubt).partition("The sampler")[0] + doubt.latex()
+
+
+def test_a_saved_model_keeps_what_was_found(tmp_path):
+    X, y = blobs(n=25, spread=0.5)
+    model = hotpot.fit(X, y, LINE)
+    model.save(tmp_path / "bare.json")
+    doubt = model.uncertainty(0.8)
+    assert doubt.steps == hotpot.fit(X[::-1], y[::-1], LINE).uncertainty(0.8).steps
+    model.save(tmp_path / "m.json")
+    for twin in (hotpot.load(tmp_path / "m.json"), pickle.loads(pickle.dumps(model))):
+        assert twin.report() == model.report()
+        assert np.array_equal(twin.uncertainty().agreement(X), doubt.agreement(X))
+    with pytest.raises(hotpot.InputError, match="--intervals"):
+        hotpot.load(tmp_path / "bare.json").uncertainty()
+
+
+def test_the_command(cli, tmp_path):
+    X, y = sample(LINE, "blurred", 0)
+    np.savetxt(tmp_path / "t.csv", np.column_stack([X, y]), delimiter=",")
+    options = ("fit", "t.csv", "--boundary", LINE, "--no-cv", "--intervals")
+    out = cli(*options, "-o", "m.json").out
+    low, high = json.loads(cli(*options, "--json").out)["intervals"]["a"]
+    for text in (out, cli("report", "m.json").out):
+        assert re.search(rf"a = 0\.\d\d \({low:.2f} to {high:.2f}\)", text)
+        assert rf"${low:.2f}$ to ${high:.2f}$ \\" in text

@@ -1,0 +1,88 @@
+"""Each layer imports only those beneath it, inside functions too."""
+
+import ast
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+import pytest
+
+import hotpot_core
+from support import ROOT, SHAPES
+
+LAYERS = ["rules", "data", "measuring", "learning", "output", "api", "tables", "cli"]
+CORE_MAY_USE = {"hotpot_core", "pluggy", "numpy", "scipy", "sympy", "mpmath"}
+
+
+def nodes(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        yield from ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+
+
+def imported(folder):
+    """Return the dotted name of everything that a folder imports, apart from Python's own."""
+    names = set()
+    for node in nodes(folder):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            names |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return {name for name in names if name.split(".")[0] not in sys.stdlib_module_names}
+
+
+def packages(folder):
+    return {name.split(".")[0] for name in imported(folder)}
+
+
+def test_every_folder_is_a_layer():
+    assert {path.parent.name for path in (ROOT / "hotpot").glob("*/*.py")} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_none_above_it(layer):
+    used = {
+        name.split(".")[1] for name in imported(f"hotpot/{layer}") if name.startswith("hotpot.")
+    }
+    assert layer in used
+    assert used <= set(LAYERS[: LAYERS.index(layer) + 1])
+
+
+def test_the_core_keeps_to_its_allowed_imports():
+    assert "sympy" in packages("hotpot_core") <= CORE_MAY_USE
+
+
+def test_only_what_the_core_exports_is_used():
+    used = {name.partition(".")[2] for name in imported("hotpot") if name.startswith("hotpot_core")}
+    assert "Boundary" in used <= set(hotpot_core.__all__)
+
+
+def test_plugins_import_only_the_core():
+    assert packages("plugins") == {"hotpot_core", "pytest"}
+
+
+def test_what_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["astro"]
+    declared = {each.partition(">")[0] for each in wanted}
+    for name in (packages("hotpot") | packages("hotpot_core")) - {"hotpot", "hotpot_core"}:
+        assert packages_distributions()[name][0].lower() in declared
+
+
+def test_neither_package_names_a_plugin_or_executes_text():
+    for node in (*nodes("hotpot"), *nodes("hotpot_core")):
+        if isinstance(node, ast.Constant):
+            assert node.value not in set(SHAPES) - {"sigmoid"}
+        name = getattr(node, "id", None) or getattr(node, "attr", None)
+        assert name not in {"eval", "exec", "sympify", "parse_expr", "lambdify"}
+
+
+def test_listing_curves_is_light_and_runs_no_proof():
+    script = """
+import sys, hotpot, hotpot_core.proofs.check as check
+check._judge = None
+assert "taichi" in hotpot.list_boundaries() and hotpot.fit and hotpot.load
+print({"sklearn", "matplotlib", "pandas", "scipy", "typer", "rich"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
