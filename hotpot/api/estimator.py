@@ -1,6 +1,7 @@
 """hotpot as a scikit-learn classifier."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -128,7 +129,8 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         if frame := as_frame(X):
             if reset and len(frame.keys) < 2:
                 raise InputError(f"X must have two columns or more, but has {len(frame.keys)}.")
-            validate_data(self, X, reset=reset, skip_check_array=True)
+            if not isinstance(X, Mapping):  # scikit-learn knows nothing of a dict of columns
+                validate_data(self, X, reset=reset, skip_check_array=True)
             return frame
         # With the features named, the other columns may have gaps.
         checked = validate_data(

@@ -5,7 +5,7 @@ flipped, which bounds the harm that any one row can do. A state is a family's co
 the log of the sharpness, then the log-odds of a random label.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +78,17 @@ class Likelihood:
         seen = information[np.ix_(free, free)] - np.diag(self.precision[free])
         gains = np.linalg.eigvalsh(np.nan_to_num(seen / np.sqrt(np.outer(prior, prior))))
         return float(loss + np.log1p(gains.clip(0)).sum() / 2)
+
+    def steps_about(self, state: Floats, count: int, random: np.random.Generator) -> Floats:
+        """Draw steps from an optimum to states about as likely, by Laplace's approximation."""
+        free, steps = np.flatnonzero(self.precision), np.zeros((count, len(state)))
+        with np.errstate(all="ignore"):
+            information = np.nan_to_num(self.expanded(state[None])[2][0][np.ix_(free, free)])
+        sizes, directions = np.linalg.eigh(information + np.eye(len(free)))
+        # The symmetric root does not depend on the signs that eigh gives the directions.
+        root = directions / np.sqrt(sizes.clip(1)) @ directions.T
+        steps[:, free] = random.standard_normal((count, len(free))) @ root
+        return steps
 
     def errors(self, states: Floats) -> Floats:
         """Return the weight that each state gets wrong."""
@@ -181,6 +192,9 @@ class Estimate:
     @property
     def located(self) -> Located:
         return self.family.located(self.theta)
+
+    def moved_to(self, theta: Floats) -> "Estimate":
+        return replace(self, state=np.append(theta, self.state[SHARPNESS:]))
 
     def margin(self, points: Points) -> Floats:
         with np.errstate(all="ignore"):

@@ -22,15 +22,7 @@ class Ensemble:
         self.likelihood, self.random = likelihood, np.random.default_rng(0)
         self.free = np.flatnonzero(likelihood.precision)
         self.bend: Callable[[Floats], Floats] = np.zeros_like
-        with np.errstate(all="ignore"):
-            information = likelihood.expanded(state[None])[2][0][np.ix_(self.free, self.free)]
-        sizes, directions = np.linalg.eigh(np.nan_to_num(information) + np.eye(len(self.free)))
-        steps = np.zeros((walkers, len(state)))
-        steps[:, self.free] = (
-            self.random.standard_normal((walkers, len(self.free)))
-            / np.sqrt(sizes.clip(1))
-            @ directions.T
-        )
+        steps = likelihood.steps_about(state, walkers, self.random)
         least = self._losses(state[None])[0]
         for _ in range(12):  # the quadratic model is too wide at a bound, or for a sharp boundary
             self.states = state + steps

@@ -12,7 +12,8 @@ from hotpot.learning.summary import focused, gridded, merged, standardised
 from hotpot_core import Points
 
 #: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
-_COARSE, _FINE = (15, 260), (40, 1500)
+FINE_ROWS = 1500
+_COARSE, _FINE = (15, 260), (40, FINE_ROWS)
 #: Past this many rows the priors no longer matter, and the losses would only lose digits.
 _MOST_WORTH = 100_000
 #: A start is finished if its loss is within this of the best, or within this share of it.

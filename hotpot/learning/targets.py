@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotpot.learning.family import Family, Located
-from hotpot.learning.likelihood import Estimate
+from hotpot.learning.likelihood import SHARPNESS, Estimate
 from hotpot_core import (
     Floats,
     InputError,
@@ -88,33 +88,49 @@ def sliding_direction(family: Family, theta: Floats, points: Points) -> Floats:
     return np.asarray(np.linalg.solve(stiffness, design @ nearness))
 
 
-def best_slide(
-    family: Family, theta: Floats, direction: Floats, points: Points, target: Target
-) -> float:
-    """Return how far to slide for the most merit, if each row's margin changes at a steady rate."""
+def best_slides(
+    family: Family, thetas: Floats, direction: Floats, points: Points, target: Target
+) -> Floats:
+    """Return how far to slide each boundary for the most merit, if margins change steadily."""
+    at = family.coordinates(points)
     with np.errstate(all="ignore"):
-        here, there = family.margin(
-            np.array([theta, theta + 1e-3 * direction]), family.coordinates(points)
-        )
-        rates = (there - here) / 1e-3
+        here = family.margin(thetas, at)
+        rates = (family.margin(thetas + 1e-3 * direction, at) - here) / 1e-3
         times = -here / rates
-    moving = np.flatnonzero(np.isfinite(times))
-    if not len(moving):
-        return 0.0
-    moving = moving[np.argsort(times[moving])]
-    times, votes = times[moving], points.votes
-    is_called = np.where(np.isfinite(rates) & (rates != 0), rates < 0, here >= 0)
+    is_moving = np.isfinite(times) & np.isfinite(rates)
+    times[~is_moving] = np.nan
+    order, is_called = np.argsort(times), np.where(is_moving, rates < 0, here >= 0)
+    changes = np.take_along_axis(np.where(is_moving, np.sign(rates), 0), order, 1)
     true, false = (
-        weights @ is_called + np.cumsum(np.append(0, (weights * np.sign(rates))[moving]))
-        for weights in (votes.clip(0), (-votes).clip(0))
+        np.cumsum(np.column_stack([is_called @ weights, changes * weights[order]]), axis=1)
+        for weights in (points.votes.clip(0), (-points.votes).clip(0))
     )
-    room = 0.01 * (1 + np.abs(times[[0, -1]]))
-    edges = np.concatenate([times[:1] - room[0], times, times[-1:] + room[1]])
-    middles = edges[:-1] / 2 + edges[1:] / 2
+    # Rows that do not move come last, and take the time of the last one that does.
+    times = np.nan_to_num(np.fmax.accumulate(np.take_along_axis(times, order, 1), axis=1))
+    first, last = times[:, :1], times[:, -1:]
+    edges = np.hstack([first - 0.01 * (1 + np.abs(first)), times, last + 0.01 * (1 + np.abs(last))])
+    middles = edges[:, :-1] / 2 + edges[:, 1:] / 2
     is_gap = np.diff(edges) > 1e-9 * (np.abs(middles) + 1e-3)
     merits = np.where(is_gap, target.merit(true, false, points.class_weights), -1)
-    best = np.flatnonzero(merits == merits.max())
-    return float(middles[best[np.abs(middles[best]).argmin()]])
+    lengths = np.where(merits == merits.max(axis=1, keepdims=True), np.abs(middles), np.inf)
+    return np.take_along_axis(middles, lengths.argmin(axis=1)[:, None], 1)
+
+
+def bettered(estimate: Estimate, steps: Floats, points: Points, target: Target) -> Estimate:
+    """Take steps from a boundary, slide each result to the target, and return the best.
+
+    The likelihood is only a stand-in for the target, and leaves a few rows to be won.
+    """
+    family, thetas = estimate.family, estimate.theta + steps[:, :SHARPNESS]
+    direction = sliding_direction(family, estimate.theta, points)
+    for _ in range(2):
+        thetas += direction * best_slides(family, thetas, direction, points, target)
+    thetas = np.vstack([estimate.theta, thetas[family.is_allowed(thetas)]])
+    with np.errstate(all="ignore"):
+        margins = family.margin(thetas, family.coordinates(points))
+    true, false = ((margins >= 0) @ (way * points.votes).clip(0) for way in (1, -1))
+    merits = np.where(np.isnan(margins).any(axis=1), -1, target.merit(true, false, points.class_weights))
+    return estimate.moved_to(thetas[merits.round(11).argmax()])
 
 
 def slid(
@@ -129,9 +145,9 @@ def slid(
     best, stride = (target.merit_of(locate(estimate), points), estimate), 1.0
     for _ in range(_MOST_SLIDES if family.precision.any() else 0):
         direction = sliding_direction(family, estimate.theta, summary)
-        distance = best_slide(family, estimate.theta, direction, points, target)
+        [distance] = best_slides(family, estimate.theta[None], direction, points, target)
         theta = (estimate.theta + stride * distance * direction).clip(family.lowest, family.highest)
-        moved = replace(estimate, state=np.append(theta, estimate.state[len(theta) :]))
+        moved = estimate.moved_to(theta)
         merit = (
             -1.0
             if np.any(family.is_broken(theta[None]))

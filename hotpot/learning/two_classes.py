@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 import sympy as sp
@@ -16,8 +17,9 @@ from hotpot.learning.angle import (
 from hotpot.learning.family import Located, Starts
 from hotpot.learning.likelihood import Estimate, Likelihood
 from hotpot.learning.options import Options, leave_out
-from hotpot.learning.search import STARTS, Sample, finished, raced, sharpened
-from hotpot.learning.targets import Target, slid, turned_to_target
+from hotpot.learning.search import FINE_ROWS, STARTS, Sample, finished, raced, sharpened
+from hotpot.learning.summary import focused, merged
+from hotpot.learning.targets import Target, bettered, slid, turned_to_target
 from hotpot.learning.turned.base import Turned
 from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.condition import TurnedCondition, measured
@@ -29,6 +31,8 @@ from hotpot_core import Boundary, CurveError, InputError, Placement, Points, req
 _SHORTLIST = 3
 #: For a target, the positive class is weighted by each of these in turn.
 _FAVOURS = tuple(3.0**power for power in (0, 1, -1, 2, -2, 3, -3))
+#: Then this many boundaries near the best are tried.
+_NEIGHBOURS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,36 +105,46 @@ class Problem:
         return replace(sketch, located=self._described(located), estimate=estimate)
 
     def meet(self, target: Target, counted: Points) -> Learned:
-        """Return the best rule that meets a target on ``counted``, whose classes are not weighted.
-
-        Sliding alone is not enough: the best shape for a pure sample is not the most accurate
-        shape moved over. So each weighting of the classes is fitted, and then slid.
-        """
-        found: list[tuple[float, Learned]] = []
+        """Return the best rule that meets a target on ``counted``, whose classes are not weighted."""
         if self.learn == "angle":
-            for shape in self.shapes:
-                located = turned_to_target(self._unturned(shape), counted, target)
-                found.append(
-                    (target.merit_of(located, counted), Learned(located, self.learn, np.nan))
-                )
+            turned = [turned_to_target(self._unturned(s), counted, target) for s in self.shapes]
+            found = [(target.merit_of(t, counted), Learned(t, self.learn, np.nan)) for t in turned]
+            merit, best = max(found, key=lambda each: round(each[0], 11))
         else:
-            counted = replace(
-                counted, centre=self.sample.points.centre, scale=self.sample.points.scale
-            )
-            for favour in _FAVOURS:
-                sample = self.sample.favouring(favour)
-                estimate = sharpened(self._best_of(self.shapes, sample), sample)
-                merit, moved = slid(estimate, counted, self.sample.fine, target, self._located)
-                found.append(
-                    (merit, Learned(self._located(moved), self.learn, np.nan, estimate, favour))
-                )
-        merit, best = max(found, key=lambda each: round(each[0], 11))
+            merit, best = self._slid_to(target, counted)
         if merit < 1:
             raise InputError(
                 f"The target {target} cannot be met with this boundary: the best {target.measure} "
                 f"that was found is {np.floor(max(merit, 0) * 1000) / 1000:.3f}."
             )
         return replace(best, located=self._described(best.located))
+
+    def _slid_to(self, target: Target, counted: Points) -> tuple[float, Learned]:
+        """Fit each weighting of the classes and slide it; then look round the best of them.
+
+        Sliding alone is not enough: the best shape for a pure sample is not the most accurate
+        shape moved over.
+        """
+        scaled = self.sample.points
+        counted = replace(merged(counted), centre=scaled.centre, scale=scaled.scale)
+
+        def slide(estimate: Estimate) -> tuple[float, Estimate]:
+            merit, moved = slid(estimate, counted, self.sample.fine, target, self._located)
+            return round(merit, 11), moved
+
+        found = []
+        for favour in _FAVOURS:
+            sample = self.sample.favouring(favour)
+            estimate = sharpened(self._best_of(self.shapes, sample), sample)
+            found.append((*slide(estimate), estimate, favour))
+        merit, moved, estimate, favour = max(found, key=itemgetter(0))
+        sample = self.sample.favouring(favour)
+        steps = Likelihood(estimate.family, sample.fine, sample.worth).steps_about(
+            estimate.state, _NEIGHBOURS, np.random.default_rng(0)
+        )
+        near = focused(counted, moved.margin, FINE_ROWS)
+        merit, moved = max((merit, moved), slide(bettered(moved, steps, near, target)), key=itemgetter(0))
+        return merit, Learned(self._located(moved), self.learn, np.nan, estimate, favour)
 
     def _unturned(self, shape: Boundary) -> Located:
         at = onto_unit_square(self.extent) if self.options.scale else Placement()

@@ -12,7 +12,7 @@ from hotpot.learning.progress import progress_bar
 from hotpot.learning.sampler import Ensemble, has_mixed
 from hotpot.learning.steps import Fit
 from hotpot.learning.summary import focused, merged, standardised
-from hotpot.learning.targets import Target, best_slide, sliding_direction
+from hotpot.learning.targets import Target, best_slides, sliding_direction
 from hotpot.learning.two_classes import Learned, turned_family
 from hotpot.learning.upright.family import FARTHEST, Upright
 from hotpot.measuring.estimates import effective_count
@@ -155,6 +155,6 @@ def _each_on_target(family: Family, thetas: Floats, points: Points, target: Targ
             theta.copy(),
         )
         for _ in range(2):
-            theta += direction * best_slide(family, theta, direction, reweighted, target)
+            theta += direction * best_slides(family, theta[None], direction, reweighted, target)[0]
         theta[:] = theta if family.is_allowed(theta[None])[0] else start
     return moved

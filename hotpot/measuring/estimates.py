@@ -23,9 +23,8 @@ class Share(NamedTuple):
             return np.nan, np.nan
         z, p, n = NormalDist().inv_cdf(0.5 + checked_level(level) / 2), self.value, self.count
         middle, half = p + z * z / (2 * n), z * (p * (1 - p) / n + (z / (2 * n)) ** 2) ** 0.5
-        return max((middle - half) / (1 + z * z / n), 0.0), min(
-            (middle + half) / (1 + z * z / n), 1.0
-        )
+        low, high = (middle - half) / (1 + z * z / n), (middle + half) / (1 + z * z / n)
+        return (low if p > 0 else 0.0), (high if p < 1 else 1.0)
 
 
 UNKNOWN = Share(np.nan, 0.0)

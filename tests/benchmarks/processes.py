@@ -1,4 +1,4 @@
-"""Whole-process costs of ``hotpot fit`` on a large CSV, and of wide data and large plots.
+"""Whole-process costs of ``hotpot fit`` on a small CSV and on large ones, and of wide data and large plots.
 
 Usage: python tests/benchmarks/processes.py    (Linux, for the peak memory)
 """
@@ -42,22 +42,24 @@ def cost(*arguments):
     return time.perf_counter() - start, usage.ru_maxrss / 1000
 
 
-def csv_costs(rows):
-    with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder) / "table.csv")
-        cost("-c", WRITER, path, str(rows))
-        runs = [
-            (cost("-m", "hotpot", "fit", path, "--no-cv"), cost("-c", PEER, path)) for _ in "123"
-        ]
+def against_script(title, path, *options, rounds=3):
+    commands = ("-m", "hotpot", "fit", path, *options), ("-c", PEER, path)
+    runs = [[cost(*command) for command in commands] for _ in range(rounds)]
     ours, peer = np.median(runs, axis=0)
-    print(
-        f"{rows:,} rows: {ours[0]:.1f} s, {ours[1]:.0f} MB; peer {peer[0]:.1f} s, {peer[1]:.0f} MB"
-    )
+    print(f"{title}: {ours[0]:.2f} s, {ours[1]:.0f} MB; peer {peer[0]:.2f} s, {peer[1]:.0f} MB")
     print(f"  hotpot / peer: {ours[0] / peer[0]:.2f}")
     return ours
 
 
+def csv_costs(rows):
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "table.csv")
+        cost("-c", WRITER, path, str(rows))
+        return against_script(f"{rows:,} rows", path, "--no-cv")
+
+
 def main():
+    against_script("penguins", Path(__file__).parents[2] / "examples" / "penguins.csv", rounds=9)
     small, large = csv_costs(10**6), csv_costs(10**7)
     print("ten times the rows: {:.1f} times the time, {:.1f} the memory".format(*large / small))
     X, y = load_breast_cancer(return_X_y=True)

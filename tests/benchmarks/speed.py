@@ -1,6 +1,6 @@
 """Speed and memory, as ratios to peers measured side by side, printed as Markdown.
 
-Usage: python tests/benchmarks/speed.py [WORD]    (only the rows whose title has WORD)
+Usage: python tests/benchmarks/speed.py [WORD]    (the rows with WORD, or "growth" or "unkind")
 """
 
 import subprocess
@@ -8,14 +8,17 @@ import sys
 import time
 import tracemalloc
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 import hotpot
 
 MILLION = 10**6
+BPT = Path(__file__).parents[3] / "shared" / "data" / "real" / "bpt_eco.csv"
 
 
 @cache
@@ -60,13 +63,56 @@ def importing():
     return race(*(partial(subprocess.check_call, [sys.executable, "-c", c]) for c in (ours, peer)))
 
 
+def peak(work):
+    tracemalloc.start()
+    work()
+    found = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return found
+
+
 def memory(learn):
     X, y = data(10 * MILLION)
-    tracemalloc.start()
-    hotpot.fit(X, y, learn=learn)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak, X.nbytes
+    return peak(fitting(X, y, learn)), X.nbytes
+
+
+def against_svc(work, X, y):
+    return race(partial(work, X, y), lambda: SVC().fit(X, y))
+
+
+def hyperbola(path):
+    table = pd.read_csv(path)
+    work = partial(hotpot.fit, boundary="y = a/(x - b) + c", domain="x < b")
+    return against_svc(work, table.iloc[:, :2].to_numpy(), table.iloc[:, 2].to_numpy())
+
+
+def with_intervals(X, y):
+    return hotpot.fit(X, y, "y = a*x + b").uncertainty()
+
+
+def clusters(n, classes):
+    random = np.random.default_rng(0)
+    y = random.integers(classes, size=n)
+    z = np.exp(2j * np.pi * y / classes) + 0.15 * random.standard_normal((n, 2)) @ [1, 1j]
+    return np.column_stack([z.real, z.imag]), y
+
+
+def ten_classes(n):
+    X, y = clusters(n, 10)
+    return race(fitting(X, y, None), fitting(X, y < 5, None), rounds=3)
+
+
+def ellipse():
+    X, y = data(MILLION, "ellipse")
+    return race(fitting(X, y, None, boundary="ellipse"), fitting(*data(MILLION), None))
+
+
+GROWING = {
+    "the ellipse": lambda n: fitting(*data(n, "ellipse"), None, boundary="ellipse"),
+    "four classes": lambda n: fitting(*clusters(n, 4), None),
+    "a target": lambda n: fitting(*data(n), None, positive=1, target="sensitivity >= 0.95"),
+    "intervals": lambda n: partial(with_intervals, *data(n, "line")),
+}
 
 
 def unkind(case, learn, n):
@@ -91,13 +137,22 @@ def rows():
     yield f"all, {MILLION:,} rows", "logistic", partial(against, LogisticRegression, "all", MILLION)
     for n in (10_000, 1000):
         yield f"all, {n:,} rows", "SVC", partial(against, SVC, "all", n)
+    auto = partial(hotpot.fit, boundary="auto")
+    yield "auto, 1,000 rows", "SVC", partial(against_svc, auto, *data(1000))
+    if BPT.exists():
+        yield "the BPT formula on bpt_eco", "SVC", partial(hyperbola, BPT)
+    straight = partial(against_svc, with_intervals, *data(1000, "line"))
+    yield "a line and its intervals, 1,000 rows", "SVC", straight
+    yield f"the ellipse, {MILLION:,} rows", "the sigmoid", ellipse
+    for n in (1000, 100_000):
+        yield f"ten classes, {n:,} rows", "two classes", partial(ten_classes, n)
     yield "predict, 10,000,000 rows", "NumPy pass", predicting
     for learn in ("angle", "all"):
         yield f"extra memory, {learn}, 10,000,000 rows", "size of X", partial(memory, learn)
     yield "import and list", "import numpy, sympy", importing
 
 
-def main(word=""):
+def ratios(word):
     print("| Work | Peer | hotpot | Peer's | hotpot / peer |\n| --- | --- | --- | --- | --- |")
     for title, peer, measure in rows():
         if word in title:
@@ -105,18 +160,36 @@ def main(word=""):
             unit, factor = ("MB", 1e-6) if "memory" in title else ("ms", 1e3)
             sizes = f"{ours * factor:.0f} {unit} | {theirs * factor:.0f} {unit}"
             print(f"| {title} | {peer} | {sizes} | {ours / theirs:.2f} |", flush=True)
-    if word not in "unkind":
-        return
+
+
+def growth():
+    print("\n| 100,000 rows to 1,000,000 | Time | Memory |\n| --- | --- | --- |")
+    for title, work in GROWING.items():
+        large, small = work(MILLION), work(MILLION // 10)
+        slower = np.divide(*race(large, small, rounds=3))
+        print(f"| {title} | {slower:.1f} | {peak(large) / peak(small):.1f} |", flush=True)
+
+
+def unkind_cases():
     print("\n| Unkind case | angle / kind | all / kind | angle growth | all growth |")
     print("| --- | --- | --- | --- | --- |")
     cases = ("random labels", "separable", "heavy duplicates", "one far outlier", "weights")
     for case in (*cases, "taichi", "wave"):
-        ratios, growths = [], []
+        costs, growths = [], []
         for learn in ("angle", "all"):
             small = unkind(case, learn, MILLION)
-            ratios.append(np.divide(*race(small, fitting(*data(MILLION), learn))))
+            costs.append(np.divide(*race(small, fitting(*data(MILLION), learn))))
             growths.append(np.divide(*race(unkind(case, learn, 10 * MILLION), small, rounds=3)))
-        print("|", " | ".join([case, *(f"{r:.1f}" for r in ratios + growths)]), "|", flush=True)
+        print("|", " | ".join([case, *(f"{r:.1f}" for r in costs + growths)]), "|", flush=True)
+
+
+def main(word=""):
+    if word not in ("growth", "unkind"):
+        ratios(word)
+    if word in ("", "growth"):
+        growth()
+    if word in ("", "unkind"):
+        unkind_cases()
 
 
 if __name__ == "__main__":

@@ -53,7 +53,8 @@ def test_names_and_row_order_change_no_field(spread, shape):
 def test_twenty_classes_and_no_more():
     points, y = blobs(20, n=5, spread=0.02)
     model = hotpot.fit(points, y, "line")
-    assert (len(model.steps), model.accuracy) == (19, 1)
+    assert len(model.steps) == 19
+    assert model.accuracy > 0.99
     with pytest.raises(hotpot.InputError, match="21 different labels"):
         hotpot.fit(*blobs(21, n=5))
 

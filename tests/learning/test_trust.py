@@ -38,7 +38,7 @@ def test_it_comes_near_a_global_search(name, best):
     assert hotpot.fit(*shared_table(f"real/{name}")).accuracy >= best - 0.03
 
 
-@pytest.mark.parametrize("name", [*CURVES[:-1], "ellipse", "tanh(4*x)"])
+@pytest.mark.parametrize("name", [*CURVES[:-1], "ellipse", "tanh(4*x)/2"])
 @pytest.mark.parametrize("angle", [-60, 115])
 def test_one_shape_has_one_description(name, angle):
     models = []

@@ -185,7 +185,7 @@ def test_a_straight_line_is_solved(truth, options, pattern):
         (
             "y = a*x^p + 2*b*x^(2*q)",
             {"params": {"a": 1, "p": 1, "b": 0.2, "q": 1}},
-            "0.4*x1**2 + x1\n",
+            "x1 + 0.4*x1**2\n",
         ),
     ],
 )

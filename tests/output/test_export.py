@@ -152,9 +152,9 @@ def test_sql(engine):
 
 @pytest.mark.parametrize("mode", ["", "ANSI", "NO_BACKSLASH_ESCAPES"])
 def test_the_default_sql_fails_loudly_in_mysql(mode):
-    cursor, (model, rows, expected) = connect("mysql"), cases()[3]
+    cursor = connect("mysql")
+    model, rows, expected = next(case for case in cases() if "\\" in str(case[0].classes))
     cursor.execute("SET sql_mode = %s", [mode])
-    assert "\\" in expected[0] or "\\" in expected[1]
     assert (
         run_sql(cursor, "mysql", model, rows, model.export("sql", dialect="mysql"))[:-2] == expected
     )

@@ -57,7 +57,7 @@ class TurnedCondition(Turned):
         )
         thetas[:, SIDE] = 1
         with np.errstate(all="ignore"):
-            best = self._best(thetas, points, 2 * count // 3)
+            best = self._best(thetas, points, 2 * count // 3 * len(self.scales))
         hugging = [self._hugging(at, (side * points.votes).clip(0), side) for side in (1, -1)]
         return Starts(np.vstack([*hugging, best[::2]]), best[1::2])
 

@@ -15,7 +15,7 @@ from hotpot_core import Array, Floats, InputError, Pair
 
 _MARGIN = 0.05
 #: A row is left out of the frame if it is this many ranges beyond the middle 90% of every class.
-_FENCE = 0.75
+_FENCE = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,9 +36,9 @@ def intervals(region: Region, draws: StepDraws, level: float, learn: str) -> dic
     for name, param in region.shape.free.items() if learn != "angle" else ():
         values = [each.values[name] for each in draws.regions]
         low, high = np.quantile(values, [0.5 - level / 2, 0.5 + level / 2]).tolist()
-        found[name] = (
-            draws.unbounded.get(name, (low, high)) if draws.has_converged else param.bounds
-        )
+        low, high = draws.unbounded.get(name, (low, high)) if draws.has_converged else param.bounds
+        # The fit's own value is plausible too, though a skewed posterior may have it in a tail.
+        found[name] = min(low, region.values[name]), max(high, region.values[name])
     return found
 
 
