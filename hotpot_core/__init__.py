@@ -1,7 +1,7 @@
 """Shapes, their proofs and the exact angle. `hotpot` uses only the names that are listed here."""
 
 from hotpot_core.angle import Points, angle_profile, best_angle, principal, turn
-from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks, looked_up
 from hotpot_core.boundary import Boundary, Param
 from hotpot_core.condition import comparisons, joined
 from hotpot_core.discovery import (
@@ -42,6 +42,7 @@ __all__ = [  # noqa: RUF022
     "check_boundary",
     "get_boundary",
     "list_boundaries",
+    "looked_up",
     "__version__",
     # Errors
     "CurveError",

@@ -18,3 +18,11 @@ _CHUNK = 1 << 15
 
 def chunks(rows: int) -> Iterator[slice]:
     return (slice(start, start + _CHUNK) for start in range(0, rows, _CHUNK))
+
+
+def looked_up(table: Array, codes: Array) -> Array:
+    """Return ``table[codes]``, without first widening all the codes to eight bytes."""
+    found = np.empty(len(codes), table.dtype)
+    for rows in chunks(len(codes)):
+        table.take(codes[rows], out=found[rows], mode="wrap")
+    return found

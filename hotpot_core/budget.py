@@ -7,6 +7,9 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar
 
+# sympy imports this on its first sum, which would then be slow and count as work.
+import sympy.tensor.tensor  # noqa: F401
+
 T = TypeVar("T")
 
 #: The clock is only a backstop, for work that makes few calls but slow ones.
@@ -32,9 +35,8 @@ def within(calls: float, seconds: float, work: Callable[[], T]) -> T:
         nonlocal made
         made += 1
         # A generator may be running only to be closed, where Python would swallow the stop.
-        if (made > calls or time.monotonic() > deadline) and not (
-            frame.f_code.co_flags & inspect.CO_GENERATOR
-        ):
+        is_over = made > calls or (not made % 7 and time.monotonic() > deadline)
+        if is_over and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             raise _Stop
 
     debugger = sys.gettrace()

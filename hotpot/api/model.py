@@ -28,7 +28,7 @@ from hotpot.output.notation.text import text_equation
 from hotpot.output.report import LEVEL, report, summary
 from hotpot.output.saved import Record, read_record, write_record
 from hotpot.rules import Columns, Names, Region, Rule, on_axes
-from hotpot_core import Array, Boundary, Floats, InputError, Pair, Placement, Points
+from hotpot_core import Array, Boundary, Floats, InputError, Pair, Placement, Points, looked_up
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -191,7 +191,7 @@ class Model:
         array of labels
         """
         codes = self._training().predicted if X is None else self._classified(self._columns(X))
-        return self.rule.classes[codes]
+        return looked_up(self.rule.classes, codes)
 
     def decision_function(self, X: Any = None) -> Floats:
         """Score rows, given as for `predict`.

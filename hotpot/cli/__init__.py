@@ -1,5 +1,6 @@
 """The ``hotpot`` command. It parses and prints; the library does the work."""
 
+import gc
 import io
 import os
 import sys
@@ -59,6 +60,9 @@ def hotpot(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is ours, and would spend a fifth of its time collecting
+        gc.freeze()
+        gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

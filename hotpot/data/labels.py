@@ -9,7 +9,7 @@ import numpy as np
 
 from hotpot.data.columns import is_masked
 from hotpot.rules import Rule
-from hotpot_core import Array, InputError, did_you_mean, listed
+from hotpot_core import Array, InputError, did_you_mean, listed, looked_up
 
 MAX_CLASSES = 20
 #: Among three or more classes, one with fewer rows is more likely a slip than a class.
@@ -55,7 +55,7 @@ def read_labels(y: Any, rows: int, what: str = "y") -> tuple[Array, Array]:
         [number[label] for label in distinct], np.int16 if len(unique) < 2**15 else int
     )
     classes = class_array(unique) if labels.dtype.kind == "S" else np.array(unique, labels.dtype)
-    return classes, recoded.take(codes)
+    return classes, looked_up(recoded, codes)
 
 
 def _label_array(y: Any, rows: int, what: str) -> Array:

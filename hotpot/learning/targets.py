@@ -129,7 +129,9 @@ def bettered(estimate: Estimate, steps: Floats, points: Points, target: Target) 
     with np.errstate(all="ignore"):
         margins = family.margin(thetas, family.coordinates(points))
     true, false = ((margins >= 0) @ (way * points.votes).clip(0) for way in (1, -1))
-    merits = np.where(np.isnan(margins).any(axis=1), -1, target.merit(true, false, points.class_weights))
+    merits = np.where(
+        np.isnan(margins).any(axis=1), -1, target.merit(true, false, points.class_weights)
+    )
     return estimate.moved_to(thetas[merits.round(11).argmax()])
 
 

@@ -143,7 +143,9 @@ class Problem:
             estimate.state, _NEIGHBOURS, np.random.default_rng(0)
         )
         near = focused(counted, moved.margin, FINE_ROWS)
-        merit, moved = max((merit, moved), slide(bettered(moved, steps, near, target)), key=itemgetter(0))
+        merit, moved = max(
+            (merit, moved), slide(bettered(moved, steps, near, target)), key=itemgetter(0)
+        )
         return merit, Learned(self._located(moved), self.learn, np.nan, estimate, favour)
 
     def _unturned(self, shape: Boundary) -> Located:

@@ -8,7 +8,7 @@ import numpy as np
 from hotpot_core.angle.outline import Edge
 from hotpot_core.angle.points import Points
 from hotpot_core.angle.rings import COVERED, DOUBTFUL, RUNS, Rings, tabulate
-from hotpot_core.angle.sweep import TURN, Arcs, Events, all_arcs, events, wrapped
+from hotpot_core.angle.sweep import TURN, Arcs, Events, all_arcs, events, swept, wrapped
 from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
 
 _BLOCK = 64
@@ -45,14 +45,14 @@ def contending_arcs(points: Points, edge: Edge) -> Arcs:
 
     is_wanted = np.zeros((len(marks), RUNS * rings.bins), bool)
     is_wanted[layer[matters], slot[matters]] = True
-    near = _merged(points[np.concatenate([doubtful, _select(points, rings, marks, is_wanted)])])
+    chosen = _select(points, rings, marks, is_wanted)
     del marks
+    near = _merged(points[np.concatenate([doubtful, chosen])])
+    exact += events(_merged(points[chosen]), edge)
     others, _ = binned(tally - _tally(near, rings)[0], net - near.votes.sum())
     # Every row of a bin that matters is now exact, so the bin itself must not cut an arc in two.
     is_left = ~matters & (others.steps != 0)
-    return all_arcs(
-        near, edge, Events(others.opening, others.angles[is_left], others.steps[is_left])
-    )
+    return swept(near, exact, Events(others.opening, others.angles[is_left], others.steps[is_left]))
 
 
 def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Array, Ints]:

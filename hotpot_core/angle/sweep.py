@@ -67,10 +67,14 @@ def wrapped(base: float, angles: Floats, steps: Floats) -> Events:
     return Events(float(base - (steps * turns).sum()), angles - TURN * turns, steps)
 
 
-def all_arcs(points: Points, edge: Edge, others: Events | None = None) -> Arcs:
-    """Return the score at every angle: the running sum of the sorted events."""
-    others = others or Events(0.0, np.empty(0), np.empty(0))
-    every = others + events(points, edge)
+def all_arcs(points: Points, edge: Edge) -> Arcs:
+    """Return the score at every angle."""
+    return swept(points, events(points, edge), Events(0.0, np.empty(0), np.empty(0)))
+
+
+def swept(points: Points, own: Events, others: Events) -> Arcs:
+    """Take the running sum of some points' events, and of others that stand for the rest."""
+    every = others + own
     if not len(every.angles):
         every += Events(0.0, np.array([np.pi]), np.zeros(1))
     order = np.argsort(every.angles)

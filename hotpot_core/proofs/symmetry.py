@@ -23,12 +23,15 @@ def symmetry(expr: sp.Expr, parity: int, reach: sp.Expr, signs: Signs) -> Verdic
         return proved
     half = Cell(sp.S.Zero, reach)
     ends = [sp.S.Zero] + [reach] * bool(reach.is_finite)
-    if witness := _first_witness(expr, parity, [*map(half.at, _SHARES), *ends], signs):
+    samples = [*map(half.at, _SHARES), *ends]
+    if witness := next(filter(None, (_plain_witness(expr, parity, p) for p in samples)), None):
         return witness
     whole = Cell(-reach, reach)
     is_continuous = is_plainly_continuous(expr, whole, signs)
     if is_continuous and is_zero(mirrored - parity * expr):
         return proved
+    if witness := _first_witness(expr, parity, samples, signs):
+        return witness
 
     parts = pieces(expr, whole, signs)
     joins = [signs.of(piece.cell.low) * piece.cell.low for piece in parts[1:]]
@@ -79,12 +82,19 @@ def _first_witness(
     return None
 
 
-def _witness(expr: sp.Expr, parity: int, point: sp.Expr, signs: Signs) -> Verdict | None:
+def _plain_witness(expr: sp.Expr, parity: int, point: sp.Expr) -> Verdict | None:
+    """Compare enclosures, which is quicker than exact values: those may be enormous."""
     if not point.free_symbols and not expr.free_symbols - {x}:
-        with suppress(Undecided):  # quicker than exact values, which may be enormous
+        with suppress(Undecided):
             here, there = (enclose(expr, {x: enclose(p, {})}) for p in (point, -point))
             if 0 not in there - parity * here:
                 return _differ(point, sp.Float(here.mid, 30), sp.Float(there.mid, 30), parity)
+    return None
+
+
+def _witness(expr: sp.Expr, parity: int, point: sp.Expr, signs: Signs) -> Verdict | None:
+    if witness := _plain_witness(expr, parity, point):
+        return witness
     here, there = value_at(expr, point, signs), value_at(expr, -point, signs)
     if here is None and there is None:
         return None
