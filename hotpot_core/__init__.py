@@ -1,7 +1,7 @@
 """Shapes, their proofs and the exact angle. `hotpot` uses only the names that are listed here."""
 
 from hotpot_core.angle import Points, angle_profile, best_angle, principal, turn
-from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks, looked_up
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks, code_totals, looked_up
 from hotpot_core.boundary import Boundary, Param
 from hotpot_core.condition import comparisons, joined
 from hotpot_core.discovery import (
@@ -81,6 +81,7 @@ __all__ = [  # noqa: RUF022
     "best_angle",
     "placed",
     "principal",
+    "code_totals",
     "turn",
     # Arrays
     "Array",

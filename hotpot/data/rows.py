@@ -31,7 +31,7 @@ from hotpot.data.labels import (
     read_labels,
 )
 from hotpot.rules import Columns, Rule
-from hotpot_core import Array, Bools, Floats, InputError, Ints, Pair, listed
+from hotpot_core import Array, Bools, Floats, InputError, Ints, Pair, code_totals, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +81,7 @@ class Rows:
     @cached_property
     def counts(self) -> Ints:
         """The number of rows in each class."""
-        if len(self.classes) == 2:  # bincount would first widen every code
-            return np.array([len(self) - (second := np.count_nonzero(self.codes)), second])
-        return np.bincount(self.codes, minlength=len(self.classes))
+        return code_totals(self.codes, None, len(self.classes))
 
     @property
     def counted(self) -> "Rows":

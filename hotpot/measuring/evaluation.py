@@ -11,7 +11,7 @@ from hotpot.data.labels import code_of
 from hotpot.data.rows import Rows
 from hotpot.measuring.estimates import UNKNOWN, Share, mean_of, placements
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
-from hotpot_core import Array, Floats, InputError, Pair, require_choice
+from hotpot_core import Array, Floats, InputError, Pair, code_totals, require_choice
 
 OVERALL = ("accuracy", "balanced_accuracy")
 BY_CLASS = ("sensitivity", "specificity", "precision", "auc")
@@ -144,7 +144,7 @@ class Evaluation:
 
 
 def confusion_matrix(truth: Array, predicted: Array, weights: Floats | None, classes: int) -> Array:
-    cells = np.bincount(truth.astype(np.intp) * classes + predicted, weights, classes**2)
+    cells = code_totals(truth.astype(np.int32) * classes + predicted, weights, classes**2)
     return cells.reshape(classes, classes)
 
 

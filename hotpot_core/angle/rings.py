@@ -14,6 +14,9 @@ _DOUBTFUL_SHARE = 0.005
 #: No event is placed further than this many bins from its true angle, so each run has a margin.
 _MARGIN = 5
 UNCROSSED, COVERED, DOUBTFUL, RUNS = range(1, 5)
+#: arctan(t)/t as a polynomial in t**2, through Chebyshev's nodes.
+_NODES = np.cos(np.pi * (np.arange(8) + 0.5) / 16)
+_ARCTAN = np.linalg.solve(np.vander(_NODES**2), np.arctan(_NODES) / _NODES).tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,7 @@ class Rings:
         """Return each row's bin for each crossing."""
         with np.errstate(over="ignore"):
             x, y = (points.scaled(axis, self.slopes.dtype.type) for axis in (0, 1))
-        phi = np.arctan2(y, x)
+        phi = polar_angle(x, y)
         place = _place(x, y, self.log_squares, self.slopes.shape[1])
         ring = place.astype(np.intp)
         if self.phis[0] > -np.pi or self.phis[1] < np.pi:
@@ -55,6 +58,27 @@ class Rings:
             angle += phi
             found.append(angle.astype(np.intp))
         return found
+
+
+def polar_angle(x: Array, y: Array) -> Array:
+    """Return arctan2(y, x). Without AVX-512, NumPy's would be a third of a whole fit.
+
+    In single precision it is right to 1e-6, except at the origin and at infinity.
+    """
+    if x.dtype != np.float32:
+        return np.asarray(np.arctan2(y, x))
+    across, up = np.abs(x), np.abs(y)
+    with np.errstate(all="ignore"):
+        tangent = np.fmin((across - up) / (across + up), 1)  # of the angle short of a diagonal
+    square = tangent * tangent
+    angle = square * _ARCTAN[0]
+    for coefficient in _ARCTAN[1:-1]:
+        angle += coefficient
+        angle *= square
+    angle += _ARCTAN[-1]
+    angle *= tangent
+    angle += np.pi / 4
+    return np.asarray(np.copysign(np.pi / 2 - np.copysign(angle, x), y))
 
 
 def tabulate(points: Points, edge: Edge) -> Rings | None:

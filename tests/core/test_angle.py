@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hotpot_core import Boundary, FormulaError, Placement, placed
 from hotpot_core.angle import Points, best_angle, bins
-from hotpot_core.angle.rings import DOUBTFUL, tabulate
+from hotpot_core.angle.rings import DOUBTFUL, polar_angle, tabulate
 from hotpot_core.angle.sweep import events
 from hotpot_core.angle.track import trace
 from hotpot_core.discovery import as_boundary
@@ -174,3 +174,9 @@ def test_the_middle_of_the_widest_best_arc():
 def test_rows_exactly_on_the_curve_can_make_a_lone_angle_best():
     points = Points((np.array([1.0, -1, 0]), np.array([0.0, 0, 1])), np.array([True, True, False]))
     assert best_angle(points, as_boundary("0")) == (0, True, 3)
+
+
+def test_the_quick_polar_angle_is_within_the_tables_allowance():
+    x, y = np.random.default_rng(0).standard_cauchy((2, 200_000)).astype(np.float32)
+    x[:4], y[:4] = (1, -1, 0, 0), (0, 0, 1, -1)
+    assert np.abs(polar_angle(x, y) - np.arctan2(y, x, dtype=float)).max() < 1e-6
