@@ -35,7 +35,7 @@ def within(calls: float, seconds: float, work: Callable[[], T]) -> T:
         nonlocal made
         made += 1
         # A generator may be running only to be closed, where Python would swallow the stop.
-        is_over = made > calls or (not made % 7 and time.monotonic() > deadline)
+        is_over = not made % 13 and (made > calls or time.monotonic() > deadline)
         if is_over and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             raise _Stop
 

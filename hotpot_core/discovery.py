@@ -67,14 +67,13 @@ def discover(entry_points: Iterable[metadata.EntryPoint]) -> Registry:
 
 
 def installed_plugins() -> Iterator[metadata.EntryPoint]:
-    """Yield each distribution's entry points once. One that is damaged hides no other."""
+    """Yield each plugin module once. A distribution that is damaged hides no other."""
     seen = set()
     for distribution in metadata.distributions():
         with suppress(Exception):
             for entry in distribution.entry_points.select(group="hotpot"):
-                identity = (_source(entry)[0], entry.name)
-                if identity not in seen and not _is_leftover(entry):
-                    seen.add(identity)
+                if entry.value not in seen and not _is_leftover(entry):
+                    seen.add(entry.value)
                     yield entry
 
 

@@ -60,7 +60,8 @@ def predicting():
 
 def importing():
     ours, peer = "import hotpot; hotpot.list_boundaries()", "import numpy, sympy"
-    return race(*(partial(subprocess.check_call, [sys.executable, "-c", c]) for c in (ours, peer)))
+    runs = (partial(subprocess.check_call, [sys.executable, "-c", code]) for code in (ours, peer))
+    return race(*runs, rounds=15)
 
 
 def peak(work):

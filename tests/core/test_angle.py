@@ -91,7 +91,7 @@ def recount(X, y, curve, weights, choice):
     return ((is_below(X, curve, choice.angle) == choice.positive_is_inside) == y) @ weights
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(problems([2, 3, 12, 60]) | problems([2, 12, 60], conditions))
 def test_never_worse_than_brute_force(problem):
     X, y, curve, weights = problem

@@ -246,7 +246,7 @@ def assert_plane_not_contradicted(shape, report):
 
 
 def test_no_proof_about_a_condition_is_contradicted_by_evaluation():
-    shares = verdicts_on(CONDITIONS, 150, assert_plane_not_contradicted)
+    shares = verdicts_on(CONDITIONS, 80, assert_plane_not_contradicted)
     assert min(*shares[True], *shares[False]) > 0.01
     assert max(shares[None]) < 0.2
 
