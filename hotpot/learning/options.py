@@ -24,6 +24,8 @@ from hotpot_core import (
 
 LEARN = ("all", "angle", "params")
 
+DEFAULT = "sigmoid"
+
 
 @dataclass(frozen=True)
 class Options:

@@ -106,15 +106,14 @@ def _peeled(
     """Fit each class against those left, keep the one with the fewest errors, and drop its rows."""
     left, learned = list(codes), []
     while len(left) > 1:
-        best: tuple[int, Problem, Learned] | None = None
-        for code in left[1:] if len(left) == 2 else left:
-            sketch = (attempt := problem(code, left)).sketch()
-            if best is None or sketch.error < best[2].error - 1e-9:
-                best = code, attempt, sketch
+        code, best = left[-1], problem(left[-1], left)
+        for rival in reversed(left[:-1]) if len(left) > 2 else ():
+            if (attempt := problem(rival, left)).rough_error < best.rough_error + 1e-9:
+                code, best = rival, attempt
             tick()
-        assert best is not None
-        learned.append((best[0], best[1].finish(best[2])))
-        left.remove(best[0])
+        learned.append((code, best.solve()))
+        left.remove(code)
+        tick()
     return learned
 
 

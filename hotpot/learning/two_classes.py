@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
@@ -16,7 +17,7 @@ from hotpot.learning.angle import (
 )
 from hotpot.learning.family import Located, Starts
 from hotpot.learning.likelihood import Estimate, Likelihood
-from hotpot.learning.options import Options, leave_out
+from hotpot.learning.options import DEFAULT, Options, leave_out
 from hotpot.learning.search import FINE_ROWS, STARTS, Sample, finished, raced, sharpened
 from hotpot.learning.summary import focused, merged
 from hotpot.learning.targets import Target, bettered, slid, turned_to_target
@@ -66,7 +67,7 @@ def _head_start(shape: Boundary) -> float:
 
     On few rows some bent shape always fits a little better by chance, and predicts worse.
     """
-    return 5.0 if freedom(shape, "all") == 2 else 3.0 if shape.name == "sigmoid" else 0.0
+    return 3.0 if freedom(shape, "all") == 2 else 5.0 if shape.name == DEFAULT else 0.0
 
 
 def turned_family(shape: Boundary, points: Points) -> Turned:
@@ -84,16 +85,32 @@ class Problem:
         if self.learn != "angle":
             self.sample = Sample(points, same_scale=self.learn == "all" and not options.scale)
 
-    def sketch(self) -> Learned:
+    @cached_property
+    def rough_error(self) -> float:
+        """The share that a first sketch gets wrong, which decides the order of a rule's steps.
+
+        Of many shapes only the default and one closed shape are tried: the least error of all
+        would be mostly luck.
+        """
+        scouts = [shape for shape in self.shapes if shape.name == DEFAULT]
+        scouts += [shape for shape in self.shapes if shape.is_condition][:1]
+        return (self._sketched(scouts) if len(self.shapes) > 2 and scouts else self._sketch).error
+
+    @cached_property
+    def _sketch(self) -> Learned:
+        return self._sketched(self.shapes)
+
+    def _sketched(self, shapes: Sequence[Boundary]) -> Learned:
         """Choose a shape and place it nearly as well as it can be."""
         if self.learn == "angle":
-            return min(map(self._by_angle, self.shapes), key=lambda each: round(each.error, 12))
-        estimate = self._best_of(self.shapes, self.sample)
-        return Learned(
-            self._located(estimate), self.learn, estimate.errors / self.sample.worth, estimate
-        )
+            return min(map(self._by_angle, shapes), key=lambda each: round(each.error, 12))
+        estimate = self._best_of(shapes, self.sample)
+        error = estimate.errors / self.sample.worth
+        return Learned(self._located(estimate), self.learn, error, estimate)
 
-    def finish(self, sketch: Learned) -> Learned:
+    def solve(self) -> Learned:
+        """Return the most accurate boundary that is found."""
+        sketch = self._sketch
         if sketch.estimate is None:
             return sketch
         estimate = sharpened(_second_look(sketch.estimate, self.sample), self.sample)

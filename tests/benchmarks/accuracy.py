@@ -21,8 +21,10 @@ METHODS = {
     "logistic": lambda X, y: make_pipeline(StandardScaler(), LogisticRegression()).fit(X, y),
     "RBF SVC": lambda X, y: make_pipeline(StandardScaler(), SVC()).fit(X, y),
     "angle only": lambda X, y: hotpot.fit(X, y, learn="angle"),
+    "ellipse": lambda X, y: hotpot.fit(X, y, "ellipse"),
     "sigmoid": hotpot.fit,
     "auto": lambda X, y: hotpot.fit(X, y, "auto"),
+    "auto, axes too": lambda X, y: hotpot.fit(X, y, "auto", axes="auto"),
 }
 WITH_LOSS = ("logistic", "sigmoid")
 
@@ -46,6 +48,8 @@ def main(folder, seed="0"):
     print_row("---", ["---"] * len(headings))
     rows = []
     for path in sorted(Path(folder).glob("*.csv")):
+        if path.stem.endswith("_test"):
+            continue
         table = pd.read_csv(path)
         rows.append(figures(table.iloc[:, :2].to_numpy(), table.iloc[:, 2].to_numpy(), int(seed)))
         print_row(path.stem, [f"{value:.3f}" for value in rows[-1]])

@@ -6,10 +6,11 @@ import pytest
 
 import hotpot
 from hotpot_core import discovery
-from support import ROOT, SHAPES, clouds, demarcated
+from support import ROOT, SHAPES, blobs, clouds, demarcated
 
 X, Y = clouds()
-VERSION_1 = ROOT / "tests" / "fixtures" / "model-v1.json"
+FIXTURES = ROOT / "tests" / "fixtures"
+VERSION_1 = FIXTURES / "model-v1.json"
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -41,6 +42,29 @@ def test_version_1_still_opens():
     assert model.equation().splitlines() == json.loads(VERSION_1.read_text())["equation"]
     assert (model.features, model.rows, model.accuracy) == (("NII", "OIII"), 800, 1)
     assert model.predict_proba([[-0.5, 0.1]])[0, 1] == pytest.approx(0.982975, abs=1e-6)
+
+
+def test_a_turned_model_of_version_1_gives_what_it_gave():
+    model = hotpot.load(FIXTURES / "model-v1-turned.json")
+    chances = [0.9780816453762118, 0.9826595858175545, 0.04242195810673977, 0.774571837946003]
+    assert model.predict_proba(X[:4])[:, 1] == pytest.approx(chances, abs=1e-12)
+    assert (model.predict(X) == "high").sum() == 173
+    assert (model.accuracy, model.angle) == pytest.approx((0.925, -1.36576576))
+
+
+@pytest.mark.parametrize("name", ["model-v1.json", "model-v1-turned.json", "model-v2.json"])
+def test_a_released_file_can_be_saved_again(tmp_path, name):
+    (model := hotpot.load(FIXTURES / name)).save(tmp_path / "m.json")
+    assert hotpot.load(tmp_path / "m.json").report() == model.report()
+
+
+def test_version_2_opens_whole():
+    model, (points, y) = hotpot.load(FIXTURES / "model-v2.json"), blobs(3)
+    saved = json.loads((FIXTURES / "model-v2.json").read_text())
+    assert model.equation().splitlines() == saved["equation"]
+    assert model.evaluate(points, y).accuracy == model.accuracy
+    assert model.predict_proba(points[:1])[0] == pytest.approx(CHANCES)
+    assert model.uncertainty().steps[0].params["a"] == pytest.approx(INTERVAL)
 
 
 def changed(**fields):
