@@ -105,7 +105,7 @@ def _parse(text: str, declared: Collection[str], rule: Callable[["_Parser"], Any
 
 
 def _lookalike(name: str) -> str | None:
-    """Return a character that means a number, a power or a variable, as in a½, xⁿ or an italic x."""
+    """Return a character that means a number, a power or a variable, as in a½, xⁿ or italic x."""
     for place, char in enumerate(name):
         form = unicodedata.decomposition(char).partition(" ")[0]
         is_number = unicodedata.category(char) in ("No", "Nl") and not (place and form == "<sub>")

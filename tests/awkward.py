@@ -26,14 +26,12 @@ SEPARABLE = {"start and end times": times, "log-normal": log_normal, "a class of
 
 
 def planted(name, random, rows=500):
-    """A shape moved, sized and turned, in awkward units, with at least 5% of the rows on each side."""
+    """A shape moved, sized and turned, in awkward units, with 5% or more on each side."""
     while True:
         X = random.uniform(-1, 1, (rows, 2))
         z = X @ [1, 1j] * np.exp(1j * random.uniform(-np.pi, np.pi))
-        (width, height), (shift, offset) = (
-            np.exp(random.uniform(-1, 0.5, 2)),
-            random.uniform(-0.5, 0.5, 2),
-        )
+        width, height = np.exp(random.uniform(-1, 0.5, 2))
+        shift, offset = random.uniform(-0.5, 0.5, 2)
         y = hotpot.get_boundary(name)((z.real - shift) / width, (z.imag - offset) / height)
         if 0.05 < y.mean() < 0.95:
             return X * [300, 0.01] + 50, y

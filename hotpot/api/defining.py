@@ -58,16 +58,11 @@ def define(
         raise InputError(f"regions must be like {{'high': 'y > 2*x'}}, not {regions!r}.") from None
     if len(distinct) < 2 or None in distinct or len(pairs) > MAX_REGIONS:
         raise InputError(
-            f"A rule needs from 1 to {MAX_REGIONS} regions, and two different labels or more, none of them None."
+            f"A rule needs from 1 to {MAX_REGIONS} regions, and two different labels or more, "
+            "none of them None."
         )
-    names = (
-        UNNAMED
-        if features is None
-        else ()
-        if isinstance(features, str)
-        else tuple(map(str, features))
-    )
-    if len(names) != 2 or names[0] == names[1]:
+    names = UNNAMED if features is None else tuple(map(str, features))
+    if isinstance(features, str) or len(names) != 2 or names[0] == names[1]:
         raise InputError(f"features must be two different names, not {features!r}.")
     distinct = [distinct[place] for place in in_order(distinct)]
     codes = tuple(map(distinct.index, labels))
@@ -92,6 +87,7 @@ def _region(label: Any, condition: Any) -> Region:
         )
     if shape.free:
         raise CurveError(
-            f"The region of {label!r} has no value for {', '.join(shape.free)}. A defined rule learns nothing: write in the numbers, or fit it."
+            f"The region of {label!r} has no value for {', '.join(shape.free)}. A defined rule "
+            "learns nothing: write in the numbers, or fit it."
         )
     return Region(shape, shape.defaults)

@@ -78,10 +78,8 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         self
         """
         options = Options.checked(self.learn, self.scale, self.axes, self.class_weight, self.target)
-        shapes, source = (
-            candidates(self.boundary, self.params, self.domain),
-            self._source(X, reset=True),
-        )
+        shapes = candidates(self.boundary, self.params, self.domain)
+        source = self._source(X, reset=True)
         labels = aligned(y, X, "y")
         if is_masked(labels) is None and np.asarray(labels).dtype.kind != "S":
             assert_all_finite(labels := column_or_1d(labels, warn=True), input_name="y")

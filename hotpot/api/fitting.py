@@ -74,10 +74,8 @@ def fit(
     (-60, 1.0)
     """
     options = Options.checked(learn, scale, axes, class_weight, target)
-    shapes, rows = (
-        candidates(boundary, params, domain),
-        training_rows(X, y, sample_weight, None, positive),
-    )
+    shapes = candidates(boundary, params, domain)
+    rows = training_rows(X, y, sample_weight, None, positive)
     return Model.of_fit(fit_rule(rows, shapes, options, progress))
 
 
@@ -121,8 +119,6 @@ def cross_validate(
     0.9
     """
     options = Options.checked(learn, scale, axes, class_weight, target)
-    shapes, rows = (
-        candidates(boundary, params, domain),
-        training_rows(X, y, sample_weight, groups, positive),
-    )
+    shapes = candidates(boundary, params, domain)
+    rows = training_rows(X, y, sample_weight, groups, positive)
     return cross_validated(rows, shapes, options, folds, progress)

@@ -84,7 +84,7 @@ class Step:
 class Model:
     """A two-variable rule, as `hotpot.fit`, `hotpot.define` and `hotpot.load` return it.
 
-    A fitted model holds a copy of its training rows, but neither its pickle nor its saved file does.
+    A fitted model holds a copy of its training rows, but its pickle and saved file do not.
     """
 
     def __init__(
@@ -173,7 +173,7 @@ class Model:
 
     @property
     def confusion(self) -> Array:
-        """The training rows, by true class and then predicted, each counted by its sample weight."""
+        """The training rows, by true class and then predicted, counted by sample weight."""
         return self._found("training confusion").confusion.copy()
 
     # Predicting and scoring
@@ -239,15 +239,14 @@ class Model:
 
     def evaluate_rows(self, rows: Rows, positive: Any) -> Evaluation:
         predicted = self._classified(rows.pair, rows.lines)
-        result = evaluation(
-            rows, predicted, self.findings and self.findings.log_odds(self.rule, rows.pair)
-        )
+        odds = self.findings.log_odds(self.rule, rows.pair) if self.findings else None
+        result = evaluation(rows, predicted, odds)
         return result if positive is None else result[positive]
 
     def uncertainty(self, level: float = LEVEL, progress: bool = False) -> Uncertainty:
         """Find how well the training rows pin the boundary down.
 
-        The sampling is seeded and done once. The model keeps the result, and so does its saved file.
+        The sampling is seeded and done once. The model and its saved file keep the result.
 
         Parameters
         ----------
@@ -265,15 +264,11 @@ class Model:
         return Uncertainty(self.rule, self._draws, level, findings.learn)
 
     def hints(self) -> list[str]:
-        """Return a sentence on each thing that may be worth changing: an axis, or a class weight."""
-        skews = (
-            skew_hints(self.rule, self._fit.rows.pair)
-            if self._fit and self._found("").learn != "params"
-            else []
-        )
-        return skews + (
-            rare_class_hints(self.rule, self.findings.confusion) if self.findings else []
-        )
+        """Return a sentence on each axis or class weight that may be worth changing."""
+        found = rare_class_hints(self.rule, self.findings.confusion) if self.findings else []
+        if self._fit and self._fit.findings.learn != "params":
+            return skew_hints(self.rule, self._fit.rows.pair) + found
+        return found
 
     # Writing
 
@@ -306,11 +301,11 @@ class Model:
         return export(to, self._printed if to == "latex" else self.rule, **options)
 
     def report(self) -> str:
-        """Return the rule, its parameters with any intervals, and its figures on the training rows."""
+        """Return the rule, its parameters with any intervals, and its training figures."""
         return report(self.rule, self._printed, self.findings, self.name, self._draws, self._level)
 
     def save(self, path: Path) -> None:
-        """Write the model to ``path`` as JSON, without its training rows. `hotpot.load` reads it."""
+        """Write the model to ``path`` as JSON for `hotpot.load`, without its training rows."""
         self._require_closed_form()
         write_record(self._record(), path)
 
@@ -339,7 +334,7 @@ class Model:
             By default, the training rows if the model has them. Without y, the predicted classes.
         ax : matplotlib axes, optional
         style : {"colour", "print"}
-            "print" is greyscale, with no fill, the fields named in place, and real fonts when saved.
+            "print" is greyscale, with no fill, fields named in place, and real fonts when saved.
         band : float, optional
             Shade where this share of the plausible boundaries pass, such as 0.9.
         overlay : models, or a dict of them by name, optional
@@ -356,7 +351,8 @@ class Model:
             With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``legend``,
             ``band``, ``overlays`` and ``labels``.
         """
-        from hotpot.output.figures.boundary import NO_MARKS, Band, Marks, plot_boundary
+        from hotpot.output.figures.boundary import Band, plot_boundary
+        from hotpot.output.figures.marks import NO_MARKS, Marks
         from hotpot.output.figures.style import given_or_new
         from hotpot.output.figures.view import view_of
 
@@ -389,7 +385,8 @@ class Model:
         from hotpot.output.figures.angles import plot_angles
         from hotpot.output.figures.style import given_or_new
 
-        [at], step, (rows, _) = self._turned()[:1], self._only_step("angle"), self._shown(X, y)
+        at, step = self._turned()[0], self._only_step("angle")
+        rows, _ = self._shown(X, y)
         points = Points(
             on_axes(rows.columns, self.axes), rows.codes == self.rule.codes[0], rows.weights
         )
@@ -437,7 +434,7 @@ class Model:
             Which plays in a notebook. ``gif`` holds its bytes.
         """
         from hotpot.output.figures.animation import animate
-        from hotpot.output.figures.boundary import Marks
+        from hotpot.output.figures.marks import Marks
 
         placements, (rows, predicted) = self._turned(), self._shown(X, y)
         animation = animate(
@@ -484,7 +481,7 @@ class Model:
     def _found(self, what: str) -> Findings:
         if self.findings is None:
             raise InputError(
-                f"A defined rule has learned nothing, so it has no {what}. evaluate scores it on data."
+                f"A defined rule has learned nothing, so it has no {what}. Score it with evaluate."
             )
         return self.findings
 
@@ -508,7 +505,7 @@ class Model:
     def _only_step(self, what: str) -> Step:
         if len(steps := self.steps) > 1:
             raise InputError(
-                f"This rule has {len(steps)} steps, each with its own {what}: see model.steps[0].{what}."
+                f"This rule has {len(steps)} steps, each with its own: see model.steps[0].{what}."
             )
         return steps[0]
 

@@ -57,7 +57,7 @@ class Uncertainty:
 
     @property
     def warnings(self) -> list[str]:
-        """A sentence on each step that has not converged, or has a parameter that is not bounded."""
+        """A sentence on each step that has not converged, or has an unbounded parameter."""
         return warnings_about(self.rule, self.draws)
 
     def agreement(self, X: Any) -> Floats:
@@ -81,16 +81,15 @@ class Uncertainty:
         return latex_table(self.rule, self.draws, [step.params for step in self.steps], self.level)
 
     def __repr__(self) -> str:
-        lines = [
-            f"  {f'{printable(label)}: ' * (len(self.draws) > 1)}{name} = {stated(region.values[name], interval, draws.has_converged)}"
-            for (label, params), region, draws in zip(
-                self.steps, self.rule.regions, self.draws, strict=True
+        lines, each = [], zip(self.steps, self.rule.regions, self.draws, strict=True)
+        for (label, params), region, draws in each:
+            whose = f"{printable(label)}: " if len(self.draws) > 1 else ""
+            for name, interval in params.items():
+                figures = stated(region.values[name], interval, draws.has_converged)
+                lines.append(f"  {whose}{name} = {figures}")
+        heading = f"Parameters, with {100 * self.level:g}% intervals"
+        if not lines:
+            heading = (
+                "The shape has no parameter to give an interval for; its band shows the doubt."
             )
-            for name, interval in params.items()
-        ]
-        heading = (
-            f"Parameters, with {100 * self.level:g}% intervals"
-            if lines
-            else "The shape has no parameter of its own to give an interval for; its band shows the doubt."
-        )
         return "\n".join([heading, *lines, *self.warnings])

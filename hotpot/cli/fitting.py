@@ -131,10 +131,8 @@ def fit(
       hotpot fit examples/penguins.csv --boundary 'y = a*x + b' --intervals
       hotpot fit examples/penguins.csv --positive Chinstrap --target 'sensitivity >= 0.9'
     """
-    shapes, outputs = (
-        candidates(boundary, parse_params(params), domain),
-        [save, plot, plot_angles, plot_roc, gif],
-    )
+    shapes = candidates(boundary, parse_params(params), domain)
+    outputs = [save, plot, plot_angles, plot_roc, gif]
     options = replace(options, target=None if target is None else read_target(target))
     require_apart([file], outputs)
     selection = select(read_table(file, reading, wanted.features or ()), wanted).for_training(

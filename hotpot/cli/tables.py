@@ -59,10 +59,8 @@ def account(selection: Selection, rows: Rows) -> str:
     first, second, label = map(printable, (*rows.names, selection.label))
     lines = [f"Read {len(selection.all_lines):,} rows: {label} from {first} and {second}."]
     if len(left_out := selection.left_out(rows)):
-        shown, plural = (
-            ", ".join(map(str, left_out[:5])) + ", ..." * (len(left_out) > 5),
-            "s" * (len(left_out) > 1),
-        )
+        shown = ", ".join(map(str, left_out[:5])) + ", ..." * (len(left_out) > 5)
+        plural = "s" * (len(left_out) > 1)
         lines.append(
             f"Left out {len(left_out):,} row{plural} with a missing cell (line{plural} {shown})."
         )

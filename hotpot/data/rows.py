@@ -63,9 +63,11 @@ class Rows:
         return replace(self, columns=tuple(column[rows] for column in self.columns), **picked)
 
     def with_features(self, places: Sequence[int]) -> "Rows":
-        each: dict[str, Any] = {name: getattr(self, name) for name in ("names", "columns", "units")}
         return replace(
-            self, **{name: tuple(all_[p] for p in places) for name, all_ in each.items()}
+            self,
+            names=tuple(self.names[place] for place in places),
+            columns=tuple(self.columns[place] for place in places),
+            units=tuple(self.units[place] for place in places),
         )
 
     @property
@@ -134,7 +136,8 @@ class Rows:
     def require_classes(self) -> None:
         if len(self.classes) == 1:
             raise InputError(
-                f"{self.label_name} has only one class, {self.classes.tolist()[0]!r}; two are needed."
+                f"{self.label_name} has only one class, {self.classes.tolist()[0]!r}; "
+                "two are needed."
             )
         if np.count_nonzero(self.counted.counts) < 2:
             raise InputError(

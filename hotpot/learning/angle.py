@@ -17,7 +17,7 @@ def onto_unit_square(extent: Extent) -> Placement:
 
 
 def turned_exactly(located: Located, points: Points, extent: Extent) -> tuple[Located, float]:
-    """Turn a placed shape to its exactly best angle; return it, and the weight that it gets right."""
+    """Return a placed shape turned to its exactly best angle, and the weight it gets right."""
     shape, values, at = located[:3]
     points = replace(points, centre=at.centre, scale=at.scale)
     corner = np.abs((np.transpose(extent) - at.centre) / at.scale).max(axis=0)

@@ -15,6 +15,8 @@ _FARTHEST = 1e6
 _ROWS_BENT_TO = 3.0
 #: How many errors, anywhere on each side, it is taken to hide.
 _ERRORS_HIDDEN = 0.1
+#: Slopes are lowered by this many standard errors: those that look steep are partly lucky.
+_CAUTION = 0.25
 _SOFTNESS = 2.0 ** np.arange(-7, 5)
 
 
@@ -80,6 +82,7 @@ def calibrate(tally: Floats, rows: float, freedom: int) -> Calibration:
         slopes = (slopes + push / (stiffness + 1e-12)).clip(0.01, 1000)
     odds = (slopes @ sides) * feature
     best = int(((np.logaddexp(0, odds) - target * odds) @ weight).argmin())
+    slopes = (slopes - _CAUTION / np.sqrt(stiffness + 1e-12)).clip(slopes / 4)
     # A side with no training rows borrows the other's slope.
     inside, outside = np.where(sides.any(axis=1), slopes[best], slopes[best, ::-1]).tolist()
     return Calibration(float(softness[best]), (inside, outside))

@@ -85,10 +85,10 @@ def balanced_votes(points: Points) -> Floats:
 
 
 def agreement(margins: Floats, points: Points) -> Floats:
-    """Score each row of margins from -2 to 2, by a count of right and wrong that is a little soft."""
+    """Score each row of margins from -2 to 2, by a softened count of right and wrong."""
     with np.errstate(all="ignore"):
         signs = margins.clip(-1e9, 1e9) / (np.abs(margins).clip(max=1e9) + 0.03)
-    return np.nan_to_num(signs @ balanced_votes(points)).round(5)
+    return np.asarray(np.nan_to_num(signs @ balanced_votes(points)).round(5))
 
 
 def nearest_of_other_class(points: Points) -> tuple[Ints, Floats]:
@@ -104,7 +104,7 @@ def spread_rows(points: Points, shares: Floats) -> Ints:
     """Turn numbers from 0 to 1 into rows, half of them from each class, whatever the labels."""
     order = np.lexsort(points.columns)
     ends = np.cumsum(np.abs(balanced_votes(points))[order])
-    return order[np.searchsorted(ends / ends[-1], shares).clip(max=len(order) - 1)]
+    return order.take(np.searchsorted(ends / ends[-1], shares), mode="clip")
 
 
 def inside_domain(curve: Boundary, x: Floats, values: Mapping[str, Any], inset: float) -> Floats:

@@ -1,7 +1,7 @@
 """What fitting found out about a rule. None of it holds a training row."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,7 +51,8 @@ class Findings:
         """
         odds = np.full((len(rule.classes), len(columns[0])), _NEVER)
         for rows in chunks(len(columns[0])):
-            margins, past = rule.margins((columns[0][rows], columns[1][rows])), np.inf
+            margins = rule.margins((columns[0][rows], columns[1][rows]))
+            past: Any = np.inf
             if any(np.isnan(margin).any() for margin in margins):
                 require_classified(rule.classify(columns), rule, columns)
             for region, code, step, margin in zip(

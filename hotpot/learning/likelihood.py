@@ -34,7 +34,7 @@ _CONVERGED = 1e-3
 
 
 def _flips(states: Floats) -> Floats:
-    return 0.5 / (1 + np.exp(-states[:, NOISE, None]))
+    return np.asarray(0.5 / (1 + np.exp(-states[:, NOISE, None])))
 
 
 class Likelihood:
@@ -104,7 +104,8 @@ class Likelihood:
         with np.errstate(all="ignore"):
             margins = self.family.margin(thetas, self.at)
         losses = self.loss(states, margins.repeat(len(grid), axis=0)).reshape(len(thetas), -1)
-        return states[losses.round(2).argmin(axis=1) + len(grid) * np.arange(len(thetas))]
+        best = losses.round(2).argmin(axis=1) + len(grid) * np.arange(len(thetas))
+        return np.asarray(states[best])
 
     def expanded(self, states: Floats) -> tuple[Floats, Floats, Floats]:
         """Return each state's loss, gradient and Fisher information."""
@@ -150,10 +151,8 @@ class Likelihood:
                     np.abs(move[:, SHARPNESS:]).max(axis=1, keepdims=True).clip(_LONGEST_STEP)
                     / _LONGEST_STEP
                 )
-                going, trial = (
-                    going[is_going],
-                    (here - move)[is_going].clip(self.lowest, self.highest),
-                )
+                going = going[is_going]
+                trial = (here - move)[is_going].clip(self.lowest, self.highest)
                 outcome = self.expanded(trial)
                 is_better = outcome[0] < loss[going]
                 for old, new in zip(

@@ -60,7 +60,7 @@ class Ensemble:
         def volume(bend: Callable[[Floats], Floats]) -> float:
             return float(np.linalg.slogdet(np.cov((states - bend(states))[:, free].T))[1])
 
-        self.bend = min(map(bend_along, free), key=volume)
+        self.bend = min(map(bend_along, free.tolist()), key=volume)
 
     def run(self, steps: int) -> Floats:
         """Move every walker ``steps`` times; return the states by step and walker."""
@@ -89,7 +89,7 @@ class Ensemble:
 
 
 def has_mixed(chain: Floats) -> bool:
-    """Whether the walkers agree, and have stopped spreading. ``chain`` is by step, walker and quantity.
+    """Whether a chain, by step, walker and quantity, agrees and has stopped spreading.
 
     Agreement is Gelman and Rubin's ratio, on ranks and with each walker's chain split in two.
     """

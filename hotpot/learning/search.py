@@ -77,8 +77,10 @@ def sharpened(estimate: Estimate, sample: Sample) -> Estimate:
     for _ in range(_MOST_FOCUSINGS if len(sample.fine) < len(sample.points) else 0):
         near = focused(sample.points, estimate.margin, most=0)
         before, estimate = estimate, _descended([estimate], near, sample.worth)
-        has_moved = (before.margin(near) >= 0) != (estimate.margin(near) >= 0)
-        if np.abs(near.votes) @ has_moved <= 0.01 * min(near.class_weights):
+        # A centroid stands for its rows only while the boundary stays well clear of its cell.
+        old, new = before.margin(near), estimate.margin(near)
+        has_moved = np.abs(new - old) > np.abs(old) / 4
+        if np.abs(near.votes) @ has_moved <= 0.04 * min(near.class_weights):
             break
     if not 0 < estimate.errors <= _NEARLY_PERFECT * sample.worth + 2:
         return estimate

@@ -48,10 +48,8 @@ def fit_rule(
     require_in_range(rows.columns, axes, rows.names, rows.lines)
     (first, second), units = rows.names, (rows.units[0], rows.units[1])
     rule = Rule((first, second), rows.classes, (), (), axes, units, rows.positive, rows.merged)
-    weights, (low, high) = (
-        rows.class_weighted(options.class_weight),
-        np.transpose(on_axes(np.array(counted.extent), axes)).tolist(),
-    )
+    weights = rows.class_weighted(options.class_weight)
+    low, high = np.transpose(on_axes(np.array(counted.extent), axes)).tolist()
     extent = (low[0], high[0]), (low[1], high[1])
 
     def problem(code: int, left: Sequence[int]) -> Problem:
@@ -122,10 +120,8 @@ def _with_regions(rule: Rule, learned: list[tuple[int, Learned]], present: list[
     codes += set(present) - set(codes)
     # The last step could name either of its classes: the positive one, or else the one inside.
     if (codes[-1] == rule.positive) if rule.positive is not None else not regions[-1].is_inside:
-        regions[-1], codes[-2:] = (
-            replace(regions[-1], is_inside=not regions[-1].is_inside),
-            codes[:-3:-1],
-        )
+        regions[-1] = replace(regions[-1], is_inside=not regions[-1].is_inside)
+        codes[-2:] = codes[:-3:-1]
     return replace(rule, regions=tuple(regions), codes=tuple(codes))
 
 
@@ -146,10 +142,8 @@ def _assessed(
         )
     confusion: Array = np.zeros((count, count), int)
     for part in chunks(len(rows)):
-        margins, codes = (
-            rule.margins((rows.columns[0][part], rows.columns[1][part])),
-            rows.codes[part],
-        )
+        margins = rule.margins((rows.columns[0][part], rows.columns[1][part]))
+        codes = rows.codes[part]
         predicted[part] = rule.decide(margins)
         if predicted[part].min() < 0:
             require_classified(rule.classify(rows.pair), rule, rows.pair, rows.lines)
@@ -158,7 +152,7 @@ def _assessed(
         for region, code, margin, tally, stake in zip(
             rule.regions, rule.codes, margins, tallies, stakes, strict=False
         ):
-            worth = None if weights is None else weights[part]
+            worth: Array | None = None if weights is None else weights[part]
             if (stake != 1).any():
                 worth = stake.take(codes) * (1 if worth is None else worth)
             add_margins(tally, margin, region.holds(margin) == (codes == code), worth)

@@ -67,7 +67,7 @@ def _head_start(shape: Boundary) -> float:
 
     On few rows some bent shape always fits a little better by chance, and predicts worse.
     """
-    return 3.0 if freedom(shape, "all") == 2 else 5.0 if shape.name == DEFAULT else 0.0
+    return 4.0 if shape.name == DEFAULT or freedom(shape, "all") == 2 else 0.0
 
 
 def turned_family(shape: Boundary, points: Points) -> Turned:
@@ -122,7 +122,7 @@ class Problem:
         return replace(sketch, located=self._described(located), estimate=estimate)
 
     def meet(self, target: Target, counted: Points) -> Learned:
-        """Return the best rule that meets a target on ``counted``, whose classes are not weighted."""
+        """Return the best rule that meets a target on points with no class weights."""
         if self.learn == "angle":
             turned = [turned_to_target(self._unturned(s), counted, target) for s in self.shapes]
             found = [(target.merit_of(t, counted), Learned(t, self.learn, np.nan)) for t in turned]
@@ -234,7 +234,7 @@ class Problem:
 
 
 def _second_look(estimate: Estimate, sample: Sample) -> Estimate:
-    """Race a turned shape against others that nearly copy it, which screening cannot tell from it."""
+    """Race a turned shape against its near copies, which screening cannot tell from it."""
     family = estimate.family
     if not (isinstance(family, Turned) and estimate.errors):
         return estimate
@@ -247,7 +247,7 @@ def _second_look(estimate: Estimate, sample: Sample) -> Estimate:
 
 
 def _require_sensible(located: Located, points: Points, extent: Extent) -> None:
-    """Refuse an upright curve that breaks among the data, or a condition that does not divide them."""
+    """Refuse a curve that breaks among the data, or a condition that does not divide them."""
     shape = located.shape
     if not shape.is_condition:
         require_unbroken(shape, located.values, *extent[0])

@@ -46,10 +46,8 @@ def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
 
 def agreement(rule: Rule, draws: tuple[StepDraws, ...], columns: Columns) -> Floats:
     """Return the share of the drawn rules that give each point the class that ``rule`` does."""
-    own, versions = (
-        rule.classify(columns),
-        list(zip(*(step.regions for step in draws), strict=True)),
-    )
+    own = rule.classify(columns)
+    versions = list(zip(*(step.regions for step in draws), strict=True))
     votes = np.zeros(len(own))
     for regions in versions:
         votes += replace(rule, regions=regions).classify(columns) == own
@@ -150,10 +148,8 @@ def _each_on_target(family: Family, thetas: Floats, points: Points, target: Targ
     counts = np.abs(points.votes) / np.abs(points.votes).min()
     for theta in moved if family.precision.any() else ():
         reweighted = replace(points, weights=random.gamma(counts))  # Rubin's Bayesian bootstrap
-        direction, start = (
-            sliding_direction(family, theta, points) * (family.precision > 0),
-            theta.copy(),
-        )
+        direction = sliding_direction(family, theta, points) * (family.precision > 0)
+        start = theta.copy()
         for _ in range(2):
             theta += direction * best_slides(family, theta[None], direction, reweighted, target)[0]
         theta[:] = theta if family.is_allowed(theta[None])[0] else start

@@ -64,7 +64,7 @@ def fitting(shapes: Sequence[Boundary], options: Options) -> Method:
         except InputError as error:
             raise type(error)(f"In one fold of the cross-validation: {error}") from None
         # A row that the rule leaves without a class counts as wrong.
-        chances = np.eye(len(known.classes))[unseen.codes - 1]
+        chances: Floats = np.eye(len(known.classes))[unseen.codes - 1]
         has_class = fit.rule.classify(unseen.pair) != NO_CLASS
         chances[has_class] = fit.findings.probabilities(fit.rule, unseen[has_class].pair)
         return chances

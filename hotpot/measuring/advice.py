@@ -56,7 +56,8 @@ def skew_hints(rule: Rule, columns: Columns) -> list[str]:
         return []
     verb = "is" if len(names) == 1 else "are"
     return [
-        f"{' and '.join(names)} {verb} strongly skewed, and may fit better with the axes {' '.join(better)}."
+        f"{' and '.join(names)} {verb} strongly skewed, and may fit better "
+        f"with the axes {' '.join(better)}."
     ]
 
 

@@ -16,12 +16,12 @@ class Share(NamedTuple):
     """A value from 0 to 1, and the number of independent rows that it is worth."""
 
     value: float
-    count: float
+    rows: float
 
     def interval(self, level: float) -> Pair:
         if np.isnan(self.value):
             return np.nan, np.nan
-        z, p, n = NormalDist().inv_cdf(0.5 + checked_level(level) / 2), self.value, self.count
+        z, p, n = NormalDist().inv_cdf(0.5 + checked_level(level) / 2), self.value, self.rows
         middle, half = p + z * z / (2 * n), z * (p * (1 - p) / n + (z / (2 * n)) ** 2) ** 0.5
         low, high = (middle - half) / (1 + z * z / n), (middle + half) / (1 + z * z / n)
         return (low if p > 0 else 0.0), (high if p < 1 else 1.0)
@@ -68,7 +68,7 @@ def mean_of(
     if variance < 1e-20:
         return Share(value, min(effective_count(by_group(share)) for share in shares))
     most = np.inf if is_sum else sum(effective_count(share) for share in shares)
-    return Share(value, min(value * (1 - value) / variance, most))
+    return Share(value, min(float(value * (1 - value) / variance), most))
 
 
 def placements(scores: Floats, is_positive: Bools, weights: Floats) -> Floats:

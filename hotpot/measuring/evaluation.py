@@ -149,7 +149,7 @@ def confusion_matrix(truth: Array, predicted: Array, weights: Floats | None, cla
 
 
 def evaluation(rows: Rows, predicted: Array, scores: Floats | None) -> Evaluation:
-    """Score predicted codes. ``scores`` has a column for each class, which rises with its chance."""
+    """Score predicted codes. ``scores`` has a column for each class, rising with its chance."""
     weights = np.ones(len(rows)) if rows.weights is None else rows.weights
     count, is_right = len(rows.classes), predicted == rows.codes
     members = [rows.codes == code for code in range(count)]

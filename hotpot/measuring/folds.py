@@ -57,10 +57,8 @@ class Score:
 
 
 def score(name: str, rows: Rows, fold: Ints, is_right: Bools) -> Score:
-    weights, classes = (
-        np.ones(len(rows)) if rows.weights is None else rows.weights,
-        len(rows.classes),
-    )
+    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+    classes = len(rows.classes)
     right, total = (
         np.bincount(fold * classes + rows.codes, each, (fold.max() + 1) * classes).reshape(
             -1, classes
@@ -69,7 +67,7 @@ def score(name: str, rows: Rows, fold: Ints, is_right: Bools) -> Score:
     )
 
     def figures(right: Array, total: Array) -> tuple[float, float]:
-        return right.sum() / total.sum(), np.mean(right[total > 0] / total[total > 0])
+        return right.sum() / total.sum(), float(np.mean(right[total > 0] / total[total > 0]))
 
     plain, balanced = figures(right.sum(axis=0), total.sum(axis=0))
     spreads = np.std(list(map(figures, right, total)), axis=0, ddof=1)

@@ -143,7 +143,8 @@ def _ellipse(region: Region, rule: Rule) -> list[str]:
             ["centre", pair(ellipse.centre.tolist())],
             [
                 "semi-axes",
-                f"{longer:.4g} and {shorter:.4g}, the longer at {ellipse.tilt:.4g} degrees to {names[0]}",
+                f"{longer:.4g} and {shorter:.4g}, the longer "
+                f"at {ellipse.tilt:.4g} degrees to {names[0]}",
             ],
             ["half-widths", pair(ellipse.half_widths.tolist())],
         ]

@@ -21,7 +21,7 @@ class Ellipse(NamedTuple):
         (a, b), (_, c) = self.form
         # The product of the eigenvalues keeps the small one's digits, whatever the units.
         larger = (a + c) / 2 + np.hypot((a - c) / 2, b)
-        return np.array([(a * c - b * b) / larger, larger]) ** -0.5
+        return np.array([(larger / (a * c - b * b)) ** 0.5, larger**-0.5])
 
     @property
     def tilt(self) -> float:
@@ -33,7 +33,7 @@ class Ellipse(NamedTuple):
     def half_widths(self) -> Floats:
         """How far it reaches from its centre along each feature."""
         (a, b), (_, c) = self.form
-        return np.sqrt(np.array([c, a]) / (a * c - b * b))
+        return np.array([(each / (a * c - b * b)) ** 0.5 for each in (c, a)])
 
 
 def as_ellipse(region: Region) -> Ellipse | None:

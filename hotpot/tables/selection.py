@@ -58,7 +58,7 @@ class Selection:
 
 
 def select(table: Table, wanted: Wanted, usual: Sequence[Pair] = ()) -> Selection:
-    """Read the wanted columns. ``usual`` gives the features' expected ranges, if a model knows them."""
+    """Read the wanted columns. ``usual`` gives the features' ranges, if a model knows them."""
     if table.is_blank.all():
         raise InputError("The table has no rows of data.")
     weighing, grouping = ([] if name is None else [table.place(name)] for name in wanted[2:])
@@ -94,7 +94,7 @@ def select(table: Table, wanted: Wanted, usual: Sequence[Pair] = ()) -> Selectio
 
 
 def _groups(table: Table, place: int) -> Ints:
-    """Number the subjects by their names, whatever the order of the rows; -1 where there is none."""
+    """Number the subjects by their names, whatever the order of the rows; -1 for none."""
     texts = list(map(as_text, table.cells(place, None)))
     numbers = {text: number for number, text in enumerate(sorted(set(texts)))}
     numbers |= {text: -1 for text in numbers if table.reading.is_gap(text)}

@@ -75,7 +75,10 @@ def _named(arrow: Any, reading: Reading) -> Table:
     header = [re.sub(r"^__index_level_\d+__$", "", name.strip()) for name in arrow.column_names]
 
     def cells(place: int, count: int | None) -> list[Any]:
-        return list(arrow.column(place)[:count].to_pylist())
+        column = arrow.column(place)[:count]
+        if column.type == "float32":  # by its digits, or 0.1 would become 0.10000000149
+            column = column.cast("string").cast("float64")
+        return list(column.to_pylist())
 
     lines = np.arange(1, len(arrow) + 1)
     return Table(header, cache(cells), lines, np.zeros(len(arrow), bool), reading, arrow=arrow)

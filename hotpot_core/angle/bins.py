@@ -58,10 +58,8 @@ def contending_arcs(points: Points, edge: Edge) -> Arcs:
 def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Array, Ints]:
     """Return the weight by class, crossing and bin, and the rows that the table cannot place."""
     kind = np.int32 if points.weights is None else float
-    tally, doubtful = (
-        np.zeros((len(rings.origins), 2 * RUNS * rings.bins), kind),
-        [np.empty(0, np.intp)],
-    )
+    tally = np.zeros((len(rings.origins), 2 * RUNS * rings.bins), kind)
+    doubtful = [np.empty(0, np.intp)]
     for rows in chunks(len(points)):
         chunk = points[rows]
         weights = np.ones(len(chunk), kind) if chunk.weights is None else chunk.weights

@@ -149,7 +149,6 @@ def _solved(field: Field, radii: Floats, old: Floats, new: Floats) -> Floats:
         old, old_value = np.where(crossed, new, old), np.where(crossed, new_value, old_value / 2)
         found[going], new, new_value = guess, guess, value
         is_open = np.abs(new - old) > 2e-15
-        going, old, new, old_value, new_value = (
-            each[is_open] for each in (going, old, new, old_value, new_value)
-        )
+        going, old, new = going[is_open], old[is_open], new[is_open]
+        old_value, new_value = old_value[is_open], new_value[is_open]
     return found

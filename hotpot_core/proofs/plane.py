@@ -141,10 +141,8 @@ def _holds(condition: sp.Basic, sign_of: Callable[[sp.Rel], int | None]) -> bool
     if condition.is_Relational:
         sign = sign_of(condition)
         return sign if sign is None else sign > 0 or (sign == 0 and "=" in condition.rel_op)
-    parts, decisive = (
-        [_holds(part, sign_of) for part in condition.args],
-        isinstance(condition, sp.Or),
-    )
+    parts = [_holds(part, sign_of) for part in condition.args]
+    decisive = isinstance(condition, sp.Or)
     return decisive if decisive in parts else None if None in parts else not decisive
 
 

@@ -56,7 +56,9 @@ def test_progress_shows_only_on_a_terminal(monkeypatch, is_terminal):
     monkeypatch.setattr(sys, "stderr", screen)
     monkeypatch.setattr(progress, "_PATIENCE", 0)
     hotpot.compare(*clouds(n=40), "line", progress=True)
-    assert ("Comparing curves" in screen.getvalue()) == is_terminal
+    hotpot.fit(*clouds(n=40), "line").uncertainty(progress=True)
+    for work in ("Comparing curves", "Sampling"):
+        assert (work in screen.getvalue()) == is_terminal
 
 
 def test_make_hotpot():

@@ -28,11 +28,9 @@ def test_the_figures_are_scikit_learns(classes, is_weighted):
     for label, score in zip(
         model.classes, [-scores, scores] if classes == 2 else scores.T, strict=True
     ):
-        own, truth, called = (
-            model.evaluate(X, y, label, **weighting),
-            y == label,
-            predicted == label,
-        )
+        own = model.evaluate(X, y, label, **weighting)
+        truth = y == label
+        called = predicted == label
         assert [own.sensitivity, own.specificity, own.precision, own.auc] == pytest.approx(
             [
                 metrics.recall_score(truth, called, **weighting),

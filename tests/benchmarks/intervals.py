@@ -72,7 +72,7 @@ def band(name, noise, samples):
 
 
 def delta_method(X, y):
-    """Return the widths of 90% intervals on a line's slope and intercept, by logistic regression."""
+    """Return the widths of logistic regression's 90% intervals on slope and intercept."""
     peer = LogisticRegression(C=np.inf, tol=1e-8).fit(X, y)
     (p, q), r, chances = peer.coef_[0], peer.intercept_[0], peer.predict_proba(X)[:, 1]
     design = np.column_stack([X, np.ones(len(X))])
@@ -88,7 +88,10 @@ def widths(rows, samples):
         own = np.ptp(list(hotpot.fit(X, y, "y = a*x + b").uncertainty(0.9).params.values()), axis=1)
         found.append([own[0], *(own / delta_method(X, y))])
     (width, *ratios), worst = np.mean(found, axis=0), np.array(found)[:, 1:]
-    return f"a is {width:.3f} wide; a {ratios[0]:.2f} and b {ratios[1]:.2f} times the delta method ({worst.min():.2f} to {worst.max():.2f})"
+    return (
+        f"a is {width:.3f} wide; a {ratios[0]:.2f} and b {ratios[1]:.2f} times the delta method "
+        f"({worst.min():.2f} to {worst.max():.2f})"
+    )
 
 
 def main(samples="200", word=""):

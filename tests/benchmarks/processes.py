@@ -1,4 +1,4 @@
-"""Whole-process costs of ``hotpot fit`` on a small CSV and on large ones, and of wide data and large plots.
+"""Whole-process costs of ``hotpot fit`` on small and large CSVs, and of wide data and plots.
 
 Usage: python tests/benchmarks/processes.py    (Linux, for the peak memory)
 """

@@ -79,10 +79,8 @@ def edge(shape):
 def problems(draw, sizes, curves=curves):
     random, n = np.random.default_rng(draw(st.integers(0, 10**6))), draw(st.sampled_from(sizes))
     X, curve = LAYOUTS[draw(st.sampled_from(list(LAYOUTS)))](random, n), draw(curves())
-    planted, noise = (
-        draw(st.sampled_from([0, 45, 90, -113.7])),
-        draw(st.sampled_from([0, 0.1, 0.5])),
-    )
+    planted = draw(st.sampled_from([0, 45, 90, -113.7]))
+    noise = draw(st.sampled_from([0, 0.1, 0.5]))
     y = is_below(X, curve, planted) ^ (random.random(n) < noise)
     return X, y, curve, random.lognormal(size=n) if draw(st.booleans()) else np.ones(n)
 

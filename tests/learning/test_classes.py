@@ -40,11 +40,9 @@ def test_what_belongs_to_a_step_points_to_the_steps(name):
 def test_names_and_row_order_change_no_field(spread, shape):
     points, y = blobs(4, spread=spread)
     is_kept = pd.Series(y).groupby(y).cumcount() < 40  # classes of one size, to make ties
-    points, y, names = (
-        points[is_kept],
-        y[is_kept],
-        np.vectorize({"a": 9, "b": 2, "c": 5, "d": 1}.get),
-    )
+    points = points[is_kept]
+    y = y[is_kept]
+    names = np.vectorize({"a": 9, "b": 2, "c": 5, "d": 1}.get)
     order = np.random.default_rng(0).permutation(len(y))
     renamed = hotpot.fit(points[order], names(y[order]), shape)
     assert np.array_equal(renamed.predict(GRID), names(hotpot.fit(points, y, shape).predict(GRID)))
@@ -66,10 +64,8 @@ def test_two_hyperbolas():
 
 def test_weights():
     weights = np.arange(len(Y)) % 3
-    weighted, repeated = (
-        hotpot.fit(X, Y, sample_weight=weights),
-        hotpot.fit(X.repeat(weights, 0), Y.repeat(weights)),
-    )
+    weighted = hotpot.fit(X, Y, sample_weight=weights)
+    repeated = hotpot.fit(X.repeat(weights, 0), Y.repeat(weights))
     np.testing.assert_allclose(weighted.predict_proba(GRID), repeated.predict_proba(GRID), 1e-6)
     favoured = hotpot.fit(X, Y, "line", class_weight={"b": 30})
     assert favoured.confusion[1, 1] > hotpot.fit(X, Y, "line").confusion[1, 1]

@@ -1,4 +1,4 @@
-"""The default fit on data that is awkward for a search. tests/benchmarks/trust.py has more seeds."""
+"""The default fit on data that is awkward for a search. benchmarks/trust.py has more seeds."""
 
 import numpy as np
 import pytest

@@ -167,10 +167,8 @@ def test_the_default_sql_fails_loudly_in_mysql(mode):
 )
 def test_sql_on_columns_that_are_not_doubles(engine, kind):
     X = np.random.default_rng(0).integers(-100, 100, (60, 2))
-    model, cursor = (
-        hotpot.fit(X, X[:, 1] > X[:, 0] ** 2 / 50 - 50, "y = x^2/a + b"),
-        connect(engine),
-    )
+    model = hotpot.fit(X, X[:, 1] > X[:, 0] ** 2 / 50 - 50, "y = x^2/a + b")
+    cursor = connect(engine)
     cursor.execute(f"CREATE TABLE t (x1 {kind}, x2 {kind})")
     cursor.executemany("INSERT INTO t VALUES (?, ?)", X.tolist())
     got = cursor.execute(f"SELECT {model.export('sql')} FROM t").fetchall()

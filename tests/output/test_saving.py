@@ -63,8 +63,10 @@ def test_version_2_opens_whole():
     saved = json.loads((FIXTURES / "model-v2.json").read_text())
     assert model.equation().splitlines() == saved["equation"]
     assert model.evaluate(points, y).accuracy == model.accuracy
-    assert model.predict_proba(points[:1])[0] == pytest.approx(CHANCES)
-    assert model.uncertainty().steps[0].params["a"] == pytest.approx(INTERVAL)
+    assert model.predict_proba(points[:1])[0] == pytest.approx(
+        [0.96433972, 0.019347649, 0.016312631]
+    )
+    assert model.uncertainty().steps[0].params["a"] == pytest.approx((-0.024826709, -0.012036139))
 
 
 def changed(**fields):

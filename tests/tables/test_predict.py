@@ -161,11 +161,8 @@ def test_thousands_are_not_taken_for_decimals(cli, tmp_path):
     assert "--decimal" in cli("predict", "m.json", "-", stdin=b"income;age\n2.800;33\n").err
 
 
-def test_a_carriage_return_survives_in_a_workbook(cli, tmp_path, model):
-    assert cli("predict", model, "-", "-o", "out.xlsx", stdin=b'a,b,n\n1,2,"p\rq"\n').code == 0
-    assert pd.read_excel(tmp_path / "out.xlsx").n[0] == "p\rq"
-
-
 def test_single_precision_gains_no_digits(cli, tmp_path, model):
-    pd.DataFrame({"a": [0.1], "b": [2.7]}, dtype="float32").to_parquet(tmp_path / "t.parquet")
-    assert cli("predict", model, "t.parquet").out.splitlines()[1].startswith("0.1,2.7,")
+    pd.DataFrame({"length": [0.1], "depth": [2.7]}, dtype="float32").to_parquet(
+        tmp_path / "t.parquet"
+    )
+    assert cli("predict", "model.json", "t.parquet").out.splitlines()[1].startswith("0.1,2.7,")

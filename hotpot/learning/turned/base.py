@@ -55,7 +55,7 @@ class Turned(Family):
 
     @abstractmethod
     def as_given(self, angle: float, positive_is_inside: bool) -> Floats:
-        """Return the coordinates of the shape turned by ``angle`` radians, and not moved or sized."""
+        """Return the coordinates of the shape only turned, by ``angle`` radians."""
 
 
 def single(at: Columns) -> tuple[Array, Array]:
@@ -87,7 +87,8 @@ def scattered(count: int, dimensions: int) -> Floats:
     ratio = 2.0
     for _ in range(30):
         ratio = (1 + ratio) ** (1 / (dimensions + 1))
-    return (0.5 + np.outer(ratio ** -np.arange(1.0, dimensions + 1), np.arange(count))) % 1
+    strides = ratio ** -np.arange(1.0, dimensions + 1)
+    return np.asarray((0.5 + np.outer(strides, np.arange(count))) % 1)
 
 
 @lru_cache(maxsize=64)

@@ -12,7 +12,7 @@ from hotpot_core import Placement, principal
 
 
 def canonical(located: Located) -> Located:
-    """Give an even shape a positive height, and others an angle in (-90, 90] if they can have it."""
+    """Give an even shape a positive height, and others an angle in (-90, 90] if they allow it."""
     shape, values, at, is_inside, _ = located
     at = replace(at, angle=principal(at.angle))
     ellipse = as_ellipse(Region(shape, values))

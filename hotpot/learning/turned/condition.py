@@ -27,12 +27,10 @@ class TurnedCondition(Turned):
 
     def margin(self, thetas: Floats, at: Columns) -> Floats:
         angle, first, second, log_width, log_height, side, mirror = thetas.T[: MIRROR + 1, :, None]
-        cos, sin, width, height = (
-            np.cos(angle),
-            np.sin(angle),
-            np.exp(log_width),
-            np.exp(log_height),
-        )
+        cos = np.cos(angle)
+        sin = np.sin(angle)
+        width = np.exp(log_width)
+        height = np.exp(log_height)
         first, second = at[0] - first, at[1] - second
         x = first * (cos / width) + second * (sin / width)
         y = second * (cos * mirror / height) - first * (sin * mirror / height)

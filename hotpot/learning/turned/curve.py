@@ -77,16 +77,16 @@ class TurnedCurve(Turned):
 
     def starts(self, points: Points, count: int) -> Starts:
         at, votes = self.coordinates(points), points.votes
-        # The best straight line is always a start. It is right in any units, and keeps a rare class.
+        # The best straight line is always a start: it suits any units, and keeps a rare class.
         a, b, c = logistic(np.array([[*at, np.ones(len(points))]]), votes, steps=10)[0][0]
         straight = self.usual.copy()
         straight[[ANGLE, BIAS]] = np.arctan2(a, -b), c / (np.hypot(a, b) or 1)
         thetas, height = self._trials(_TRIALS // (8 if self.is_level else 1))
         with np.errstate(all="ignore"):
             _, v, along = self._frame(thetas.astype(np.float32), single(at))
-            f = self._f(along, self.shape.defaults).astype(np.float32)
+            f: Array = self._f(along, self.shape.defaults).astype(np.float32)
         is_whole = ~np.isnan(f).any(axis=1)
-        thetas, f, v, height = (each[is_whole] for each in (thetas, f, v, height))
+        thetas, f, v, height = thetas[is_whole], f[is_whole], v[is_whole], height[is_whole]
         if not len(thetas):
             return Starts(straight[None], thetas)
         # Each trial's curve is given about unit height among the bulk of the points.
@@ -96,10 +96,8 @@ class TurnedCurve(Turned):
 
         def placed(rows: Ints, rise: Floats, gain: Floats, bias: Floats) -> Floats:
             found, rise = thetas[rows], rise / sizes[rows]
-            found[:, TILT], found[:, BIAS] = (
-                np.arctan2(rise, gain),
-                bias / (np.hypot(rise, gain) + 1e-9),
-            )
+            found[:, TILT] = np.arctan2(rise, gain)
+            found[:, BIAS] = bias / (np.hypot(rise, gain) + 1e-9)
             return found
 
         rise = (0.5 * np.tan(0.9 * np.pi * (height - 0.5))).astype(np.float32)
@@ -127,7 +125,7 @@ class TurnedCurve(Turned):
         thetas[:, PARAMS:] = theta[PARAMS:]
         thetas = thetas[np.argsort(thetas[:, ANGLE])]
         _, v, along = self._frame(thetas.astype(np.float32), single((edge.real, edge.imag)))
-        # Least squares finds the height and offset that take each between neighbours of different classes.
+        # Least squares gives the height and offset that pass between unlike neighbours.
         f = self._f(along, self.plain_values(theta))
         df, dv = f - f.mean(axis=1, keepdims=True), v - v.mean(axis=1, keepdims=True)
         height = np.nan_to_num((df * dv).sum(axis=1) / ((df * df).sum(axis=1) + 1e-12))
@@ -141,7 +139,7 @@ class TurnedCurve(Turned):
         scores = agreement(self.margin(thetas, at), points)
         thetas[scores < 0, TILT] += np.pi
         thetas[scores < 0, BIAS] *= -1
-        return thetas
+        return np.asarray(thetas)
 
     def _trials(self, count: int, reach: float = 1.0) -> tuple[Floats, Floats]:
         """Return placements spread over angles, shifts and widths, and a spare number for each."""
@@ -175,7 +173,7 @@ class TurnedCurve(Turned):
 
 
 def _best_cuts(heights: Array, points: Points) -> tuple[Floats, Floats, Floats]:
-    """Return each row's fewest errors, the side of the positive class, and where to cut for them."""
+    """Return each row's fewest errors, the side of the positive class, and where to cut."""
     order = np.argsort(heights, axis=1)
     rows, (negative, positive) = np.arange(len(order)), points.class_weights
     beneath = np.cumsum(points.votes[order[:, :-1]], axis=1)

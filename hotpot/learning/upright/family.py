@@ -18,7 +18,7 @@ FARTHEST = 30.0
 
 
 class Upright(Family):
-    """The first coordinate says which anchor a candidate is near, and the rest are steps from it."""
+    """The first coordinate says which anchor a candidate is near; the rest are steps from it."""
 
     step = 1e-4
 
@@ -47,10 +47,8 @@ class Upright(Family):
         return points.columns
 
     def margin(self, thetas: Floats, at: Columns) -> Floats:
-        index, differences = (
-            thetas[:, 0].astype(int),
-            self.formula.differences(self.candidates(thetas), at),
-        )
+        index = thetas[:, 0].astype(int)
+        differences = self.formula.differences(self.candidates(thetas), at)
         return np.asarray(
             self.formula.margins(differences, self.scales[index]) * self.sides[index, None]
         )
@@ -96,10 +94,8 @@ def _coordinates(formula: Formula, anchors: Floats, points: Points) -> tuple[Flo
         return changes.transpose(1, 2, 0, 3).reshape(count, width, -1)
 
     # A linear parameter takes a long step, which rounding cannot swamp. Others need a short one.
-    nudges, wanted = (
-        1e-6 * np.where(anchors == 0, 1, np.abs(anchors)),
-        np.where(is_linear, 1e8, 1e-4),
-    )
+    nudges = 1e-6 * np.where(anchors == 0, 1, np.abs(anchors))
+    wanted = np.where(is_linear, 1e8, 1e-4)
     for attempt in range(4):
         responses = responses_to(nudges)
         sizes = np.nan_to_num(np.linalg.norm(responses, axis=2), posinf=0)

@@ -37,10 +37,8 @@ class Formula:
             self.expressions = [each.gts - each.lts for each in comparisons(shape.expr)]
         elif shape.has_closed_form:
             self.expressions = [shape.expr - y]
-        self.is_linear, self.is_bounded = (
-            self._linear_params(),
-            bool(np.isfinite(self.bounds).any()),
-        )
+        self.is_linear = self._linear_params()
+        self.is_bounded = bool(np.isfinite(self.bounds).any())
         self._grid = np.linspace(*self.ends, 65)
         self._may_break = not shape.is_condition and bool(shape.domain or may_break(shape))
 
@@ -50,12 +48,10 @@ class Formula:
         )
 
     def differences(self, candidates: Floats, at: Columns, inset: float = 1e-9) -> Floats:
-        """Return them by comparison, candidate and point, ``inset`` scales short of a domain's edge."""
+        """Return them by comparison, candidate and point, ``inset`` scales inside a domain."""
         # With no free parameter, nothing else gives each candidate its row.
-        values, x = (
-            self.values(candidates),
-            at[0][None].repeat(1 if self.shape.free else len(candidates), axis=0),
-        )
+        values = self.values(candidates)
+        x = at[0][None].repeat(1 if self.shape.free else len(candidates), axis=0)
         with np.errstate(all="ignore"):
             if self.shape.is_condition:
                 count = len(self.expressions)
@@ -99,7 +95,7 @@ class Formula:
             low, high = self.shape.interval.edges(values)
             inside = grid.clip(low + self._length(1e-9), high - self._length(1e-9))
             inside = np.broadcast_to(inside, (len(candidates), len(grid)))
-            broken: Bools = np.isnan(self.shape.formula_at(inside[:, ::8], values)).any(axis=1)
+            broken: Any = np.isnan(self.shape.formula_at(inside[:, ::8], values)).any(axis=1)
             for guard in guards:
                 signs = np.sign(evaluator(guard)({**values, "x": inside}))
                 broken |= (signs[:, 1:] * signs[:, :-1] <= 0).any(axis=1)

@@ -43,12 +43,10 @@ class _Walk:
     def __init__(
         self, formula: Formula, points: Points, count: int, random: np.random.Generator
     ) -> None:
-        self.params, self.points, self.random, self.size = (
-            formula.shape.free,
-            points,
-            random,
-            (count, 1),
-        )
+        self.params = formula.shape.free
+        self.points = points
+        self.random = random
+        self.size = (count, 1)
         defaults = formula.shape.defaults
         self.values: dict[str, Any] = {n: v for n, v in defaults.items() if n not in self.params}
         rows = spread_rows(points, (np.arange(_PROBES) + 0.5) / _PROBES)

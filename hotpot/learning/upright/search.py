@@ -32,7 +32,7 @@ def search_upright(shape: Boundary, sample: Sample) -> Estimate:
             likelihood.ranked(likelihood.retuned(family.origins), 0, 0), key=lambda e: e.errors
         )
     is_solved = formula.is_linear & (len(formula.expressions) == 1)
-    searched = np.count_nonzero(~is_solved)
+    searched = int(np.count_nonzero(~is_solved))
     count = min(_GUESSES * max(searched, 0.4) ** 2, _MOST_GUESSES)
     leaders: list[Estimate] = []
     for _ in range(1 + min(searched // 2, 4) + (len(formula.expressions) > 1)):
@@ -92,10 +92,8 @@ def _raced(formula: Formula, candidates: Floats, sample: Sample) -> list[Estimat
     anchors, sides = candidates[best], np.where(scores[best] < 0, -1.0, 1.0)
     if len(formula.expressions) == 1 and formula.is_linear.any():
         solved, solved_sides = _regressed(formula, candidates, points)
-        anchors, sides = (
-            np.vstack([solved, anchors[:_STARTS]]),
-            np.append(solved_sides, sides[:_STARTS]),
-        )
+        anchors = np.vstack([solved, anchors[:_STARTS]])
+        sides = np.append(solved_sides, sides[:_STARTS])
     family = Upright(formula, anchors, sides, points)
     split = max(len(anchors) - _STARTS // 2, 1)
     return raced(family, Starts(family.origins[:split], family.origins[split:]), sample)

@@ -87,7 +87,8 @@ def to_sql(rule: Rule, dialect: str = "standard") -> str:
     ]
     # A range of doubles leaves out NULL, NaN, infinity, and the empty text that SQLite imports.
     present = [_NOT_MYSQL] * (dialect == "standard") + [
-        f"{column} BETWEEN CAST({'1e-307' if axis == 'log' else '-1e308'} AS {kind.double}) AND CAST(1e308 AS {kind.double})"
+        f"{column} BETWEEN CAST({'1e-307' if axis == 'log' else '-1e308'} AS {kind.double}) "
+        f"AND CAST(1e308 AS {kind.double})"
         for column, axis in zip(columns, rule.axes, strict=True)
     ]
     is_text = any(isinstance(label, str) for label in labels)

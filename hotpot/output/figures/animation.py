@@ -37,11 +37,9 @@ class Animation:
 def animate(
     rule: Rule, placements: Sequence[Placement], marks: Marks, weights: Floats | None
 ) -> Animation:
-    figure, view, frames = (
-        offscreen((4.4, 4.4)),
-        round_rows(rule.axes, marks.columns, marks.codes),
-        [],
-    )
+    figure = offscreen((4.4, 4.4))
+    view = round_rows(rule.axes, marks.columns, marks.codes)
+    frames = []
     canvas, ax = FigureCanvasAgg(figure), figure.add_subplot()
     for remaining in np.linspace(1, 0, _FRAMES) ** 2:
         turned = [replace(at, angle=at.angle + _SWEEP * remaining) for at in placements]

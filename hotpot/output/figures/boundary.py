@@ -21,26 +21,15 @@ from hotpot.measuring.wording import printable
 from hotpot.output.figures.band import band_classifier
 from hotpot.output.figures.fields import Classifier, trace
 from hotpot.output.figures.legend import add_legend
+from hotpot.output.figures.marks import Marks, draw_marks
 from hotpot.output.figures.style import STYLES, Drawn, ink, literal, look, use_real_fonts
 from hotpot.output.figures.view import View
-from hotpot.rules import Columns, Rule
-from hotpot_core import Array, Ints, require_choice
+from hotpot.rules import Rule
+from hotpot_core import Array, require_choice
 
-_MOST_SHOWN = 5000
 #: With more classes than this, colours alone are too many to tell apart.
 _MOST_UNLABELLED = 4
 _DASHES = ("--", "-.", ":", (0, (6, 2, 1, 2, 1, 2)))
-
-
-class Marks(NamedTuple):
-    """Rows to draw: their features, their classes, and the classes that the rule gives them."""
-
-    columns: Columns
-    codes: Array
-    predicted: Array
-
-
-NO_MARKS = Marks((np.empty(0), np.empty(0)), np.empty(0, int), np.empty(0, int))
 
 
 class Band(NamedTuple):
@@ -92,15 +81,13 @@ def plot_boundary(
 ) -> BoundaryPlot:
     require_choice("style", style, STYLES)
     view.apply(ax)
-    for label, name, unit, given in zip(
-        (ax.set_xlabel, ax.set_ylabel), rule.features, rule.units, axis_labels, strict=True
+    for axis, name, unit, given in zip(
+        (ax.xaxis, ax.yaxis), rule.features, rule.units, axis_labels, strict=True
     ):
-        text = (
-            printable(name + f" ({unit})" * bool(unit and unit not in name))
-            if given is None
-            else given
+        own = printable(f"{name} ({unit})" if unit and unit not in name else name)
+        axis.set_label_text(
+            own if given is None else given, **({"parse_math": True} if tex else literal())
         )
-        label(text, **({"parse_math": True} if tex else literal()))
     curve, regions = draw_fields(ax, rule, view, style)
     points, errors, shown, note = draw_marks(ax, rule, view, marks, style)
     names = [printable(label) for label in rule.classes]
@@ -147,70 +134,6 @@ def plot_boundary(
     return drawn
 
 
-def draw_marks(
-    ax: Axes, rule: Rule, view: View, marks: Marks, style: str
-) -> tuple[tuple[PathCollection, ...], tuple[PathCollection, ...], Array, str | None]:
-    """Return the right rows' artists, the wrong ones', where all are, and a note on those left out."""
-    places = view.shares(marks.columns)
-    is_framed = (np.abs(places.real - 0.5) <= 0.5) & (np.abs(places.imag - 0.5) <= 0.5)
-    chosen = _thinned(
-        [np.flatnonzero(is_framed & (marks.codes == code)) for code in range(len(rule.classes))]
-    )
-    count = sum(map(len, chosen))
-    size = matplotlib.rcParams["lines.markersize"] ** 2 * float(
-        np.clip(250 / max(count, 1), 0.15, 0.7)
-    )
-    groups: list[list[PathCollection]] = [[], []]
-    for code, rows in enumerate(chosen):
-        _, face, rim, marker = look(code, style)
-        # A small class goes on top of a large one, and the curve on top of all.
-        height = 3 - len(rows) / (count + 1)
-        for is_wrong, group in enumerate(groups):
-            own = rows[(marks.predicted[rows] != code) == is_wrong]
-            options: dict[str, Any] = (
-                {"marker": "X", "s": 1.7 * size}
-                if is_wrong
-                else {
-                    "marker": marker,
-                    "s": size,
-                    "label": printable(rule.classes[code]).replace("$", r"\$"),
-                }
-            )
-            group.append(
-                ax.scatter(
-                    marks.columns[0][own],
-                    marks.columns[1][own],
-                    facecolors=face,
-                    edgecolors=rim,
-                    linewidths=0.11 * size**0.5,
-                    zorder=height + is_wrong,
-                    **options,
-                )
-            )
-    outside = len(places) - int(is_framed.sum())
-    notes = [f"{count:,} of {len(places):,} rows shown"] * (count < len(places) - outside)
-    notes += [f"{outside:,} outside the frame"] * bool(outside)
-    return (
-        tuple(groups[0]),
-        tuple(groups[1]),
-        places[np.concatenate(chosen)],
-        "\n".join(notes) or None,
-    )
-
-
-def _thinned(classes: list[Ints]) -> list[Ints]:
-    """Sample only the largest classes, so that a rare one is drawn whole."""
-    sizes, most = sorted(map(len, classes)), _MOST_SHOWN
-    for place, size in enumerate(sizes):
-        most = (_MOST_SHOWN - sum(sizes[:place])) // (len(sizes) - place)
-        if size > most:
-            break
-    random = np.random.default_rng(0)
-    return [
-        random.choice(rows, most, replace=False) if len(rows) > most else rows for rows in classes
-    ]
-
-
 def _patch(ax: Axes, view: View, path: Path, **style: Any) -> PathPatch:
     patch = PathPatch(Path(view.in_data(path.vertices), path.codes), linewidth=0, **style)
     ax.add_artist(patch)
@@ -242,52 +165,23 @@ def _label_fields(
     cells = 100
     lines = (np.arange(cells) + 0.5) / cells
     shares = lines + 1j * lines[:, None]
-    grid, is_free = (
-        view.classifier(rule)(shares.ravel()).reshape(shares.shape),
-        np.ones(shares.shape, bool),
-    )
-    is_free[tuple((np.array([taken.imag, taken.real]) * cells).astype(int).clip(0, cells - 1))] = (
-        False
-    )
+    grid = view.classifier(rule)(shares.ravel()).reshape(shares.shape)
+    is_free = np.ones(shares.shape, bool)
+    up, across = (np.array([taken.imag, taken.real]) * cells).astype(int).clip(0, cells - 1)
+    is_free[up, across] = False
     labels = []
-    for code, name in enumerate(names):
-        if (grid == code).any():
-            squeeze = (1, 1 / max(len(name) / 4, 1))  # a label is wider than it is tall
-            room, clear = (
-                distance_transform_edt(np.pad(mask, 1), squeeze)[1:-1, 1:-1]
-                for mask in (grid == code, is_free & (grid == code))
-            )
-            (across,), (up,) = view.features(
-                shares.ravel()[
-                    [
-                        np.argmax(
-                            np.minimum(clear, 5)
-                            + np.minimum(room, 5)
-                            + room / 20
-                            - 8 * np.abs(shares - 0.5 - 0.5j)
-                        )
-                    ]
-                ]
-            )
-            backing = {
-                "facecolor": matplotlib.rcParams["axes.facecolor"]
-                if style == "print"
-                else look(code, style).field,
-                "alpha": 0.75,
-                "pad": 1,
-                "lw": 0,
-            }
-            labels.append(
-                ax.text(
-                    across,
-                    up,
-                    name,
-                    ha="center",
-                    va="center",
-                    color=ink(style),
-                    bbox=backing,
-                    zorder=6,
-                    **literal(),
-                )
-            )
+    for code in np.unique(grid[grid >= 0]).tolist():
+        squeeze = (1, 1 / max(len(names[code]) / 4, 1))  # a label is wider than it is tall
+        room, clear = (
+            distance_transform_edt(np.pad(mask, 1), squeeze)[1:-1, 1:-1]
+            for mask in (grid == code, is_free & (grid == code))
+        )
+        merit = clear.clip(max=5) + room.clip(max=5) + room / 20 - 8 * np.abs(shares - 0.5 - 0.5j)
+        (x,), (y,) = view.features(shares.ravel()[[merit.argmax()]])
+        paper = (
+            matplotlib.rcParams["axes.facecolor"] if style == "print" else look(code, style).field
+        )
+        label = ax.text(x, y, names[code], ha="center", va="center", zorder=6, **literal())
+        label.set(color=ink(style), bbox={"facecolor": paper, "alpha": 0.75, "pad": 1, "lw": 0})
+        labels.append(label)
     return labels

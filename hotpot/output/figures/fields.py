@@ -5,7 +5,7 @@ edge by bisection, and more are added wherever an outline turns, which sharpens 
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from contourpy import contour_generator
@@ -38,8 +38,10 @@ def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
     grid = classify((lines + 1j * lines[:, None]).ravel()).reshape(len(lines), -1)
     rings, owners = [], []
     for code in range(classes):
-        filled = contour_generator(z=grid == code, fill_type="ChunkCombinedOffset").filled(0.5, 2)
-        (vertices,), (offsets,) = filled  # type: ignore[misc]
+        filled: Any = contour_generator(z=grid == code, fill_type="ChunkCombinedOffset").filled(
+            0.5, 2
+        )
+        (vertices,), (offsets,) = filled
         if vertices is not None:
             rings += [ring[:-1] for ring in np.split(vertices, offsets[1:-1])]
             owners += [code] * (len(offsets) - 1)
@@ -94,15 +96,11 @@ def _sharpened(
     classify: Classifier, points: Array, across: Array, ring: Array, owner: Array
 ) -> tuple[Array, Array, Array]:
     """Add a vertex in the middle of each side that is beside a bend or a junction."""
-    index, first, last = (
-        np.arange(len(ring)),
-        np.searchsorted(ring, ring),
-        np.searchsorted(ring, ring, "right") - 1,
-    )
-    after, before = (
-        np.where(index == last, first, index + 1),
-        np.where(index == first, last, index - 1),
-    )
+    index = np.arange(len(ring))
+    first = np.searchsorted(ring, ring)
+    last = np.searchsorted(ring, ring, "right") - 1
+    after = np.where(index == last, first, index + 1)
+    before = np.where(index == first, last, index - 1)
     sides = points[after] - points
     is_bent = np.abs(np.angle(sides * sides[before].conj())) > _BEND
     is_rough = is_bent | is_bent[after] | (across != across[after])
@@ -112,10 +110,8 @@ def _sharpened(
     is_in = classify(middles) == owners
     probes = middles + np.outer([0.25, 1, 3, 8], np.where(is_in, -1j, 1j) * sides[rough])
     has_changed = (classify(probes.ravel()).reshape(probes.shape) == owners) != is_in
-    far, is_found = (
-        probes[has_changed.argmax(axis=0), np.arange(len(rough))],
-        has_changed.any(axis=0),
-    )
+    far = probes[has_changed.argmax(axis=0), np.arange(len(rough))]
+    is_found = has_changed.any(axis=0)
     if not is_found.any():
         return points, across, ring
     ends = np.where(is_in, (middles, far), (far, middles))[:, is_found]

@@ -36,8 +36,9 @@ class _Sample(Artist):
     def _likeness(self, source: Any) -> Artist:
         left, bottom, width, height = self.box
         if isinstance(source, Patch):
-            style = {"facecolor": source.get_facecolor(), "hatch": source.get_hatch()}
-            return Rectangle((left, bottom - height / 4), width, 1.5 * height, linewidth=0, **style)
+            patch = Rectangle((left, bottom - height / 4), width, 1.5 * height, linewidth=0)
+            patch.set(facecolor=source.get_facecolor(), hatch=source.get_hatch())
+            return patch
         middle = bottom + height / 2
         if isinstance(source, PathCollection):
             face, rim = (
@@ -48,16 +49,13 @@ class _Sample(Artist):
             return Line2D(
                 [left + width / 2], [middle], marker=shape, ms=size, mfc=face, mec=rim, mew=0.5
             )
-        style = {
-            "color": source.get_color(),
-            "ls": source.get_linestyle(),
-            "lw": source.get_linewidth(),
-        }
-        return Line2D([left, left + width], [middle, middle], **style)
+        line = Line2D([left, left + width], [middle, middle], color=source.get_color())
+        line.set(linestyle=source.get_linestyle(), linewidth=source.get_linewidth())
+        return line
 
 
 class _Following(HandlerBase):
-    def create_artists(self, legend: Legend, orig_handle: Any, *box: Any) -> list[Artist]:  # type: ignore[override]
+    def create_artists(self, legend: Legend, orig_handle: Any, *box: Any) -> list[Artist]:
         left, bottom, width, height, _, transform = box
         sample = _Sample(orig_handle, (-left, -bottom, width, height))
         sample.set_transform(transform)
@@ -78,8 +76,8 @@ def add_legend(
         title=note,
         title_fontsize="small",
         **where,
-    )  # type: ignore[call-overload]
+    )
     # Set afterwards, because matplotlib would drop a label that starts with an underscore.
     for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
         text.set(text=label, **literal())
-    return legend  # type: ignore[no-any-return]
+    return legend

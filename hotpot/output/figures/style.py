@@ -108,7 +108,7 @@ def picture_format(path: str | os.PathLike[str]) -> str:
 
 
 def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: float | None = None) -> None:
-    """Save whole or not at all; by default at 150 dpi, unless matplotlib has been told otherwise."""
+    """Save whole or not at all; by default at 150 dpi, unless matplotlib is set otherwise."""
     configured = matplotlib.rcParams["savefig.dpi"]
     with replacing(path) as draft:
         figure.savefig(

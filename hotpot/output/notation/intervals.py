@@ -73,8 +73,8 @@ def warnings_about(rule: Rule, draws: Sequence[StepDraws]) -> list[str]:
         whose = f" for {printable(label)}" * (len(draws) > 1)
         if not step.has_converged:
             found.append(
-                f"The sampler has not converged{whose}, so there are no intervals, and the band may "
-                "be too narrow. The data may allow quite different boundaries: fix or bound a "
+                f"The sampler has not converged{whose}, so there are no intervals, and the band "
+                "may be too narrow. The data may allow quite different boundaries: fix or bound a "
                 "parameter, or try a simpler shape."
             )
         if step.unbounded:

@@ -90,7 +90,7 @@ def statement(
     features: Sequence[Code],
     letter: Callable[[str, str], Code],
 ) -> Statement:
-    """Write a rule for people. ``letter`` gives the name of a coordinate, from its step's number."""
+    """Write a rule for people. ``letter`` names a coordinate, given its step's number."""
     turned = [region for region in rule.regions if region.frame != UPRIGHT]
     taken = {name.rstrip("0123456789") for name in rule.features}
     letters = next(pair for pair in ("uv", "st", "pq") if not set(pair) & taken)

@@ -59,7 +59,7 @@ class _Rounding:
         self.suspects, self.expected = rows, self.sides(self.region, (rows[0], rows[1]))
 
     def sides(self, region: Region, rows: Columns) -> Floats:
-        """Return 1 within the region, 0 outside, and a half where a reader's rounding could decide."""
+        """Return 1 within the region, 0 outside, and a half where rounding could decide."""
         nudges = [
             1e-15 * np.abs(z) + 1e-12 * span for z, span in zip(rows, self.spans, strict=True)
         ]

@@ -75,7 +75,7 @@ class Writer:
         return line(frame.u), line(frame.v)
 
     def holds(self, u: Code, v: Code, is_negated: bool = False) -> Code:
-        """Return the region's condition, or its opposite. Where it is undefined, neither is true."""
+        """Return the region's condition, or its opposite. Where undefined, neither holds."""
         shape, is_outside = self.region.shape, self.region.is_inside == is_negated
         self.variables = {x: u, y: v} if shape.is_condition else {x: u}
         if shape.is_condition:
@@ -106,7 +106,7 @@ class Writer:
         )
 
     def edges(self) -> list[tuple[str, Code, float]]:
-        """Return, for each edge of the domain: the sign for beyond it, its place, and the value there."""
+        """Return each edge of the domain: the sign for beyond it, its place and its value."""
         shape = self.region.shape
         if not shape.domain:
             return []

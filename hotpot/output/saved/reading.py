@@ -26,11 +26,9 @@ def from_document(document: Document) -> Record:
     if document["version"] == 1:
         document = _from_version_1(document)
     _require(document["version"] == VERSION, "version is unknown")
-    features, units, labels = (
-        document["features"],
-        document["units"],
-        list(map(saved_label, document["classes"])),
-    )
+    features = document["features"]
+    units = document["units"]
+    labels = list(map(saved_label, document["classes"]))
     _require(
         isinstance(features, list) and [*map(type, features)] == [str, str],
         "features must be two names",
@@ -40,10 +38,8 @@ def from_document(document: Document) -> Record:
         2 <= len(labels) == len(set(labels)), "classes must be two labels or more, all different"
     )
     steps = [document, *document["later_steps"]]
-    codes, positive = (
-        (*(step["label"] for step in steps), document["otherwise"]),
-        document["positive"],
-    )
+    codes = (*(step["label"] for step in steps), document["otherwise"])
+    positive = document["positive"]
     _require(
         all(type(c) is int and 0 <= c < len(labels) for c in (*codes, positive or 0)),
         "a class is unknown",
