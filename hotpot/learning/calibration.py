@@ -12,11 +12,11 @@ _BITS = 3
 _STEPS = 2048 << _BITS
 _FARTHEST = 1e6
 #: How many of the nearest rows each fitted number casts doubt on.
-_ROWS_BENT_TO = 3.0
+_ROWS_BENT_TO = 2.0
 #: How many errors, anywhere on each side, it is taken to hide.
-_ERRORS_HIDDEN = 0.1
-#: Slopes are lowered by this many standard errors: those that look steep are partly lucky.
-_CAUTION = 0.25
+_ERRORS_HIDDEN = 0.2
+#: What each halving of the softness must gain in log-likelihood: few rows give plain logistic odds.
+_STRAIGHTNESS = 0.2
 _SOFTNESS = 2.0 ** np.arange(-7, 5)
 
 
@@ -81,8 +81,8 @@ def calibrate(tally: Floats, rows: float, freedom: int) -> Calibration:
         stiffness = (weight * feature**2 * chance * (1 - chance)) @ sides.T
         slopes = (slopes + push / (stiffness + 1e-12)).clip(0.01, 1000)
     odds = (slopes @ sides) * feature
-    best = int(((np.logaddexp(0, odds) - target * odds) @ weight).argmin())
-    slopes = (slopes - _CAUTION / np.sqrt(stiffness + 1e-12)).clip(slopes / 4)
+    loss = (np.logaddexp(0, odds) - target * odds) @ weight
+    best = int((loss - _STRAIGHTNESS * np.log2(_SOFTNESS)).argmin())
     # A side with no training rows borrows the other's slope.
     inside, outside = np.where(sides.any(axis=1), slopes[best], slopes[best, ::-1]).tolist()
     return Calibration(float(softness[best]), (inside, outside))

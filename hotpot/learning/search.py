@@ -8,7 +8,7 @@ import numpy as np
 
 from hotpot.learning.family import Family, Starts
 from hotpot.learning.likelihood import NOISE, SHARPNESS, Estimate, Likelihood, Prior
-from hotpot.learning.summary import focused, gridded, merged, standardised
+from hotpot.learning.summary import focused, gridded, merged, pooled, standardised
 from hotpot_core import Points
 
 #: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
@@ -73,9 +73,11 @@ def finished(leaders: list[Estimate], sample: Sample) -> Estimate:
 
 def sharpened(estimate: Estimate, sample: Sample) -> Estimate:
     """Look closely at the rows near the boundary, and get them all right if that can be done."""
-    near = sample.fine
+    near, views = sample.fine, []
     for _ in range(_MOST_FOCUSINGS if len(sample.fine) < len(sample.points) else 0):
-        near = focused(sample.points, estimate.margin, most=0)
+        # Each view hides what lies along its own boundary. Alone, they send the fit to and fro.
+        views.append(focused(sample.points, estimate.margin, most=0))
+        near = pooled(views)
         before, estimate = estimate, _descended([estimate], near, sample.worth)
         # A centroid stands for its rows only while the boundary stays well clear of its cell.
         old, new = before.margin(near), estimate.margin(near)

@@ -88,6 +88,15 @@ def focused(points: Points, margin: Callable[[Points], Floats], most: int) -> Po
     return found[(margin(found) >= 0) == (wanted >= 0)]
 
 
+def pooled(summaries: list[Points]) -> Points:
+    """Return several summaries of the same rows as one."""
+    first, second = np.hstack([each.columns for each in summaries])
+    votes: Floats = np.concatenate([each.votes for each in summaries]) / len(summaries)
+    return replace(
+        summaries[0], columns=(first, second), is_positive=votes > 0, weights=np.abs(votes)
+    )
+
+
 def _centroids(
     points: Points, cells: int, margin: Callable[[Points], Floats] | None
 ) -> tuple[Points, Floats]:
@@ -115,6 +124,5 @@ def _centroids(
     used = np.flatnonzero(totals[0])
     weights, means = totals[0, used], totals[1:, used] / totals[0, used]
     first, second = (points.centre[axis] + points.scale[axis] * means[axis] for axis in (0, 1))
-    return Points((first, second), used >= size // 2, weights, points.centre, points.scale), means[
-        2
-    ]
+    centroids = Points((first, second), used >= size // 2, weights, points.centre, points.scale)
+    return centroids, means[2]

@@ -58,8 +58,11 @@ def freedom(shape: Boundary, learn: str) -> int:
     """Return how many numbers a fit chooses."""
     if learn != "all":
         return 1 if learn == "angle" else len(shape.free)
-    is_straight = shape.has_closed_form and not (shape.is_condition or shape.expr.has(x))
-    return len(shape.free) + (2 if is_straight else 5)
+    return len(shape.free) + (2 if _is_straight(shape) else 5)
+
+
+def _is_straight(shape: Boundary) -> bool:
+    return shape.has_closed_form and not (shape.is_condition or shape.expr.has(x))
 
 
 def _head_start(shape: Boundary) -> float:
@@ -67,7 +70,7 @@ def _head_start(shape: Boundary) -> float:
 
     On few rows some bent shape always fits a little better by chance, and predicts worse.
     """
-    return 4.0 if shape.name == DEFAULT or freedom(shape, "all") == 2 else 0.0
+    return 4.0 if shape.name == DEFAULT or _is_straight(shape) else 0.0
 
 
 def turned_family(shape: Boundary, points: Points) -> Turned:
@@ -207,7 +210,10 @@ class Problem:
             for rank, leaders in enumerate(races)
             if rank < _SHORTLIST or _head_start(leaders[0].family.shape)
         ]
-        return min(finalists, key=charged)
+        best = min(finalists, key=charged)
+        # A bend that puts no more rows right is not worth publishing.
+        straight = (each for each in finalists if _is_straight(each.family.shape))
+        return next((each for each in straight if each.errors < best.errors + 0.01), best)
 
     def _race(self, shape: Boundary, sample: Sample, starts: int) -> list[Estimate]:
         if self.learn == "params":

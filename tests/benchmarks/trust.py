@@ -61,7 +61,10 @@ def few_rows(slope):
         y = slope * X @ [0.6, 0.8] + random.logistic(size=len(X)) > 0
         chances = hotpot.fit(X[:40], y[:40]).predict_proba(X[40:])
         is_right += (chances.argmax(axis=1) == y[40:])[chances.max(axis=1) > 0.9].tolist()
-    return f"{np.mean(is_right):.3f} of the predictions above 0.9 are right"
+    sure = len(is_right) / (200 * 2000)
+    return (
+        f"{sure:.0%} of predictions are above 0.9, and {np.mean(is_right):.1%} of those are right"
+    )
 
 
 def main(folder):
@@ -69,7 +72,9 @@ def main(folder):
     rows |= {f"separable, {case}": (separable, case) for case in SEPARABLE}
     rows["planted, the seven curves"] = recovered, CURVES
     rows |= {f"planted, {name}": (recovered, [name]) for name in CLOSED}
-    rows |= {f"40 rows, logistic slope {slope}": (few_rows, slope) for slope in (1, 1.5, 2, 3)}
+    rows |= {
+        f"40 rows, logistic slope {slope}": (few_rows, slope) for slope in (1, 1.5, 1.75, 2, 3)
+    }
     print("| Case | Result |\n| --- | --- |")
     for title, (measure, argument) in rows.items():
         print(f"| {title} | {measure(argument)} |", flush=True)

@@ -10,7 +10,7 @@ from support import CURVES, SHAPES, clouds, shared_table
 
 @pytest.mark.parametrize("name", ["line", "sigmoid"])
 @pytest.mark.parametrize("case", SEPARABLE)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 6, 23])  # 6 and 23 put the rare class in a corner
 def test_what_a_straight_line_separates(name, case, seed):
     X, y = SEPARABLE[case](np.random.default_rng(seed))
     predicted = hotpot.fit(X, y, name).predict()
@@ -57,7 +57,7 @@ def test_probabilities_on_few_rows_are_honest():
         y = X @ [1.2, 1.6] + random.logistic(size=len(X)) > 0
         chances = hotpot.fit(X[:40], y[:40]).predict_proba(X[40:])
         is_right += (chances.argmax(axis=1) == y[40:])[chances.max(axis=1) > 0.9].tolist()
-    assert len(is_right) > 500
+    assert len(is_right) > 3000  # and not by never being sure
     assert np.mean(is_right) >= 0.89
 
 

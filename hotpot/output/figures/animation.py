@@ -10,7 +10,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from hotpot.measuring.wording import printable
-from hotpot.output.figures.boundary import Marks, draw_fields, draw_marks
+from hotpot.output.figures.boundary import draw_fields
+from hotpot.output.figures.marks import Marks, draw_marks
 from hotpot.output.figures.style import literal, offscreen
 from hotpot.output.figures.view import round_rows
 from hotpot.rules import Region, Rule
