@@ -6,21 +6,37 @@ import pkgutil
 import re
 import shlex
 import shutil
+from collections import Counter
 from itertools import pairwise
 
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 from matplotlib import pyplot
 
 import hotpot
 import hotpot_core
-from support import ROOT, blocks
+from support import ROOT, blocks, shared_table
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")]
 
 
+NUMBER = r"-?\d+(?:\.\d+)?"
+
+
 def assert_prints(expected, got):
-    assert doctest.OutputChecker().check_output(expected, got, doctest.ELLIPSIS), got
+    """The words must be the same. Numbers may differ as they do on another processor."""
+    wanted, found = expected.splitlines(), got.splitlines()
+    if wanted[-1:] in ([], ["..."]):
+        wanted, found = wanted[:-1], found[: len(wanted[:-1])]
+    words = [[re.sub(NUMBER, "0", line).split() for line in lines] for lines in (wanted, found)]
+    assert words[0] == words[1], got
+    for lines in zip(wanted, found, strict=True):
+        shown, printed = (np.array(re.findall(NUMBER, line), float) for line in lines)
+        ends = re.findall(rf"({NUMBER})\$? to \$?({NUMBER})", lines[0])
+        sampling = max([float(high) - float(low) for low, high in ends], default=0) / 4
+        assert printed == pytest.approx(shown, rel=0.01, abs=sampling), got
 
 
 @pytest.mark.parametrize(
@@ -44,6 +60,26 @@ def test_examples(page, cli, capsys, tmp_path):
                 assert result.code == 0, result.err
                 assert_prints(expected, result.out)
     pyplot.close("all")
+
+
+def test_the_basalt_example_on_real_rocks():
+    text = (ROOT / "docs" / "examples.md").read_text(encoding="utf-8")
+    fields = hotpot.fit(*shared_table("classes/basalt_ti_v"), "y = a*x + b")
+    score = fields.evaluate(*shared_table("classes/basalt_ti_v_test")).accuracy
+    assert float(re.search(rf"scores\s({NUMBER}) on his", text)[1]) == pytest.approx(
+        score, abs=0.01
+    )
+
+
+def test_the_notebook(tmp_path):
+    notebook = nbformat.read(ROOT / "examples" / "s-curve.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    kinds = Counter(kind for output in outputs for kind in output.get("data", ()))
+    assert (kinds["image/png"], kinds["text/latex"]) == (4, 1)
+    assert any("image/gif" in output.get("data", {}).get("text/html", "") for output in outputs)
+    own, new = (float(output["text"].split()[-1]) for output in outputs if "text" in output)
+    assert own > 0.58 > 0.53 > new
 
 
 def test_docstrings():

@@ -1,28 +1,44 @@
 """Redraw the pictures in the manual and in the plugins' READMEs."""
 
+import re
+import shutil
+import subprocess
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import pandas as pd
+import matplotlib
+from sweep import sweep_diagram
 
 import hotpot
-from hotpot.demo import demo
-from hotpot.plots.gallery import gallery_axes
-from hotpot.plots.style import offscreen, save_figure
+from hotpot.api.demo import demo
+from hotpot.output.figures.gallery import gallery_axes
+from hotpot.output.figures.style import offscreen, save_figure
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
-birds = pd.read_csv(ROOT / "examples" / "penguins.csv")
-X, y = birds.iloc[:, :2], birds["species"]
-drawn = hotpot.fit(X, y, "parabola").plot(ax=offscreen().add_subplot())
-save_figure(drawn.figure, HERE / "penguins.png", dpi=110)
 
-model, figure = hotpot.fit(X, y), offscreen(11, 4.5)
-left, right = figure.subplots(1, 2)
-model.plot(ax=left)
-model.plot_angles(ax=right)
-save_figure(figure, HERE / "guide.png", dpi=90)
+def run_examples(page):
+    """Run a page's own code, so that its pictures are what a reader gets."""
+    names, text = {}, page.read_text(encoding="utf-8")
+    for code in re.findall(r"^```python\n(.*?)^```$", text, re.M | re.S):
+        exec(code, names)
+    for command in re.findall(r"^\$ (hotpot .*)", text, re.M):
+        subprocess.run(command, shell=True, check=True)
+    for name in re.findall(r"\(images/(\w+\.png)\)", text):
+        shutil.copy(name, HERE)
 
+
+matplotlib.use("agg")
+with TemporaryDirectory() as scratch, chdir(scratch):
+    shutil.copytree(ROOT / "examples", "examples")
+    run_examples(HERE.parent / "examples.md")
+    run_examples(HERE.parent / "guide.md")
+    first = ["hotpot", "fit", "examples/penguin_species.csv", "--plot", HERE / "penguins.png"]
+    subprocess.run(first, check=True)
+
+save_figure(sweep_diagram(), HERE / "sweep.png", dpi=100)
 demo(HERE / "demo.png", HERE / "turning.gif")
 
 galleries = {HERE / "gallery.png": hotpot.list_boundaries()}

@@ -70,7 +70,7 @@ def _head_start(shape: Boundary) -> float:
 
     On few rows some bent shape always fits a little better by chance, and predicts worse.
     """
-    return 4.0 if shape.name == DEFAULT or _is_straight(shape) else 0.0
+    return 5.0 if shape.name == DEFAULT else 3.0 if _is_straight(shape) else 0.0
 
 
 def turned_family(shape: Boundary, points: Points) -> Turned:

@@ -36,6 +36,12 @@ def test_auto_takes_the_simpler_on_a_tie():
     assert hotpot.fit(X + 99 * y[:, None], y, "auto").boundary.name == "line"
 
 
+def test_auto_takes_a_line_for_straight_data():
+    for seed in range(4):
+        X = np.random.default_rng(seed).standard_normal((200, 2))
+        assert hotpot.fit(X, X @ [1, 2] > 0.3, "auto").boundary.name == "line"
+
+
 def test_a_class_of_one():
     X, _ = clouds(n=20)
     assert hotpot.fit(X, np.arange(20) == 0, "auto").accuracy >= 0.95

@@ -108,6 +108,7 @@ def plot_boundary(
     lines = []
     for place, (name, other) in enumerate(overlays):
         dividers = trace(_overlaid(other, rule, view), len(other.classes)).dividers
+        shown = np.append(shown, dividers[~np.isnan(dividers[:, 0])] @ [1, 1j])
         colour = ink(style) if style == "print" else "#12407a"
         lines += ax.plot(
             *view.in_data(dividers).T,
@@ -159,7 +160,7 @@ def _overlaid(other: Rule, rule: Rule, view: View) -> Classifier:
 def _label_fields(
     ax: Axes, rule: Rule, view: View, taken: Array, names: list[str], style: str
 ) -> list[Text]:
-    """Name each field at a roomy place, clear of its edges and, if possible, of the points."""
+    """Name each field at a roomy place, clear of its edges and, if possible, of what is drawn."""
     from scipy.ndimage import distance_transform_edt
 
     cells = 100
@@ -176,7 +177,7 @@ def _label_fields(
             distance_transform_edt(np.pad(mask, 1), squeeze)[1:-1, 1:-1]
             for mask in (grid == code, is_free & (grid == code))
         )
-        merit = clear.clip(max=5) + room.clip(max=5) + room / 20 - 8 * np.abs(shares - 0.5 - 0.5j)
+        merit = 2 * clear.clip(max=5) + room.clip(max=12) / 2 - 4 * np.abs(shares - 0.5 - 0.5j)
         (x,), (y,) = view.features(shares.ravel()[[merit.argmax()]])
         paper = (
             matplotlib.rcParams["axes.facecolor"] if style == "print" else look(code, style).field
