@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
@@ -233,7 +234,10 @@ class _Parser:
         left, links = self.sum(), []
         while token := self.take(*_COMPARISONS):
             right = self.sum()
-            links.append(self.apply(token, _COMPARISONS[token.text], left, right))
+            # sympy is slow to find that y against a function of x is neither always true nor false.
+            is_open = y in (left, right) and left.has(y) != right.has(y)
+            compare = partial(_COMPARISONS[token.text], evaluate=not is_open)
+            links.append(self.apply(token, compare, left, right))
             left = right
         return sp.And(*links) if links else left
 

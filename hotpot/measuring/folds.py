@@ -1,4 +1,4 @@
-"""Folds for cross-validation that do not depend on the order of the rows."""
+"""Folds for cross-validation that do not depend on the rows' order or the classes' names."""
 
 from dataclasses import dataclass
 
@@ -30,8 +30,10 @@ def assign_folds(rows: Rows, folds: int) -> Ints:
     random, weights = np.random.default_rng(0), () if rows.weights is None else (rows.weights,)
     if rows.groups is None:
         order = random.permutation(np.lexsort((*weights, rows.codes, *rows.columns)))
+        # Classes are dealt as they first appear, so that their names play no part.
+        _, first, own = np.unique(rows.codes[order], return_index=True, return_inverse=True)
         found = np.empty(len(rows), np.intp)
-        found[order[np.argsort(rows.codes[order], kind="stable")]] = np.arange(len(rows)) % folds
+        found[order[np.argsort(first[own], kind="stable")]] = np.arange(len(rows)) % folds
         return found
     _, group = np.unique(rows.groups, return_inverse=True)
     shares = np.zeros((group.max() + 1, len(rows.classes)))

@@ -6,7 +6,7 @@ import pytest
 
 import hotpot
 from hotpot.learning import progress
-from support import SHAPES, clouds
+from support import SHAPES, blobs, clouds
 
 
 def test_the_table_is_ranked_beside_its_baselines():
@@ -28,6 +28,12 @@ def test_the_figures_are_held_out():
 def test_row_order_does_not_matter():
     X, y = clouds(n=100)
     assert list(hotpot.compare(X, y, "m")) == list(hotpot.compare(X[::-1], y[::-1], "m"))
+
+
+def test_the_classes_names_do_not_matter():
+    X, y = blobs(n=31, spread=0.6)
+    renamed = np.where(y == "a", "z", y)
+    assert list(hotpot.compare(X, y, "line")) == list(hotpot.compare(X, renamed, "line"))
 
 
 def test_auto_takes_the_simpler_on_a_tie():
