@@ -22,7 +22,8 @@ _NEAR, _NEAR_SHARE = 6.0, 0.1
 _CRISP = (3.5, -0.5)
 _FINALISTS = 3
 STARTS = 18
-_MOST_FOCUSINGS = 6
+#: The rows are looked at again while the boundary has moved for this share of the smaller class.
+_SETTLED, _MOST_FOCUSINGS = 0.2, 6
 #: With this share of errors or less, a descent is tried that takes no label for noise.
 _NEARLY_PERFECT, _PERFECT = 0.02, Prior(usual=(8.0, -15.0), precision=(0.02, 50.0))
 
@@ -82,7 +83,7 @@ def sharpened(estimate: Estimate, sample: Sample) -> Estimate:
         # A centroid stands for its rows only while the boundary stays well clear of its cell.
         old, new = before.margin(near), estimate.margin(near)
         has_moved = np.abs(new - old) > np.abs(old) / 4
-        if np.abs(near.votes) @ has_moved <= 0.04 * min(near.class_weights):
+        if np.abs(near.votes) @ has_moved <= _SETTLED * min(near.class_weights):
             break
     if not 0 < estimate.errors <= _NEARLY_PERFECT * sample.worth + 2:
         return estimate
