@@ -173,7 +173,13 @@ class Boundary:
         return replace(self, params=_adjusted(known, params or {}), domain=domain or self.domain)
 
     def __call__(self, x: ArrayLike, y: ArrayLike | None = None, /, **params: float) -> Any:
-        """Evaluate, with the parameters at their values unless given.
+        """Evaluate the shape.
+
+        Parameters
+        ----------
+        x, y : array
+        **params : float
+            Values to use in place of the parameters' own.
 
         Returns
         -------

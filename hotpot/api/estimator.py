@@ -71,7 +71,14 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         self.target = target
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose two columns of ``X``, unless ``features`` names them, and fit the rule to ``y``.
+        """Choose two columns, unless ``features`` names them, and fit the rule.
+
+        Parameters
+        ----------
+        X : array or frame
+            Two numeric columns or more.
+        y : array of labels
+        sample_weight : array, optional
 
         Returns
         -------
@@ -102,12 +109,12 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.predict(columns)
 
     def decision_function(self, X: Any) -> Floats:
-        """Return each row's log-odds, as `Model.decision_function` does."""
+        """Return the log-odds of each row of ``X``, as `Model.decision_function` does."""
         columns = self._pair(X)
         return self.model_.decision_function(columns)
 
     def predict_proba(self, X: Any) -> Floats:
-        """Return each row's probability of each class."""
+        """Return the probabilities of each row of ``X``, with a column for each class."""
         columns = self._pair(X)
         return self.model_.predict_proba(columns)
 

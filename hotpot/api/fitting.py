@@ -101,8 +101,8 @@ def cross_validate(
 
     Parameters
     ----------
-    X, y, boundary, learn, and every option of `fit`
-        As there.
+    X, y, boundary, learn, scale, params, domain, axes : as for `fit`
+    positive, target, sample_weight, class_weight, progress : as for `fit`
     folds : int
         There are never more than the smallest class has rows, or groups.
     groups : array, optional

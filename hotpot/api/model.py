@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import sympy as sp
 
+from hotpot.api.step import Step
 from hotpot.api.uncertainty import Uncertainty
 from hotpot.data.columns import read_features, require_classified
 from hotpot.data.labels import code_of
@@ -23,11 +24,10 @@ from hotpot.output.export import export
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.rounding import printed_rule
-from hotpot.output.notation.symbolic import expression
 from hotpot.output.notation.text import text_equation
 from hotpot.output.report import LEVEL, report, summary
 from hotpot.output.saved import Record, read_record, write_record
-from hotpot.rules import Columns, Names, Region, Rule, on_axes
+from hotpot.rules import Columns, Names, Rule, on_axes
 from hotpot_core import Array, Boundary, Floats, InputError, Pair, Placement, Points, looked_up
 
 if TYPE_CHECKING:
@@ -39,46 +39,6 @@ if TYPE_CHECKING:
     from hotpot.output.figures.roc import RocPlot
 
 Path = str | os.PathLike[str]
-
-
-@dataclass(frozen=True, repr=False)
-class Step:
-    """One region of a rule, and the class that it names.
-
-    Attributes
-    ----------
-    label
-    placement : Placement
-        The scaling, angle, shift, offset, width and height.
-    """
-
-    label: Any
-    placement: Placement
-    region: Region
-    rule: Rule
-
-    @property
-    def boundary(self) -> Boundary:
-        """The shape."""
-        return self.region.shape
-
-    @property
-    def params(self) -> dict[str, float]:
-        """The values of the shape's parameters."""
-        return dict(self.region.values)
-
-    @property
-    def angle(self) -> float:
-        """Degrees anticlockwise, in (-180, 180], in the scaled coordinates."""
-        return self.placement.angle
-
-    @property
-    def expr(self) -> sp.Expr:
-        """A sympy expression in the features, positive within the region."""
-        return expression(self.region, self.rule)
-
-    def __repr__(self) -> str:
-        return f"Step({self.label!r}, {self.boundary.name!r}, angle={self.angle:.1f})"
 
 
 class Model:
@@ -194,7 +154,11 @@ class Model:
         return looked_up(self.rule.classes, codes)
 
     def decision_function(self, X: Any = None) -> Floats:
-        """Score rows, given as for `predict`.
+        """Score rows.
+
+        Parameters
+        ----------
+        X : as for `predict`
 
         Returns
         -------
@@ -206,7 +170,11 @@ class Model:
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
 
     def predict_proba(self, X: Any = None) -> Floats:
-        """Give the chances of rows, given as for `predict`.
+        """Give each row's chance of each class.
+
+        Parameters
+        ----------
+        X : as for `predict`
 
         Returns
         -------
@@ -238,6 +206,7 @@ class Model:
         return self.evaluate_rows(scored_rows(self.rule, X, y, sample_weight, groups), positive)
 
     def evaluate_rows(self, rows: Rows, positive: Any) -> Evaluation:
+        """Do as `evaluate` does, for the rows of a table, so that an error can name a line."""
         predicted = self._classified(rows.pair, rows.lines)
         odds = self.findings.log_odds(self.rule, rows.pair) if self.findings else None
         result = evaluation(rows, predicted, odds)
@@ -305,7 +274,12 @@ class Model:
         return report(self.rule, self._printed, self.findings, self.name, self._draws, self._level)
 
     def save(self, path: Path) -> None:
-        """Write the model to ``path`` as JSON for `hotpot.load`, without its training rows."""
+        """Write the model as JSON for `hotpot.load`, without its training rows.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         self._require_closed_form()
         write_record(self._record(), path)
 
@@ -375,7 +349,11 @@ class Model:
         )
 
     def plot_angles(self, X: Any = None, y: Any = None, ax: "Axes | None" = None) -> "AnglePlot":
-        """Draw the exact accuracy at every angle, for rows and axes given as to `plot`.
+        """Draw the exact accuracy at every angle.
+
+        Parameters
+        ----------
+        X, y, ax : as for `plot`
 
         Returns
         -------
@@ -395,9 +373,12 @@ class Model:
     def plot_roc(
         self, X: Any = None, y: Any = None, ax: "Axes | None" = None, positive: Any = None
     ) -> "RocPlot":
-        """Draw the ROC curve and the rule's own point, for rows and axes given as to `plot`.
+        """Draw the ROC curve, with the rule's own point marked.
 
-        ``positive`` is as for `evaluate`.
+        Parameters
+        ----------
+        X, y, ax : as for `plot`
+        positive : as for `evaluate`
 
         Returns
         -------
@@ -421,12 +402,13 @@ class Model:
         )
 
     def animate(self, path: Path | None = None, X: Any = None, y: Any = None) -> "Animation":
-        """Make a GIF of the shapes turning into place, for rows given as to `plot`.
+        """Make a GIF of the shapes turning into place.
 
         Parameters
         ----------
         path : optional
             Where to write it.
+        X, y : as for `plot`
 
         Returns
         -------

@@ -94,7 +94,18 @@ class Evaluation:
         return self._share(measure).interval(level)
 
     def to_dict(self, level: float = 0.95) -> dict[str, Any]:
-        """Return every figure, and its interval at ``level``, as JSON can hold them."""
+        """Gather every figure.
+
+        Parameters
+        ----------
+        level : float
+            That of the intervals.
+
+        Returns
+        -------
+        dict
+            Of values that JSON can hold, with None for a figure that is unknown.
+        """
 
         def figures(result: Evaluation, measures: tuple[str, ...]) -> dict[str, Any]:
             known = [m for m in measures if not math.isnan(getattr(result, m))]
