@@ -44,13 +44,13 @@ class Ensemble:
 
         Taking that away is a shear, which keeps volumes, so the posterior is sampled as before.
         """
-        states, free = chain.reshape(-1, chain.shape[2])[::7], self.free
+        states, free = chain[:: len(chain) // 25].reshape(-1, chain.shape[2]), self.free
 
         def bend_along(column: int) -> Callable[[Floats], Floats]:
             low, high = states[:, column].min(), states[:, column].max() + 1e-300
 
-            def powers(each: Floats) -> Floats:
-                return np.vander(((each[:, column] - low) / (high - low)).clip(0, 1), 4)
+            def powers(each: Floats) -> Floats:  # carried on past the walkers, to lead them out
+                return np.vander(((each[:, column] - low) / (high - low)).clip(-1, 2), 4)
 
             cubics = np.zeros((4, states.shape[1]))
             cubics[:, free] = np.linalg.lstsq(powers(states), states[:, free])[0]

@@ -24,6 +24,8 @@ _SAMPLING = Prior(usual=(5.0, -5.5), precision=(0.06, 0.1))
 _WALKERS = 48
 #: The chain is doubled, and its first half dropped, until the walkers agree or this is reached.
 _STEPS, _MOST_STEPS = 200, 3200
+#: Each run stops this often to learn the posterior's bend, so that the walkers reach its far end.
+_BLOCKS = 4
 #: Draws kept for a rule of one step, and for all the steps of a longer one together.
 _DRAWS, _MOST_DRAWS = 500, 3000
 _MOST_POINTS, _PROBES = 250, 8
@@ -31,7 +33,7 @@ _MOST_POINTS, _PROBES = 250, 8
 
 def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
     count, found = min(_DRAWS, _MOST_DRAWS // len(fit.learned)), []
-    blocks = len(fit.learned) * 2 * _MOST_STEPS // _STEPS
+    blocks = len(fit.learned) * _BLOCKS * (_MOST_STEPS // _STEPS).bit_length()
     with progress_bar("Sampling", blocks, progress) as tick:
         for step, (code, learned) in enumerate(fit.learned):
             draws = _drawn(learned, fit.points(step), fit.findings.target, count, tick)
@@ -68,11 +70,11 @@ def _drawn(
 
     def run(steps: int) -> Floats:
         blocks = []
-        for _ in range(steps // _STEPS):
-            blocks.append(ensemble.run(_STEPS))
+        for _ in range(_BLOCKS):
+            blocks.append(ensemble.run(steps // _BLOCKS))
+            ensemble.follow_bend(np.vstack(blocks))
             tick()
-        ensemble.follow_bend(chain := np.vstack(blocks))
-        return chain[..., :SHARPNESS]
+        return np.vstack(blocks)[..., :SHARPNESS]
 
     run(steps := _STEPS)
     while True:

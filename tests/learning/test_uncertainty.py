@@ -102,3 +102,19 @@ def test_the_command(cli, tmp_path):
     for text in (out, cli("report", "m.json").out):
         assert re.search(rf"a = 0\.\d\d \({low:.2f} to {high:.2f}\)", text)
         assert rf"${low:.2f}$ to ${high:.2f}$ \\" in text
+
+
+def test_a_long_bent_ridge_is_sampled_to_its_end():
+    """Few galaxies lie near Kewley's line, so very different hyperbolas make no error."""
+    X, y = shared_table("classes/bpt_eco")
+    X, is_under = (
+        X[y != "star-forming"].to_numpy(),
+        y[y != "star-forming"].to_numpy() == "composite",
+    )
+    a, b = np.linspace(0.01, 3, 300), np.linspace(X[is_under, 0].max() + 1e-3, 1.5, 300)
+    gaps = X[:, 0] - b[:, None]
+    c = np.where(gaps < 0, X[:, 1] - a[:, None, None] / gaps, np.inf)
+    room = (c[..., ~is_under].min(axis=2) - c[..., is_under].max(axis=2)).clip(0).sum(axis=1)
+    expected = a[np.searchsorted(room.cumsum() / room.sum(), [0.05, 0.95])]
+    doubt = hotpot.fit(X, is_under, "y = a/(x - b) + c", domain="x < b").uncertainty()
+    assert doubt.params["a"] == pytest.approx(expected, rel=0.25)
