@@ -53,9 +53,8 @@ def blobs(classes=3, seed=0, n=60, spread=0.25):
     random = np.random.default_rng(seed)
     y = np.repeat(np.arange(classes), n + 3 * np.arange(classes))
     z = np.exp(2j * np.pi * y / classes) + spread * random.standard_normal((len(y), 2)) @ [1, 1j]
-    return np.column_stack([z.real, z.imag]) * [5, 0.2] + [44, 17], np.array(
-        list("abcdefghijklmnopqrstuvwxyz")
-    )[y]
+    letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
+    return np.column_stack([z.real, z.imag]) * [5, 0.2] + [44, 17], letters[y]
 
 
 def needed(found, what):

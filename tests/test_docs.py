@@ -66,9 +66,8 @@ def test_the_basalt_example_on_real_rocks():
     text = (ROOT / "docs" / "examples.md").read_text(encoding="utf-8")
     fields = hotpot.fit(*shared_table("classes/basalt_ti_v"), "y = a*x + b")
     score = fields.evaluate(*shared_table("classes/basalt_ti_v_test")).accuracy
-    assert float(re.search(rf"scores\s({NUMBER}) on his", text)[1]) == pytest.approx(
-        score, abs=0.01
-    )
+    stated = float(re.search(rf"scores\s({NUMBER}) on his", text)[1])
+    assert score == pytest.approx(stated, abs=0.01)
 
 
 def test_the_notebook(tmp_path):

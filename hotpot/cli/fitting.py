@@ -41,7 +41,7 @@ from hotpot.measuring.folds import FOLDS
 from hotpot.measuring.wording import aligned_lines, printable, share
 from hotpot.output.report import LEVEL, training_figures
 from hotpot.tables import Reading, read_table
-from hotpot.tables.selection import Wanted, matching, select
+from hotpot.tables.selection import Selection, Wanted, matching, select
 from hotpot_core import InputError
 
 Folds = Annotated[int, Option(metavar="N", min=2, help="The number of folds.")]
@@ -74,6 +74,10 @@ def _class_weights(settings: list[str] | None) -> Any:
                     f"--class-weight takes balanced or cancer=3, not {setting!r}."
                 ) from None
     return weights
+
+
+def _selected(file: str, reading: Reading, wanted: Wanted, positive: str | None) -> Selection:
+    return select(read_table(file, reading, wanted.features or ()), wanted).for_training(positive)
 
 
 def _for_labels(options: Options, rows: Rows) -> Options:
@@ -135,9 +139,7 @@ def fit(
     outputs = [save, plot, plot_angles, plot_roc, gif]
     options = replace(options, target=None if target is None else read_target(target))
     require_apart([file], outputs)
-    selection = select(read_table(file, reading, wanted.features or ()), wanted).for_training(
-        positive
-    )
+    selection = _selected(file, reading, wanted, positive)
     options = _for_labels(options, selection.rows)
     pair = best_pair(selection.rows, shapes, options)
     wide = selection.complete(pair)
@@ -251,9 +253,7 @@ def compare(
     """
     shapes = [shape for each in boundaries or ["auto"] for shape in candidates(each)]
     models = list(map(load, rules or ()))
-    selection = select(read_table(file, reading, wanted.features or ()), wanted).for_training(
-        positive
-    )
+    selection = _selected(file, reading, wanted, positive)
     options = _for_labels(options, selection.rows)
     pair = best_pair(selection.rows, shapes, options)
     rows = selection.complete(pair).with_features(pair)

@@ -62,12 +62,13 @@ def as_source(X: Any) -> Source:
 def aligned(values: Any, X: Any, what: str) -> Any:
     """Put a pandas column in the order of X, if the two have the same index in different orders."""
     first = next(iter(X.values()), None) if isinstance(X, dict) else X
-    own, wanted = (getattr(each, "index", None) for each in (values, first))
-    if not all(hasattr(each, "get_indexer") for each in (own, wanted)) or own.equals(wanted):  # type: ignore[union-attr]
+    own: Any = getattr(values, "index", None)
+    wanted: Any = getattr(first, "index", None)
+    if not all(hasattr(each, "get_indexer") for each in (own, wanted)) or own.equals(wanted):
         return values
-    if len(own) != len(wanted) or set(own) != set(wanted):  # type: ignore[arg-type]
+    if len(own) != len(wanted) or set(own) != set(wanted):
         return values
-    if not own.is_unique:  # type: ignore[union-attr]
+    if not own.is_unique:
         raise InputError(
             f"X and {what} have the same index in different orders, and it has repeats, so their "
             "rows cannot be paired. Sort both alike, or reset both indexes."

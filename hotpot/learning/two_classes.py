@@ -182,11 +182,9 @@ class Problem:
         """Race every shape on the coarse summary, and finish the few that lead."""
 
         def charged(estimate: Estimate) -> float:
-            shape = estimate.family.shape
-            surprise = Likelihood(estimate.family, sample.fine, sample.worth).surprise(
-                estimate.state
-            )
-            return round(surprise + estimate.errors / 2 - _head_start(shape), 2)
+            likelihood = Likelihood(estimate.family, sample.fine, sample.worth)
+            cost = likelihood.surprise(estimate.state) + estimate.errors / 2
+            return round(cost - _head_start(estimate.family.shape), 2)
 
         races = []
         for shape in shapes:

@@ -45,28 +45,20 @@ def report(
             lines = _parameters(
                 region, printed.regions[step], findings, step, draws[step] if draws else None, level
             )
-            with_intervals = f", with {100 * level:g}% intervals" * bool(
-                draws and region.shape.free
-            )
+            has_intervals = bool(draws and region.shape.free)
+            with_intervals = f", with {100 * level:g}% intervals" * has_intervals
             sections.append(_section(f"Parameters{whose}{with_intervals}", lines))
         sections.append(_section(f"Ellipse{whose}", _ellipse(region, rule)))
     sections.append(warnings_about(rule, draws))
-    if findings and any(
-        spans := [
-            intervals(*each, level, findings.learn)
-            for each in zip(rule.regions, draws, strict=False)
-        ]
-    ):
-        sections.append(latex_table(rule, draws, spans, level).splitlines())
     if findings:
+        drawn = zip(rule.regions, draws, strict=False)
+        if any(spans := [intervals(*each, level, findings.learn) for each in drawn]):
+            sections.append(latex_table(rule, draws, spans, level).splitlines())
         by_weight = "" if findings.confusion.sum() == findings.rows else ", by weight"
         title = f"Confusion matrix on the {findings.rows:,} training rows{by_weight}"
         sections.append(_section(title, confusion_lines(rule.classes, findings.confusion)))
-        sections.append(
-            _section(
-                "Training figures (new data will usually score lower)", _figures(rule, findings)
-            )
-        )
+        title = "Training figures (new data will usually score lower)"
+        sections.append(_section(title, _figures(rule, findings)))
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 

@@ -63,16 +63,14 @@ class TurnedCurve(Turned):
                 * unit
                 * np.where(values[name] + self.step * unit > self.highest[column], -1, 1)
             )
-            slopes[:, column] = (self._f(along, values | {name: values[name] + step}) - f) * (
-                rise / step
-            )
+            nudged = self._f(along, values | {name: values[name] + step})
+            slopes[:, column] = (nudged - f) * (rise / step)
         return rise * f + bias - gain * v, slopes
 
     def is_broken(self, thetas: Floats) -> Any:
         # The exact angle will swing the curve round the whole disc, so it must exist there.
-        ends = ([-self.reach, self.reach] - thetas[:, SHIFT, None]) * np.exp(
-            -thetas[:, LOG_WIDTH, None]
-        )
+        shift, log_width = thetas.T[SHIFT:TILT, :, None]
+        ends = ([-self.reach, self.reach] - shift) * np.exp(-log_width)
         return np.isnan(self._f(ends, self.values(thetas))).any(axis=1)
 
     def starts(self, points: Points, count: int) -> Starts:

@@ -58,9 +58,8 @@ class Upright(Family):
 
     def is_allowed(self, thetas: Floats) -> Bools:
         found, (low, high) = self.candidates(thetas, is_clipped=False), self.formula.bounds
-        is_within = ((low <= found) & (found <= high)).all(axis=1) & (
-            np.abs(thetas) <= self.highest
-        ).all(axis=1)
+        is_within = ((low <= found) & (found <= high)).all(axis=1)
+        is_within &= (np.abs(thetas) <= self.highest).all(axis=1)
         return np.asarray(is_within & np.logical_not(self.formula.is_broken(found)))
 
     def located(self, theta: Floats) -> Located:

@@ -56,9 +56,8 @@ class Formula:
             if self.shape.is_condition:
                 count = len(self.expressions)
                 return np.array([self.shape.difference(i, x, at[1], values) for i in range(count)])
-            return np.asarray(inside_domain(self.shape, x, values, self._length(inset)) - at[1])[
-                None
-            ]
+            f = inside_domain(self.shape, x, values, self._length(inset))
+            return np.asarray(f - at[1])[None]
 
     def margins(self, differences: Floats, scales: Floats) -> Floats:
         """Join the comparisons, each multiplied by its candidate's scale."""
@@ -109,9 +108,8 @@ class Formula:
         chosen: list[sp.Symbol] = []
         for name, param in self.shape.free.items():
             symbol = sp.Symbol(name, real=True)
-            is_plain = np.isinf(param.bounds).all() and not self.shape.interval.condition.has(
-                symbol
-            )
+            is_in_domain = self.shape.interval.condition.has(symbol)
+            is_plain = np.isinf(param.bounds).all() and not is_in_domain
             if (
                 is_plain
                 and max((_degree(e, {*chosen, symbol}) for e in self.expressions), default=0) == 1

@@ -114,9 +114,7 @@ def _regressed(formula: Formula, candidates: Floats, points: Points) -> tuple[Fl
                     formula.differences(candidates + step * unit, points.columns, inset=1e-3)[0]
                     - base
                 )
-                ratio = np.abs(base).max(axis=1, keepdims=True) / np.abs(term).max(
-                    axis=1, keepdims=True
-                )
+                ratio = (np.abs(base).max(axis=1) / np.abs(term).max(axis=1))[:, None]
                 taken, step = step, step * np.where(ratio > 1e4, ratio.clip(max=1e100), 1)
                 if (step == taken).all():
                     break

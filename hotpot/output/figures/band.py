@@ -26,11 +26,8 @@ def band_classifier(rule: Rule, draws: Sequence[StepDraws], level: float, view: 
             [region.margin(grid) * (1 if region.is_inside else -1) for region in step.regions]
         )
         margins = np.nan_to_num(margins, nan=-1e30).clip(-1e30, 1e30).astype(np.float32)
-        limits.append(
-            np.quantile(margins, [0.5 - level / 2, 0.5 + level / 2], axis=0).reshape(
-                2, _NODES, _NODES
-            )
-        )
+        ends = np.quantile(margins, [0.5 - level / 2, 0.5 + level / 2], axis=0)
+        limits.append(ends.reshape(2, _NODES, _NODES))
 
     def classify(shares: Array) -> Array:
         places = (np.array([shares.imag, shares.real]) + _EDGE) / (1 + 2 * _EDGE) * (_NODES - 1)

@@ -38,10 +38,8 @@ def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
     grid = classify((lines + 1j * lines[:, None]).ravel()).reshape(len(lines), -1)
     rings, owners = [], []
     for code in range(classes):
-        filled: Any = contour_generator(z=grid == code, fill_type="ChunkCombinedOffset").filled(
-            0.5, 2
-        )
-        (vertices,), (offsets,) = filled
+        contours: Any = contour_generator(z=grid == code, fill_type="ChunkCombinedOffset")
+        (vertices,), (offsets,) = contours.filled(0.5, 2)
         if vertices is not None:
             rings += [ring[:-1] for ring in np.split(vertices, offsets[1:-1])]
             owners += [code] * (len(offsets) - 1)

@@ -152,9 +152,8 @@ def _draws(region: Region, saved: Document) -> StepDraws:
 def _findings(document: Document, steps: list[Document], classes: int) -> Findings:
     require_choice("learn", document["learn"], LEARN)
     training, target = document["training"], document["target"]
-    counts = np.array([list(map(_number, row)) for row in training["confusion"]]).reshape(
-        classes, classes
-    )
+    cells = [list(map(_number, row)) for row in training["confusion"]]
+    counts = np.reshape(cells, (classes, classes))
     _require(
         counts.min() >= 0 and np.count_nonzero(counts.sum(axis=1)) > 1,
         "confusion must count two classes",
