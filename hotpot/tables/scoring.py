@@ -12,10 +12,12 @@ from hotpot.data.labels import class_array
 from hotpot.data.rows import in_classes_of, in_order_of
 from hotpot.measuring.advice import are_far_outside
 from hotpot.rules import NO_CLASS, Columns
-from hotpot.tables.numbers import read_numbers
+from hotpot.tables.columns import data_columns
+from hotpot.tables.numbers import holds_numbers, read_numbers
 from hotpot.tables.selection import Selection, Wanted, matching, select
 from hotpot.tables.table import Table
 from hotpot.tables.writing import Copy
+from hotpot_core import InputError, listed
 
 
 class Features(NamedTuple):
@@ -27,13 +29,23 @@ class Features(NamedTuple):
 
 
 def read_features(model: Model, table: Table, names: Sequence[str] | None) -> Features:
-    places = [table.place(name) for name in names or model.features]
+    if names or not _is_positional(model, table):
+        places = [table.place(name) for name in names or model.features]
+    elif len(places := [p for p in data_columns(table) if holds_numbers(table, p)]) != 2:
+        raise InputError(
+            "The model does not name its features. Give --features with two of "
+            f"{listed(table.names, 40)}."
+        )
     numbers = read_numbers(table, places, _usual(model, table, places))
     first, second = map(
         in_unit, numbers.columns, map(table.unit, places), model.rule.units, model.features
     )
     require_in_range((first, second), model.axes, model.features, table.lines)
     return Features((first, second), places, numbers.decimal)
+
+
+def _is_positional(model: Model, table: Table) -> bool:
+    return model.features == UNNAMED and not set(UNNAMED) <= set(table.names)
 
 
 def _usual(model: Model, table: Table, places: Sequence[int]) -> Any:
@@ -51,6 +63,9 @@ def predict_table(
     codes = model.rule.classify(columns)
     is_known, notes = codes != NO_CLASS, []
     added = {"prediction": np.array([*model.classes.tolist(), None], object)[codes].tolist()}
+    if not names and _is_positional(model, table):
+        first, second = (table.names[place] for place in places)
+        notes.append(f"Read {first!r} and {second!r} as the model's x1 and x2.")
     if skipped := np.count_nonzero(~is_known & ~table.is_blank):
         notes.append(f"No prediction for {skipped:,} row(s): a missing feature, or no curve there.")
     if model.findings:
@@ -72,8 +87,7 @@ def predict_table(
 
 def labelled_for(model: Model, table: Table, wanted: Wanted) -> Selection:
     """Return a table's complete rows, with the model's features, units and classes."""
-    is_positional = model.features == UNNAMED and not set(UNNAMED) <= set(table.names)
-    names = wanted.features or (None if is_positional else model.features)
+    names = wanted.features or (None if _is_positional(model, table) else model.features)
     selection = select(
         table,
         wanted._replace(features=names),
@@ -89,5 +103,6 @@ def labelled_for(model: Model, table: Table, wanted: Wanted) -> Selection:
         in_classes_of(model.rule, rows),
         columns=in_order_of(model.rule, rows),
         units=model.rule.units,
+        names=selection.rows.names,
     )
     return replace(selection, rows=rows)
