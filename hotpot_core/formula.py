@@ -7,12 +7,14 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
 from hotpot_core.budget import BACKSTOP_SECONDS, OutOfWork, within
 from hotpot_core.condition import comparisons
 from hotpot_core.errors import FormulaError, did_you_mean
+from hotpot_core.numeric import evaluator
 from hotpot_core.vocabulary import NODES, SPELLINGS, x, y
 
 MAX_LENGTH = 2000
@@ -234,9 +236,8 @@ class _Parser:
         left, links = self.sum(), []
         while token := self.take(*_COMPARISONS):
             right = self.sum()
-            # sympy is slow to find that y against a function of x is neither always true nor false.
-            is_open = y in (left, right) and left.has(y) != right.has(y)
-            compare = partial(_COMPARISONS[token.text], evaluate=not is_open)
+            sides = self.number(token, left), self.number(token, right)
+            compare = partial(_COMPARISONS[token.text], evaluate=not _goes_both_ways(*sides))
             links.append(self.apply(token, compare, left, right))
             left = right
         return sp.And(*links) if links else left
@@ -382,3 +383,14 @@ class _Parser:
 
     def too_large(self, token: _Token) -> NoReturn:
         self.fail(token, f"this constant is beyond the limit of {MAX_DIGITS} digits")
+
+
+def _goes_both_ways(left: sp.Expr, right: sp.Expr) -> bool:
+    """Whether a few points show that a comparison is open, which sympy is slow to find."""
+    if not all(isinstance(n, NODES) for side in (left, right) for n in sp.preorder_traversal(side)):
+        return False
+    grid = np.arange(-2.0, 3.0)
+    values = {symbol.name: 1.0 for symbol in left.free_symbols | right.free_symbols}
+    with np.errstate(all="ignore"):
+        a, b = (evaluator(side)(values | {"x": grid, "y": grid[:, None]}) for side in (left, right))
+        return bool(np.any(a > b + 0.01) and np.any(a < b - 0.01))
