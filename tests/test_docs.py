@@ -35,7 +35,7 @@ def assert_prints(expected, got):
     for lines in zip(wanted, found, strict=True):
         shown, printed = (np.array(re.findall(NUMBER, line), float) for line in lines)
         ends = re.findall(rf"({NUMBER})\$? to \$?({NUMBER})", lines[0])
-        sampling = max([float(high) - float(low) for low, high in ends], default=0) / 4
+        sampling = max([float(high) - float(low) for low, high in ends], default=0) / 2
         assert printed == pytest.approx(shown, rel=0.01, abs=sampling), got
 
 

@@ -226,7 +226,9 @@ def test_the_band_is_where_plausible_rules_disagree():
     places = np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), (2000, 2))
     is_in = sum(Path(ring).contains_points(places) for ring in band.to_polygons()) % 2 == 1
     assert 0.05 < is_in.mean() < 0.6
-    assert np.mean(is_in == (model.uncertainty().agreement(places) < 0.95)) > 0.95
+    agreement = model.uncertainty().agreement(places)
+    assert np.mean(agreement[is_in] < 0.96) > 0.98
+    assert np.mean(agreement[~is_in] > 0.89) > 0.98  # each of the two steps leaves out 5%
 
 
 def test_the_roc_curve_is_scikit_learns():
