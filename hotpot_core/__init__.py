@@ -42,7 +42,6 @@ __all__ = [  # noqa: RUF022
     "check_boundary",
     "get_boundary",
     "list_boundaries",
-    "looked_up",
     "__version__",
     # Errors
     "CurveError",
@@ -81,7 +80,6 @@ __all__ = [  # noqa: RUF022
     "best_angle",
     "placed",
     "principal",
-    "code_totals",
     "turn",
     # Arrays
     "Array",
@@ -90,4 +88,6 @@ __all__ = [  # noqa: RUF022
     "Ints",
     "Pair",
     "chunks",
+    "code_totals",
+    "looked_up",
 ]

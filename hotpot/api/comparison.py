@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.api.model import Model
-from hotpot.data.columns import require_classified
+from hotpot.data.columns import classified
 from hotpot.data.labels import code_of
 from hotpot.data.rows import Rows, in_classes_of, in_order_of, training_rows
 from hotpot.learning.options import Options, candidates, leave_out
@@ -160,8 +160,7 @@ def compare_rows(
 
 
 def _rightly_classed(model: Model, rows: Rows) -> Bools:
-    predicted = model.rule.classify(columns := in_order_of(model.rule, rows))
-    require_classified(predicted, model.rule, columns, rows.lines)
+    predicted = classified(model.rule, in_order_of(model.rule, rows), rows.lines)
     # If one class was set against the rest, the rule's other classes are the rest too.
     if rows.merged:
         is_positive = predicted == code_of(

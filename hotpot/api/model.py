@@ -11,7 +11,7 @@ import sympy as sp
 
 from hotpot.api.step import Step
 from hotpot.api.uncertainty import Uncertainty
-from hotpot.data.columns import read_features, require_classified
+from hotpot.data.columns import classified, read_features
 from hotpot.data.labels import code_of
 from hotpot.data.rows import Rows, scored_rows
 from hotpot.learning.findings import Findings, StepDraws
@@ -150,7 +150,7 @@ class Model:
         -------
         array of labels
         """
-        codes = self._training().predicted if X is None else self._classified(self._columns(X))
+        codes = self._training().predicted if X is None else classified(self.rule, self._columns(X))
         return looked_up(self.rule.classes, codes)
 
     def decision_function(self, X: Any = None) -> Floats:
@@ -207,7 +207,7 @@ class Model:
 
     def evaluate_rows(self, rows: Rows, positive: Any) -> Evaluation:
         """Do as `evaluate` does, for the rows of a table, so that an error can name a line."""
-        predicted = self._classified(rows.pair, rows.lines)
+        predicted = classified(self.rule, rows.pair, rows.lines)
         odds = self.findings.log_odds(self.rule, rows.pair) if self.findings else None
         result = evaluation(rows, predicted, odds)
         return result if positive is None else result[positive]
@@ -505,11 +505,6 @@ class Model:
     def _columns(self, X: Any) -> Columns:
         return self._training().rows.pair if X is None else read_features(X, self.rule)
 
-    def _classified(self, columns: Columns, lines: Array | None = None) -> Array:
-        codes = self.rule.classify(columns)
-        require_classified(codes, self.rule, columns, lines)
-        return codes
-
     def _shown(self, X: Any, y: Any) -> tuple[Rows, Array]:
         """Return the rows to draw, and their predicted classes."""
         if X is None and y is not None:
@@ -517,7 +512,7 @@ class Model:
         if X is None:
             return replace((fit := self._training()).rows, weights=fit.weights), fit.predicted
         rows = scored_rows(self.rule, X, self.predict(X) if y is None else y)
-        return rows, self._classified(rows.pair)
+        return rows, classified(self.rule, rows.pair)
 
 
 def load(path: Path) -> Model:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hotpot.data.columns import read_features, require_classified
+from hotpot.data.columns import read_features
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.uncertainty import agreement
 from hotpot.measuring.wording import printable
@@ -72,9 +72,7 @@ class Uncertainty:
         array
             The share of the plausible rules that give each row its predicted class.
         """
-        columns = read_features(X, self.rule)
-        require_classified(self.rule.classify(columns), self.rule, columns)
-        return agreement(self.rule, self.draws, columns)
+        return agreement(self.rule, self.draws, read_features(X, self.rule))
 
     def latex(self) -> str:
         """Return the parameters and their intervals as a LaTeX tabular."""

@@ -1,6 +1,5 @@
 """The commands that learn from a table."""
 
-import math
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -40,6 +39,7 @@ from hotpot.measuring.evaluation import Evaluation
 from hotpot.measuring.folds import FOLDS
 from hotpot.measuring.wording import aligned_lines, printable, share
 from hotpot.output.report import LEVEL, training_figures
+from hotpot.output.saved.writing import open_ended
 from hotpot.tables import Reading, read_table
 from hotpot.tables.selection import Selection, Wanted, matching, select
 from hotpot_core import InputError
@@ -201,9 +201,7 @@ def _as_json(
         for s in model.steps
     ]
     for step, found in zip(steps, doubt.steps if doubt else (), strict=False):
-        step["intervals"] = {
-            n: [e if math.isfinite(e) else None for e in ends] for n, ends in found.params.items()
-        }
+        step["intervals"] = {name: open_ended(ends) for name, ends in found.params.items()}
     only = steps[0] if len(steps) == 1 else dict.fromkeys(steps[0])
     scored = held_out if isinstance(held_out, Evaluation) else None
     return {

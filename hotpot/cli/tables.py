@@ -9,7 +9,7 @@ from hotpot.data.rows import Rows
 from hotpot.measuring.wording import printable
 from hotpot.tables import Reading
 from hotpot.tables.selection import Selection, Wanted
-from hotpot_core import require_choice
+from hotpot_core import listed, require_choice
 
 FILE_HELP = "A CSV, TSV, xlsx, Parquet or astronomical table; - for standard input."
 File = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
@@ -59,7 +59,7 @@ def account(selection: Selection, rows: Rows) -> str:
     first, second, label = map(printable, (*rows.names, selection.label))
     lines = [f"Read {len(selection.all_lines):,} rows: {label} from {first} and {second}."]
     if len(left_out := selection.left_out(rows)):
-        shown = ", ".join(map(str, left_out[:5])) + ", ..." * (len(left_out) > 5)
+        shown = listed(left_out.tolist(), 5)
         plural = "s" * (len(left_out) > 1)
         lines.append(
             f"Left out {len(left_out):,} row{plural} with a missing cell (line{plural} {shown})."

@@ -23,7 +23,7 @@ class Source(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [str(key) if self.is_named else f"x{key + 1}" for key in self.keys]
+        return list(map(str, self.keys)) if self.is_named else [f"x{key + 1}" for key in self.keys]
 
 
 def as_frame(X: Any) -> Source | None:
@@ -45,7 +45,8 @@ def as_frame(X: Any) -> Source | None:
         raise InputError(f"More than one column is named {twice!r}: rename one.") from None
     if not isinstance(frame, nw.DataFrame):
         return None
-    return Source(frame.columns, lambda place: frame.get_column(frame.columns[place]).to_native())
+    keys = frame.columns
+    return Source(keys, lambda place: frame.get_column(keys[place]).to_native())
 
 
 def as_source(X: Any) -> Source:
@@ -181,22 +182,22 @@ def require_in_range(
             )
 
 
-def require_classified(
-    codes: Array, rule: Rule, columns: Columns, lines: Array | None = None
-) -> None:
-    """Explain the first row that has no class."""
-    if len(codes) and codes.min() == NO_CLASS:
-        require_finite(columns, rule.features)
-        require_in_range(columns, rule.axes, rule.features, lines)
-        row = int(codes.argmin())
-        where = f"row {row}" if lines is None else f"line {lines[row]}"
-        place = f"at {where} ({columns[0][row]:g}, {columns[1][row]:g})"
-        if any(region.shape.is_condition for region in rule.regions):
-            raise CurveError(
-                f"The condition is undefined {place}. Say what holds there, as in "
-                "'x > 0 and y < ln(x)', so that every point gets a class."
-            )
+def classified(rule: Rule, columns: Columns, lines: Array | None = None) -> Array:
+    """Return each row's class, or explain the first row that has none."""
+    codes = rule.classify(columns)
+    if not len(codes) or codes.min() != NO_CLASS:
+        return codes
+    require_finite(columns, rule.features)
+    require_in_range(columns, rule.axes, rule.features, lines)
+    row = int(codes.argmin())
+    where = f"row {row}" if lines is None else f"line {lines[row]}"
+    place = f"at {where} ({columns[0][row]:g}, {columns[1][row]:g})"
+    if any(region.shape.is_condition for region in rule.regions):
         raise CurveError(
-            f"The curve is not finite {place}. "
-            'Fit it with a domain such as domain="x > 0", so that every point gets a class.'
+            f"The condition is undefined {place}. Say what holds there, as in "
+            "'x > 0 and y < ln(x)', so that every point gets a class."
         )
+    raise CurveError(
+        f"The curve is not finite {place}. "
+        'Fit it with a domain such as domain="x > 0", so that every point gets a class.'
+    )

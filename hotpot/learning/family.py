@@ -1,7 +1,7 @@
 """What the search, the sampler and targets need to know of a way of placing a shape."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +75,11 @@ class Family(ABC):
 
     @abstractmethod
     def located(self, theta: Floats) -> Located: ...
+
+
+def with_free(shape: Boundary, free: Iterable[Any]) -> dict[str, Any]:
+    """Return every parameter's value, given those of the free ones in order."""
+    return shape.defaults | dict(zip(shape.free, free, strict=True))
 
 
 def balanced_votes(points: Points) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotpot.data.columns import require_classified
+from hotpot.data.columns import classified
 from hotpot.learning.calibration import Calibration
 from hotpot.learning.targets import Target
 from hotpot.rules import Columns, Region, Rule
@@ -53,8 +53,8 @@ class Findings:
         for rows in chunks(len(columns[0])):
             margins = rule.margins((columns[0][rows], columns[1][rows]))
             past: Any = np.inf
-            if any(np.isnan(margin).any() for margin in margins):
-                require_classified(rule.classify(columns), rule, columns)
+            if any(np.isnan(margin).any() for margin in margins) and rule.decide(margins).min() < 0:
+                classified(rule, columns)  # which raises, and names the row
             for region, code, step, margin in zip(
                 rule.regions, rule.codes, self.steps, margins, strict=False
             ):

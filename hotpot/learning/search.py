@@ -8,7 +8,7 @@ import numpy as np
 
 from hotpot.learning.family import Family, Starts
 from hotpot.learning.likelihood import NOISE, SHARPNESS, Estimate, Likelihood, Prior
-from hotpot.learning.summary import focused, gridded, merged, pooled, standardised
+from hotpot.learning.summary import favoured, focused, gridded, merged, pooled, standardised
 from hotpot_core import Points
 
 #: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
@@ -49,9 +49,7 @@ class Sample:
         """Return the same sample, with the positive class's weight multiplied."""
         twin = copy(self)
         for level in ("points", "fine", "coarse"):
-            points = getattr(self, level)
-            weights = np.abs(points.votes) * np.where(points.is_positive, factor, 1)
-            setattr(twin, level, replace(points, weights=weights))
+            setattr(twin, level, favoured(getattr(self, level), factor))
         return twin
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hotpot.data.columns import require_classified, require_in_range
+from hotpot.data.columns import classified, require_in_range
 from hotpot.data.labels import MAX_CLASSES
 from hotpot.data.rows import Rows
 from hotpot.learning.calibration import add_margins, calibrate, empty_tally
@@ -146,7 +146,7 @@ def _assessed(
         codes = rows.codes[part]
         predicted[part] = rule.decide(margins)
         if predicted[part].min() < 0:
-            require_classified(rule.classify(rows.pair), rule, rows.pair, rows.lines)
+            classified(rule, rows.pair, rows.lines)  # which raises, and names the row
         own = None if rows.weights is None else rows.weights[part]
         confusion = confusion + confusion_matrix(codes, predicted[part], own, count)
         for region, code, margin, tally, stake in zip(

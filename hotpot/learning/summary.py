@@ -31,6 +31,11 @@ def merged(points: Points) -> Points:
     return replace(points[is_new], weights=weights)
 
 
+def favoured(points: Points, factor: float) -> Points:
+    """Return the points, with the positive class's weight multiplied."""
+    return replace(points, weights=np.abs(points.votes) * np.where(points.is_positive, factor, 1))
+
+
 def standardised(points: Points) -> Points:
     """Centre and scale on the middle 80%. For normal data the unit is two standard deviations."""
     (c1, s1), (c2, s2) = (_middle(column) for column in points.columns)

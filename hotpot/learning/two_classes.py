@@ -24,9 +24,9 @@ from hotpot.learning.targets import Target, bettered, slid, turned_to_target
 from hotpot.learning.turned.base import Turned
 from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.condition import TurnedCondition, measured
-from hotpot.learning.turned.curve import TurnedCurve
+from hotpot.learning.turned.curve import TurnedCurve, is_straight
 from hotpot.learning.upright.search import search_upright
-from hotpot_core import Boundary, CurveError, InputError, Placement, Points, require_unbroken, x
+from hotpot_core import Boundary, CurveError, InputError, Placement, Points, require_unbroken
 
 #: Of several shapes, this many are finished, beside a straight line and the default curve.
 _SHORTLIST = 3
@@ -58,11 +58,7 @@ def freedom(shape: Boundary, learn: str) -> int:
     """Return how many numbers a fit chooses."""
     if learn != "all":
         return 1 if learn == "angle" else len(shape.free)
-    return len(shape.free) + (2 if _is_straight(shape) else 5)
-
-
-def _is_straight(shape: Boundary) -> bool:
-    return shape.has_closed_form and not (shape.is_condition or shape.expr.has(x))
+    return len(shape.free) + (2 if is_straight(shape) else 5)
 
 
 def _head_start(shape: Boundary) -> float:
@@ -70,7 +66,7 @@ def _head_start(shape: Boundary) -> float:
 
     On few rows some bent shape always fits a little better by chance, and predicts worse.
     """
-    return 5.0 if shape.name == DEFAULT else 3.0 if _is_straight(shape) else 0.0
+    return 5.0 if shape.name == DEFAULT else 3.0 if is_straight(shape) else 0.0
 
 
 def turned_family(shape: Boundary, points: Points) -> Turned:
@@ -210,7 +206,7 @@ class Problem:
         ]
         best = min(finalists, key=charged)
         # A bend that puts no more rows right is not worth publishing.
-        straight = (each for each in finalists if _is_straight(each.family.shape))
+        straight = (each for each in finalists if is_straight(each.family.shape))
         return next((each for each in straight if each.errors < best.errors + 0.01), best)
 
     def _race(self, shape: Boundary, sample: Sample, starts: int) -> list[Estimate]:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from hotpot.data.columns import classified
 from hotpot.learning.family import Family
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.likelihood import SHARPNESS, Estimate, Likelihood, Prior
 from hotpot.learning.progress import progress_bar
 from hotpot.learning.sampler import Ensemble, has_mixed
 from hotpot.learning.steps import Fit
-from hotpot.learning.summary import focused, merged, standardised
+from hotpot.learning.summary import favoured, focused, merged, standardised
 from hotpot.learning.targets import Target, best_slides, sliding_direction
 from hotpot.learning.two_classes import Learned, turned_family
 from hotpot.learning.upright.family import FARTHEST, Upright
@@ -48,7 +49,7 @@ def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
 
 def agreement(rule: Rule, draws: tuple[StepDraws, ...], columns: Columns) -> Floats:
     """Return the share of the drawn rules that give each point the class that ``rule`` does."""
-    own = rule.classify(columns)
+    own = classified(rule, columns)
     versions = list(zip(*(step.regions for step in draws), strict=True))
     votes = np.zeros(len(own))
     for regions in versions:
@@ -59,12 +60,10 @@ def agreement(rule: Rule, draws: tuple[StepDraws, ...], columns: Columns) -> Flo
 def _drawn(
     learned: Learned, points: Points, target: Target | None, count: int, tick: Callable[[], None]
 ) -> StepDraws:
-    favours = np.where(points.is_positive, learned.favour, 1)
-    worth = effective_count(np.abs(points.votes) * favours)
+    worth = effective_count(np.abs(favoured(points, learned.favour).votes))
     estimate, points = _starting_point(learned, merged(points))
     family, points = estimate.family, focused(points, estimate.margin, _MOST_POINTS)
-    weights = np.abs(points.votes) * np.where(points.is_positive, learned.favour, 1)
-    likelihood = Likelihood(family, replace(points, weights=weights), worth, _SAMPLING)
+    likelihood = Likelihood(family, favoured(points, learned.favour), worth, _SAMPLING)
     starts = np.vstack([estimate.state, likelihood.retuned(estimate.theta[None])])
     ensemble = Ensemble(likelihood, starts[likelihood.loss(starts).argmin()], _WALKERS)
 

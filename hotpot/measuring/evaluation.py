@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -136,8 +135,7 @@ class Evaluation:
         value, (low, high) = getattr(self, measure), self.interval(measure)
         return "-" if math.isnan(value) else f"{share(value)} ({low:.3f} to {high:.3f})"
 
-    @cached_property
-    def _text(self) -> str:
+    def __repr__(self) -> str:
         overall = [[measure.replace("_", " "), self.stated(measure)] for measure in OVERALL]
         labels = sorted(self.classes.tolist(), key=lambda label: label != self.positive)
         measures = [m for m in BY_CLASS if any(self[each].stated(m) != "-" for each in labels)]
@@ -149,9 +147,6 @@ class Evaluation:
             confusion_lines(self.classes, self.confusion),
         ]
         return "\n\n".join(map("\n".join, sections))
-
-    def __repr__(self) -> str:
-        return self._text
 
 
 def confusion_matrix(truth: Array, predicted: Array, weights: Floats | None, classes: int) -> Array:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hotpot.data.labels import MAX_CLASSES
 from hotpot.tables.cells import as_number, as_text
 from hotpot.tables.labels import label_key
 from hotpot.tables.numbers import holds_numbers
 from hotpot.tables.table import Table
 from hotpot_core import InputError, listed
 
-_MOST_CLASSES = 20
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$")
 
 
@@ -68,7 +68,7 @@ def _label_of_three(table: Table, places: list[int]) -> int:
     if words := [place for place in places if not holds_numbers(table, place)]:
         return words[-1]
     last = _distinct(table, places[-1])
-    if len(last) <= 2 or (len(last) <= _MOST_CLASSES and float not in map(type, last)):
+    if len(last) <= 2 or (len(last) <= MAX_CLASSES and float not in map(type, last)):
         return places[-1]
     return next((place for place in places if len(_distinct(table, place)) == 2), places[-1])
 

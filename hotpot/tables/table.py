@@ -184,6 +184,9 @@ def _aligned(
     def spans(text: str) -> list[tuple[int, int]]:
         return [cell.span() for cell in SPACED_CELL.finditer(text.expandtabs())]
 
+    def is_padded(text: str) -> bool:
+        return "  " in text or text.startswith(" ")
+
     width = max(map(len, rows), default=0)
     if all(len(row) == width for row in rows):
         return rows
@@ -191,6 +194,7 @@ def _aligned(
     extents = np.array([spans(text) for text in full])
     columns = list(zip(extents[..., 0].min(axis=0), extents[..., 1].max(axis=0), strict=True))
     are_apart = all(left[1] <= right[0] for left, right in pairwise(columns))
+    are_padded = any(map(is_padded, full))
 
     def placed(row: tuple[str, ...], text: str, line: int) -> tuple[str, ...]:
         under = [
@@ -199,8 +203,11 @@ def _aligned(
             for place, (left, right) in enumerate(columns)
             if start < right and left < end
         ]
-        is_padded = any("  " in each or each.startswith(" ") for each in (text, *full))
-        if are_apart and is_padded and len(set(under)) == len(under) == len(row):
+        if (
+            are_apart
+            and (are_padded or is_padded(text))
+            and len(set(under)) == len(under) == len(row)
+        ):
             return tuple(row[under.index(p)] if p in under else "" for p in range(width))
         if all(place < len(row) and is_number(row[place]) for place in numeric):
             return row  # only words are missing, from its end

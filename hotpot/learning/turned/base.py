@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import Family, Starts
+from hotpot.learning.family import Family, Starts, with_free
 from hotpot.rules import Columns
 from hotpot_core import Array, Boundary, Floats, FormulaError, Points
 
@@ -38,12 +38,10 @@ class Turned(Family):
         self.highest = np.append(limits, [p.bounds[1] for p in free])
 
     def values(self, thetas: Floats) -> dict[str, Any]:
-        free = thetas.T[len(self.columns) :, :, None]
-        return self.shape.defaults | dict(zip(self.shape.free, free, strict=True))
+        return with_free(self.shape, thetas.T[len(self.columns) :, :, None])
 
     def plain_values(self, theta: Floats) -> dict[str, float]:
-        free = theta[len(self.columns) :].tolist()
-        return self.shape.defaults | dict(zip(self.shape.free, free, strict=True))
+        return with_free(self.shape, theta[len(self.columns) :].tolist())
 
     @abstractmethod
     def starts(self, points: Points, count: int) -> Starts:

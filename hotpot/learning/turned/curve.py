@@ -12,7 +12,7 @@ from hotpot.learning.family import Located, Starts, agreement, inside_domain, ne
 from hotpot.learning.logistic import logistic
 from hotpot.learning.turned.base import Turned, scattered, single, symmetry
 from hotpot.rules import Columns
-from hotpot_core import Array, Floats, Ints, Placement, Points, x
+from hotpot_core import Array, Boundary, Floats, Ints, Placement, Points, x
 
 ANGLE, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
 
@@ -22,6 +22,10 @@ _TRIALS, _WIDTHS = 400, (0.1, 2.0)
 #: How many rivals of a fitted curve are raced, out of how many.
 _RIVALS, _RIVAL_TRIALS = 8, 2400
 _TALLEST = 1e12
+
+
+def is_straight(shape: Boundary) -> bool:
+    return shape.has_closed_form and not (shape.is_condition or shape.expr.has(x))
 
 
 class TurnedCurve(Turned):
@@ -79,7 +83,7 @@ class TurnedCurve(Turned):
         a, b, c = logistic(np.array([[*at, np.ones(len(points))]]), votes, steps=10)[0][0]
         straight = self.usual.copy()
         straight[[ANGLE, BIAS]] = np.arctan2(a, -b), c / (np.hypot(a, b) or 1)
-        thetas, height = self._trials(_TRIALS // (8 if self.is_level else 1))
+        thetas, height = self._trials(_TRIALS // (8 if is_straight(self.shape) else 1))
         with np.errstate(all="ignore"):
             _, v, along = self._frame(thetas.astype(np.float32), single(at))
             f: Array = self._f(along, self.shape.defaults).astype(np.float32)
@@ -100,9 +104,11 @@ class TurnedCurve(Turned):
 
         rise = (0.5 * np.tan(0.9 * np.pi * (height - 0.5))).astype(np.float32)
         errors, sides, cuts = _best_cuts(rise[:, None] * f - v, points)
-        rows = np.argsort(errors.round(6), kind="stable")[: 2 if self.is_level else count // 3]
+        rows = np.argsort(errors.round(6), kind="stable")[
+            : 2 if is_straight(self.shape) else count // 3
+        ]
         accurate = placed(rows, (sides * rise)[rows], sides[rows], -(sides * cuts)[rows])
-        if self.is_level:
+        if is_straight(self.shape):
             return Starts(straight[None], accurate)
         design = np.stack([f, -v, np.ones_like(v)], axis=1)
         rows = np.argsort(logistic(design, votes, steps=1)[1].round(5), kind="stable")[: 3 * count]
@@ -111,7 +117,7 @@ class TurnedCurve(Turned):
         return Starts(np.vstack([straight, placed(rows[best], *coefficients[best].T)]), accurate)
 
     def rivals(self, theta: Floats, points: Points) -> Floats:
-        if self.is_level:
+        if is_straight(self.shape):
             return np.empty((0, len(theta)))
         at = self.coordinates(points)
         order = np.argsort(np.abs(self.margin(theta[None], at)[0]), kind="stable")
@@ -149,10 +155,6 @@ class TurnedCurve(Turned):
         thetas[:, LOG_WIDTH] = np.log(_WIDTHS[0]) + width * np.log(reach * _WIDTHS[1] / _WIDTHS[0])
         return thetas, spare
 
-    @property
-    def is_level(self) -> bool:
-        return self.shape.has_closed_form and not self.shape.expr.has(x)
-
     def as_given(self, angle: float, positive_is_inside: bool) -> Floats:
         theta = self.usual.copy()
         theta[[ANGLE, TILT]] = angle, np.pi / 4 if positive_is_inside else -3 * np.pi / 4
@@ -163,7 +165,7 @@ class TurnedCurve(Turned):
         values, rise, gain = self.plain_values(theta), np.sin(tilt), np.cos(tilt)
         gain = np.copysign(max(abs(gain), 1e-6 * np.hypot(rise, bias)), gain)
         sizes = (shift, float(bias / gain), float(np.exp(log_width)), float(rise / gain))
-        if self.is_level:  # a straight line has neither width nor height
+        if is_straight(self.shape):  # a straight line has neither width nor height
             level = float(self.shape(0.0, **values))
             sizes = (0.0, sizes[1] + (sizes[3] - 1) * level, 1.0, 1.0)
         at = Placement(self.centre, self.scale, float(np.degrees(angle)), *sizes)

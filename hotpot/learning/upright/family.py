@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.learning.family import Family, Located
+from hotpot.learning.family import Family, Located, with_free
 from hotpot.learning.upright.formula import Formula
 from hotpot.rules import Columns
 from hotpot_core import Bools, Floats, Placement, Points
@@ -63,8 +63,8 @@ class Upright(Family):
         return np.asarray(is_within & np.logical_not(self.formula.is_broken(found)))
 
     def located(self, theta: Floats) -> Located:
-        index, free = int(theta[0]), self.candidates(theta[None])[0].tolist()
-        values = self.shape.defaults | dict(zip(self.shape.free, free, strict=True))
+        index = int(theta[0])
+        values = with_free(self.shape, self.candidates(theta[None])[0].tolist())
         scales = tuple(self.scales[index].tolist()) if self.shape.is_condition else ()
         return Located(self.shape, values, Placement(), bool(self.sides[index] > 0), scales)
 

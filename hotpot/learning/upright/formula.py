@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import inside_domain
+from hotpot.learning.family import inside_domain, with_free
 from hotpot.rules import Columns
 from hotpot_core import (
     Bools,
@@ -43,9 +43,7 @@ class Formula:
         self._may_break = not shape.is_condition and bool(shape.domain or may_break(shape))
 
     def values(self, candidates: Floats) -> dict[str, Any]:
-        return self.shape.defaults | dict(
-            zip(self.shape.free, candidates.T[..., None], strict=True)
-        )
+        return with_free(self.shape, candidates.T[..., None])
 
     def differences(self, candidates: Floats, at: Columns, inset: float = 1e-9) -> Floats:
         """Return them by comparison, candidate and point, ``inset`` scales inside a domain."""

@@ -61,7 +61,8 @@ class ReadableWriter(Writer):
         offset, term = base.as_coeff_Add()
         rate, variable = term.as_coeff_Mul()
         if (
-            offset
+            exponent == 2
+            and offset
             and variable in self.variables
             and rate != 1
             and rate > 0
@@ -69,11 +70,7 @@ class ReadableWriter(Writer):
             and is_decimal(offset / rate)
         ):
             ratio = self.divide(self.write(variable + offset / rate), self.write(1 / rate))
-            return (
-                self.raise_to(ratio, self.write(exponent))
-                if exponent == 2
-                else super().power(base, exponent)
-            )
+            return self.raise_to(ratio, self.write(exponent))
         return super().power(base, exponent)
 
 

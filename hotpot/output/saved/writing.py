@@ -73,7 +73,7 @@ def _shape(shape: Boundary) -> dict[str, Any]:
         for name in ("name", "formula", "domain", "symmetry", "description")
     }
     params = {
-        name: asdict(param) | {"bounds": _open(param.bounds)}
+        name: asdict(param) | {"bounds": open_ended(param.bounds)}
         for name, param in shape.params.items()
     }
     return fields | {"params": params}
@@ -101,11 +101,12 @@ def _draws(draws: StepDraws) -> dict[str, Any]:
     ]
     return {
         "converged": draws.has_converged,
-        "unbounded": {name: _open(limits) for name, limits in draws.unbounded.items()},
+        "unbounded": {name: open_ended(limits) for name, limits in draws.unbounded.items()},
         "columns": [*DRAWN, *free],
         "rows": rows,
     }
 
 
-def _open(bounds: Pair) -> list[float | None]:
+def open_ended(bounds: Pair) -> list[float | None]:
+    """Return an interval for JSON, which has no infinity."""
     return [end if math.isfinite(end) else None for end in bounds]
