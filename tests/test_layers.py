@@ -53,9 +53,10 @@ def test_the_core_keeps_to_its_allowed_imports():
     assert "sympy" in packages("hotpot_core") <= CORE_MAY_USE
 
 
-def test_only_what_the_core_exports_is_used():
-    used = {name.partition(".")[2] for name in imported("hotpot") if name.startswith("hotpot_core")}
-    assert "Boundary" in used <= set(hotpot_core.__all__)
+def test_the_top_of_the_core_is_all_that_plugins_need():
+    used = {name for name in imported("plugins") if name.startswith("hotpot_core")}
+    public = {f"hotpot_core.{name}" for name in hotpot_core.__all__}
+    assert used - public == {"hotpot_core.testing.assert_conforms"}
 
 
 def test_plugins_import_only_the_core():

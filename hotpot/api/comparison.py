@@ -18,7 +18,8 @@ from hotpot.learning.validation import fitting, held_out, logistic_regression, m
 from hotpot.measuring.folds import FOLDS, Score, assign_folds, score
 from hotpot.measuring.wording import aligned_lines, printable
 from hotpot.rules import LINEAR
-from hotpot_core import Bools, Boundary, CurveError, InputError
+from hotpot_core import Boundary, CurveError, InputError
+from hotpot_core.arrays import Bools
 
 _HEADINGS = ("model", "accuracy", "spread", "balanced", "spread")
 #: Shapes this close in held-out accuracy tie, and the simpler is taken.

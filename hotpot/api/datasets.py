@@ -5,15 +5,11 @@ from typing import Any
 import numpy as np
 
 from hotpot.rules import Region
-from hotpot_core import (
-    CurveError,
-    Floats,
-    InputError,
-    Ints,
-    Placement,
-    as_boundary,
-    require_unbroken,
-)
+from hotpot_core import CurveError, InputError
+from hotpot_core.arrays import Floats, Ints
+from hotpot_core.discovery import as_boundary
+from hotpot_core.gaps import require_unbroken
+from hotpot_core.placing import Placement
 
 
 def make_hotpot(

@@ -8,7 +8,9 @@ from hotpot.data.columns import UNNAMED
 from hotpot.data.labels import class_array, in_order, plain_label
 from hotpot.rules import LINEAR, Region, Rule
 from hotpot.rules.axes import read_axes
-from hotpot_core import CurveError, InputError, as_boundary, write_formula
+from hotpot_core import CurveError, InputError
+from hotpot_core.discovery import as_boundary
+from hotpot_core.formula import write_formula
 
 MAX_REGIONS = 200
 

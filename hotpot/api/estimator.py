@@ -17,7 +17,9 @@ from hotpot.learning.options import Options, candidates
 from hotpot.learning.pairs import best_pair
 from hotpot.learning.steps import fit_rule
 from hotpot.rules import LINEAR
-from hotpot_core import Array, Floats, InputError, listed
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Floats
+from hotpot_core.errors import listed
 
 
 class HotpotClassifier(ClassifierMixin, BaseEstimator):

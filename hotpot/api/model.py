@@ -28,7 +28,10 @@ from hotpot.output.notation.text import text_equation
 from hotpot.output.report import LEVEL, report, summary
 from hotpot.output.saved import Record, read_record, write_record
 from hotpot.rules import Columns, Names, Rule, on_axes
-from hotpot_core import Array, Boundary, Floats, InputError, Pair, Placement, Points, looked_up
+from hotpot_core import Boundary, InputError
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Array, Floats, Pair, looked_up
+from hotpot_core.placing import Placement
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,8 @@ import sympy as sp
 
 from hotpot.output.notation.symbolic import expression
 from hotpot.rules import Region, Rule
-from hotpot_core import Boundary, Placement
+from hotpot_core import Boundary
+from hotpot_core.placing import Placement
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,7 +9,8 @@ from hotpot.learning.uncertainty import agreement
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.intervals import intervals, latex_table, stated, warnings_about
 from hotpot.rules import Rule
-from hotpot_core import Floats, InputError, Pair
+from hotpot_core import InputError
+from hotpot_core.arrays import Floats, Pair
 
 
 class StepIntervals(NamedTuple):

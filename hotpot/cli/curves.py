@@ -10,7 +10,8 @@ from typer import Argument, Exit, Option
 from hotpot.cli.options import Domain, Params, parse_params, require_apart, say
 from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold
 from hotpot.measuring.wording import aligned_lines, printable, share
-from hotpot_core import InputError, as_boundary, check_boundary, list_boundaries, registry
+from hotpot_core import InputError, check_boundary, list_boundaries
+from hotpot_core.discovery import as_boundary, registry
 
 _CURVE_HELP = "An installed curve's name, a formula in x, or a condition in x and y."
 

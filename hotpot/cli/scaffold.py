@@ -5,15 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hotpot_core import (
-    RESERVED,
-    Boundary,
-    CurveError,
-    InputError,
-    Param,
-    check_boundary,
-    list_boundaries,
-)
+from hotpot_core import Boundary, CurveError, InputError, Param, check_boundary, list_boundaries
+from hotpot_core.discovery import RESERVED
 
 DEFAULT_FORMULA = "x / (k + abs(x))"
 

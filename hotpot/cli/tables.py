@@ -9,7 +9,7 @@ from hotpot.data.rows import Rows
 from hotpot.measuring.wording import printable
 from hotpot.tables import Reading
 from hotpot.tables.selection import Selection, Wanted
-from hotpot_core import listed, require_choice
+from hotpot_core.errors import listed, require_choice
 
 FILE_HELP = "A CSV, TSV, xlsx, Parquet or astronomical table; - for standard input."
 File = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]

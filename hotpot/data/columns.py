@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from hotpot.rules import NO_CLASS, Columns, Names, Rule
-from hotpot_core import Array, CurveError, Floats, InputError, did_you_mean, listed
+from hotpot_core import CurveError, InputError
+from hotpot_core.arrays import Array, Floats
+from hotpot_core.errors import did_you_mean, listed
 
 UNNAMED = ("x1", "x2")
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from hotpot.data.columns import is_masked
 from hotpot.rules import Rule
-from hotpot_core import Array, InputError, did_you_mean, listed, looked_up
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, looked_up
+from hotpot_core.errors import did_you_mean, listed
 
 MAX_CLASSES = 20
 #: Among three or more classes, one with fewer rows is more likely a slip than a class.

@@ -31,7 +31,9 @@ from hotpot.data.labels import (
     read_labels,
 )
 from hotpot.rules import Columns, Rule
-from hotpot_core import Array, Bools, Floats, InputError, Ints, Pair, code_totals, listed
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, code_totals
+from hotpot_core.errors import listed
 
 
 @dataclass(frozen=True, eq=False)

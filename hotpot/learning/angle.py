@@ -6,7 +6,10 @@ import numpy as np
 
 from hotpot.learning.family import Located
 from hotpot.rules import Region
-from hotpot_core import CurveError, Pair, Placement, Points, best_angle, placed, turn
+from hotpot_core import CurveError
+from hotpot_core.angle import Points, best_angle, turn
+from hotpot_core.arrays import Pair
+from hotpot_core.placing import Placement, placed
 
 Extent = tuple[Pair, Pair]
 

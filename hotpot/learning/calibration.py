@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hotpot.learning.summary import octave_steps
-from hotpot_core import Bools, Floats, Pair
+from hotpot_core.arrays import Bools, Floats, Pair
 
 # Margins are tallied in eight steps an octave, over all of a float's 2,048 octaves, on each side.
 _BITS = 3

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotpot.rules import Columns, Region
-from hotpot_core import Bools, Boundary, Floats, Ints, Placement, Points
+from hotpot_core import Boundary
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Bools, Floats, Ints
+from hotpot_core.placing import Placement
 
 
 class Located(NamedTuple):

@@ -9,7 +9,8 @@ from hotpot.data.columns import classified
 from hotpot.learning.calibration import Calibration
 from hotpot.learning.targets import Target
 from hotpot.rules import Columns, Region, Rule
-from hotpot_core import Array, Floats, Pair, Placement, chunks
+from hotpot_core.arrays import Array, Floats, Pair, chunks
+from hotpot_core.placing import Placement
 
 #: The log-odds of a class that has no region, because none of its rows had any weight.
 _NEVER = -700.0

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.learning.family import Family, Located
-from hotpot_core import Floats, Points
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats
 
 SHARPNESS, NOISE = -2, -1
 

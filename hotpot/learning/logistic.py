@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hotpot_core import Array, Floats
+from hotpot_core.arrays import Array, Floats
 
 _RIDGE = 1e-7
 

@@ -10,17 +10,10 @@ import numpy as np
 from hotpot.learning.targets import Target, read_target
 from hotpot.rules import AXES, LINEAR, Names
 from hotpot.rules.axes import read_axes
-from hotpot_core import (
-    Boundary,
-    CurveError,
-    InputError,
-    PluginWarning,
-    as_boundary,
-    installed_as,
-    list_boundaries,
-    require_choice,
-    require_sound,
-)
+from hotpot_core import Boundary, CurveError, InputError, PluginWarning, list_boundaries
+from hotpot_core.discovery import as_boundary, installed_as
+from hotpot_core.errors import require_choice
+from hotpot_core.proofs import require_sound
 
 LEARN = ("all", "angle", "params")
 

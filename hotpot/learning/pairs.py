@@ -9,7 +9,8 @@ from hotpot.data.rows import Rows
 from hotpot.learning.options import Options
 from hotpot.learning.steps import fit_rule
 from hotpot.learning.summary import FEW_ROWS
-from hotpot_core import Bools, Boundary, Floats, InputError, Ints
+from hotpot_core import Boundary, InputError
+from hotpot_core.arrays import Bools, Floats, Ints
 
 MAX_COLUMNS = 5000
 _FROM_EACH_SCREEN = 4

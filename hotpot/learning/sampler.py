@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hotpot.learning.likelihood import SHARPNESS, Likelihood
-from hotpot_core import Floats
+from hotpot_core.arrays import Floats
 
 _AGREED, _SPREADING = 1.12, 1.15
 

@@ -9,7 +9,7 @@ import numpy as np
 from hotpot.learning.family import Family, Starts
 from hotpot.learning.likelihood import NOISE, SHARPNESS, Estimate, Likelihood, Prior
 from hotpot.learning.summary import favoured, focused, gridded, merged, pooled, standardised
-from hotpot_core import Points
+from hotpot_core.angle import Points
 
 #: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
 FINE_ROWS = 1500

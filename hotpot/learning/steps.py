@@ -16,7 +16,9 @@ from hotpot.learning.two_classes import Learned, Problem
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.evaluation import confusion_matrix
 from hotpot.rules import Rule, on_axes
-from hotpot_core import Array, Boundary, Floats, InputError, Points, chunks
+from hotpot_core import Boundary, InputError
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Array, Floats, chunks
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot_core import Floats, Ints, Pair, Points, chunks
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats, Ints, Pair, chunks
 
 #: Up to this many rows are sorted and merged, so that a weight of 2 is exactly a repeated row.
 FEW_ROWS = 12_000

@@ -9,16 +9,11 @@ import numpy as np
 
 from hotpot.learning.family import Family, Located
 from hotpot.learning.likelihood import SHARPNESS, Estimate
-from hotpot_core import (
-    Floats,
-    InputError,
-    Pair,
-    Points,
-    angle_profile,
-    placed,
-    principal,
-    require_choice,
-)
+from hotpot_core import InputError
+from hotpot_core.angle import Points, angle_profile, principal
+from hotpot_core.arrays import Floats, Pair
+from hotpot_core.errors import require_choice
+from hotpot_core.placing import placed
 
 _MEASURES = {
     **dict.fromkeys(("sensitivity", "recall", "completeness"), "sensitivity"),

@@ -26,7 +26,10 @@ from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.condition import TurnedCondition, measured
 from hotpot.learning.turned.curve import TurnedCurve, is_straight
 from hotpot.learning.upright.search import search_upright
-from hotpot_core import Boundary, CurveError, InputError, Placement, Points, require_unbroken
+from hotpot_core import Boundary, CurveError, InputError
+from hotpot_core.angle import Points
+from hotpot_core.gaps import require_unbroken
+from hotpot_core.placing import Placement
 
 #: Of several shapes, this many are finished, beside a straight line and the default curve.
 _SHORTLIST = 3

@@ -18,7 +18,8 @@ from hotpot.learning.two_classes import Learned, turned_family
 from hotpot.learning.upright.family import FARTHEST, Upright
 from hotpot.measuring.estimates import effective_count
 from hotpot.rules import Columns, Rule
-from hotpot_core import Floats, Pair, Points
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats, Pair
 
 #: Nearly flat on the log scales of the blur and of the share of flipped labels.
 _SAMPLING = Prior(usual=(5.0, -5.5), precision=(0.06, 0.1))

@@ -16,7 +16,8 @@ from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.evaluation import Evaluation, evaluation
 from hotpot.measuring.folds import assign_folds
 from hotpot.rules import NO_CLASS, on_axes
-from hotpot_core import Array, Boundary, Floats, InputError, Ints
+from hotpot_core import Boundary, InputError
+from hotpot_core.arrays import Array, Floats, Ints
 
 #: Given rows to learn from and unseen rows, return a probability for each class of each of those.
 Method: TypeAlias = Callable[[Rows, Rows], Floats]

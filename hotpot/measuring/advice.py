@@ -5,7 +5,7 @@ import numpy as np
 from hotpot.data.rows import Rows
 from hotpot.measuring.wording import printable
 from hotpot.rules import Columns, Names, Rule, on_axes
-from hotpot_core import Array, Bools, Floats, Pair
+from hotpot_core.arrays import Array, Bools, Floats, Pair
 
 #: A column is strongly skewed if its upper tail is this many times as long as its lower one.
 _LOPSIDED = 4.0

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotpot_core import Array, Bools, Floats, InputError, Pair
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Bools, Floats, Pair
 
 
 class Share(NamedTuple):

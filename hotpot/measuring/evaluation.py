@@ -10,7 +10,9 @@ from hotpot.data.labels import code_of
 from hotpot.data.rows import Rows
 from hotpot.measuring.estimates import UNKNOWN, Share, mean_of, placements
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
-from hotpot_core import Array, Floats, InputError, Pair, code_totals, require_choice
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Floats, Pair, code_totals
+from hotpot_core.errors import require_choice
 
 OVERALL = ("accuracy", "balanced_accuracy")
 BY_CLASS = ("sensitivity", "specificity", "precision", "auc")

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hotpot.data.rows import Rows
-from hotpot_core import Array, Bools, InputError, Ints
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Bools, Ints
 
 FOLDS = 5
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hotpot_core import Array
+from hotpot_core.arrays import Array
 
 
 def share(value: float) -> str:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import sympy as sp
 
-from hotpot_core import Floats, InputError, require_choice
+from hotpot_core import InputError
+from hotpot_core.arrays import Floats
+from hotpot_core.errors import require_choice
 
 Columns: TypeAlias = tuple[Floats, Floats]
 Names: TypeAlias = tuple[str, str]

@@ -6,7 +6,9 @@ import numpy as np
 import sympy as sp
 
 from hotpot.rules.region import Region
-from hotpot_core import Floats, evaluator, x, y
+from hotpot_core import x, y
+from hotpot_core.arrays import Floats
+from hotpot_core.numeric import evaluator
 
 
 class Ellipse(NamedTuple):

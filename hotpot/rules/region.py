@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.rules.axes import Columns
-from hotpot_core import Bools, Boundary, Floats, Pair, Placement, turn
+from hotpot_core import Boundary
+from hotpot_core.angle import turn
+from hotpot_core.arrays import Bools, Floats, Pair
+from hotpot_core.placing import Placement
 
 
 class Frame(NamedTuple):

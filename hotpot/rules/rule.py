@@ -7,7 +7,7 @@ import numpy as np
 
 from hotpot.rules.axes import LINEAR, Columns, Names, on_axes
 from hotpot.rules.region import Region
-from hotpot_core import Array, Bools, Floats, chunks
+from hotpot_core.arrays import Array, Bools, Floats, chunks
 
 #: The code of a point that lacks a feature, or at which a formula is undefined.
 NO_CLASS = -1

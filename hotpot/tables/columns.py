@@ -11,7 +11,8 @@ from hotpot.tables.cells import as_number, as_text
 from hotpot.tables.labels import label_key
 from hotpot.tables.numbers import holds_numbers
 from hotpot.tables.table import Table
-from hotpot_core import InputError, listed
+from hotpot_core import InputError
+from hotpot_core.errors import listed
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$")
 

@@ -10,7 +10,9 @@ import numpy as np
 from hotpot.tables.cells import MISSING, as_text, key, spelling, tidy_number, unguarded
 from hotpot.tables.numbers import require_calculated
 from hotpot.tables.table import Table
-from hotpot_core import InputError, Ints, listed
+from hotpot_core import InputError
+from hotpot_core.arrays import Ints
+from hotpot_core.errors import listed
 
 #: Words as short as a chemical symbol or a genotype, whose case nonetheless means nothing.
 _SHORT_WORDS = {"no", "hi", "lo", "ok", "on", "up", *"ynmft"}

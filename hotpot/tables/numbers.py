@@ -21,7 +21,9 @@ from hotpot.tables.cells import (
 )
 from hotpot.tables.formats.grid import HEAD
 from hotpot.tables.table import Table
-from hotpot_core import Floats, InputError, Pair, chunks, listed
+from hotpot_core import InputError
+from hotpot_core.arrays import Floats, Pair, chunks
+from hotpot_core.errors import listed
 
 _SAMPLE = 10 * HEAD
 _TYPED = (int, float, Decimal)

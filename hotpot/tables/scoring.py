@@ -17,7 +17,8 @@ from hotpot.tables.numbers import holds_numbers, read_numbers
 from hotpot.tables.selection import Selection, Wanted, matching, select
 from hotpot.tables.table import Table
 from hotpot.tables.writing import Copy
-from hotpot_core import InputError, listed
+from hotpot_core import InputError
+from hotpot_core.errors import listed
 
 
 class Features(NamedTuple):

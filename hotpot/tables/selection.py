@@ -13,7 +13,8 @@ from hotpot.tables.columns import choose_columns
 from hotpot.tables.labels import label_key, read_labels
 from hotpot.tables.numbers import read_numbers
 from hotpot.tables.table import Table
-from hotpot_core import InputError, Ints, Pair
+from hotpot_core import InputError
+from hotpot_core.arrays import Ints, Pair
 
 
 class Wanted(NamedTuple):

@@ -14,7 +14,9 @@ from hotpot.tables.formats import read_cells
 from hotpot.tables.formats.delimited import SPACED_CELL
 from hotpot.tables.formats.grid import HEAD, Grid, require_size
 from hotpot.tables.header import ADVICE, Head, column_names
-from hotpot_core import Bools, InputError, Ints, did_you_mean, listed
+from hotpot_core import InputError
+from hotpot_core.arrays import Bools, Ints
+from hotpot_core.errors import did_you_mean, listed
 
 
 @dataclass(frozen=True, eq=False)

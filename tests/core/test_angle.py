@@ -3,12 +3,13 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from hotpot_core import Boundary, FormulaError, Placement, placed
+from hotpot_core import Boundary, FormulaError
 from hotpot_core.angle import Points, best_angle, bins
 from hotpot_core.angle.rings import DOUBTFUL, polar_angle, tabulate
 from hotpot_core.angle.sweep import events
 from hotpot_core.angle.track import trace
 from hotpot_core.discovery import as_boundary
+from hotpot_core.placing import Placement, placed
 from support import CURVES, brute_force, is_below
 
 SHAPES = [

@@ -11,7 +11,9 @@ import sympy as sp
 
 from hotpot.learning.family import Family, Starts, with_free
 from hotpot.rules import Columns
-from hotpot_core import Array, Boundary, Floats, FormulaError, Points
+from hotpot_core import Boundary, FormulaError
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Array, Floats
 
 #: A light pull on each free parameter, towards its starting value.
 _PARAM_PRECISION = 0.2

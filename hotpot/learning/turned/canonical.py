@@ -8,7 +8,8 @@ from hotpot.learning.family import Located
 from hotpot.learning.turned.base import symmetry
 from hotpot.rules import Region
 from hotpot.rules.ellipse import as_ellipse
-from hotpot_core import Placement, principal
+from hotpot_core.angle import principal
+from hotpot_core.placing import Placement
 
 
 def canonical(located: Located) -> Located:

@@ -8,7 +8,11 @@ import numpy as np
 from hotpot.learning.family import Located, Starts, agreement, spread_rows
 from hotpot.learning.turned.base import Turned, scattered, single
 from hotpot.rules import Columns
-from hotpot_core import Boundary, CurveError, Floats, Placement, Points, comparisons, turn
+from hotpot_core import Boundary, CurveError
+from hotpot_core.angle import Points, turn
+from hotpot_core.arrays import Floats
+from hotpot_core.condition import comparisons
+from hotpot_core.placing import Placement
 
 #: The shape's centre is in scaled features, so that it stays put as the shape turns. The last
 #: two columns hold signs: which class is inside, and whether the shape is mirrored.

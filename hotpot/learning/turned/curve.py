@@ -12,7 +12,10 @@ from hotpot.learning.family import Located, Starts, agreement, inside_domain, ne
 from hotpot.learning.logistic import logistic
 from hotpot.learning.turned.base import Turned, scattered, single, symmetry
 from hotpot.rules import Columns
-from hotpot_core import Array, Boundary, Floats, Ints, Placement, Points, x
+from hotpot_core import Boundary, x
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Array, Floats, Ints
+from hotpot_core.placing import Placement
 
 ANGLE, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
 

@@ -6,7 +6,9 @@ import numpy as np
 import sympy as sp
 
 from hotpot.learning.family import Located
-from hotpot_core import Boundary, Points, evaluator, x, y
+from hotpot_core import Boundary, x, y
+from hotpot_core.angle import Points
+from hotpot_core.numeric import evaluator
 
 _PERIODS = {sp.sin: 2 * math.pi, sp.cos: 2 * math.pi, sp.tan: math.pi}
 

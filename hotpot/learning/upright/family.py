@@ -11,7 +11,9 @@ import numpy as np
 from hotpot.learning.family import Family, Located, with_free
 from hotpot.learning.upright.formula import Formula
 from hotpot.rules import Columns
-from hotpot_core import Bools, Floats, Placement, Points
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Bools, Floats
+from hotpot_core.placing import Placement
 
 #: A unit step moves the boundary by about the data's spread. This many leave the data far behind.
 FARTHEST = 30.0

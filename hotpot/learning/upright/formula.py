@@ -7,18 +7,12 @@ import sympy as sp
 
 from hotpot.learning.family import inside_domain, with_free
 from hotpot.rules import Columns
-from hotpot_core import (
-    Bools,
-    Boundary,
-    Floats,
-    Points,
-    comparisons,
-    evaluator,
-    joined,
-    may_break,
-    nonzero_guards,
-    y,
-)
+from hotpot_core import Boundary, y
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Bools, Floats
+from hotpot_core.condition import comparisons, joined
+from hotpot_core.gaps import may_break, nonzero_guards
+from hotpot_core.numeric import evaluator
 
 #: Rows this near an edge, in scaled units, count half as much as those on it.
 _NEAR = 0.1

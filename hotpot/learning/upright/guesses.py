@@ -13,7 +13,10 @@ import sympy as sp
 
 from hotpot.learning.family import nearest_of_other_class, spread_rows
 from hotpot.learning.upright.formula import Formula
-from hotpot_core import Floats, Points, evaluator, x, y
+from hotpot_core import x, y
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats
+from hotpot_core.numeric import evaluator
 
 _PROBES = 16
 #: A term varies over the data by this many times what is asked for, from least to most.

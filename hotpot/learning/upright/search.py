@@ -10,7 +10,10 @@ from hotpot.learning.upright.canonical import canonical_values
 from hotpot.learning.upright.family import Upright
 from hotpot.learning.upright.formula import Formula
 from hotpot.learning.upright.guesses import guesses
-from hotpot_core import Boundary, CurveError, Floats, Points, require_unbroken
+from hotpot_core import Boundary, CurveError
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats
+from hotpot_core.gaps import require_unbroken
 
 MAX_PARAMS = 12
 #: Guesses for each parameter that a regression cannot solve for, and at most.

@@ -13,7 +13,8 @@ from hotpot.output.export.python import to_python
 from hotpot.output.export.r import to_r
 from hotpot.output.export.sql import to_sql
 from hotpot.rules import Rule
-from hotpot_core import InputError, require_choice
+from hotpot_core import InputError
+from hotpot_core.errors import require_choice
 
 EXPORTERS: dict[str, Callable[..., str]] = {
     "latex": to_latex,

@@ -10,7 +10,8 @@ import sympy as sp
 
 from hotpot.output.notation.writer import Code, Signed, Writer
 from hotpot.rules import Rule
-from hotpot_core import EXP_LIMIT, guards
+from hotpot_core.numeric import EXP_LIMIT
+from hotpot_core.vocabulary import guards
 
 _NEEDS = {"nonzero": "!=", "positive": ">", "nonnegative": ">="}
 _EXPONENTIALS = (sp.exp, sp.sinh, sp.cosh)

@@ -2,7 +2,7 @@
 
 from hotpot.output.notation.latex import latex_equation
 from hotpot.rules import Rule
-from hotpot_core import require_choice
+from hotpot_core.errors import require_choice
 
 
 def to_latex(rule: Rule, dialect: str = "portable") -> str:

@@ -6,7 +6,8 @@ from typing import Any
 from hotpot.output.export.code import FiniteWriter, plain_labels
 from hotpot.output.notation.writer import Code, digits
 from hotpot.rules import Rule
-from hotpot_core import CurveError, require_choice
+from hotpot_core import CurveError
+from hotpot_core.errors import require_choice
 
 #: MySQL would read "name" as text and give every row one class. This cast is an error there.
 _NOT_MYSQL = "CAST(1 AS TEXT) <> 'For MySQL or MariaDB, export with the dialect mysql'"

@@ -8,7 +8,8 @@ from matplotlib.lines import Line2D
 
 from hotpot.output.figures.style import INK, Drawn, look
 from hotpot.rules import Region
-from hotpot_core import Placement, Points, angle_profile, placed, principal
+from hotpot_core.angle import Points, angle_profile, principal
+from hotpot_core.placing import Placement, placed
 
 _CHILLI = "#b3261e"
 

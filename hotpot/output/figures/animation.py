@@ -15,7 +15,9 @@ from hotpot.output.figures.marks import Marks, draw_marks
 from hotpot.output.figures.style import literal, offscreen
 from hotpot.output.figures.view import round_rows
 from hotpot.rules import Region, Rule
-from hotpot_core import Floats, Placement, principal
+from hotpot_core.angle import principal
+from hotpot_core.arrays import Floats
+from hotpot_core.placing import Placement
 
 _FRAMES = 28
 _SWEEP = 200

@@ -9,7 +9,7 @@ from hotpot.learning.findings import StepDraws
 from hotpot.output.figures.fields import Classifier
 from hotpot.output.figures.view import View
 from hotpot.rules import Rule, on_axes
-from hotpot_core import Array
+from hotpot_core.arrays import Array
 
 _NODES, _EDGE = 150, 0.02
 

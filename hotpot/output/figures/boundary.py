@@ -25,7 +25,8 @@ from hotpot.output.figures.marks import Marks, draw_marks
 from hotpot.output.figures.style import STYLES, Drawn, ink, literal, look, use_real_fonts
 from hotpot.output.figures.view import View
 from hotpot.rules import Rule
-from hotpot_core import Array, require_choice
+from hotpot_core.arrays import Array
+from hotpot_core.errors import require_choice
 
 #: With more classes than this, colours alone are too many to tell apart.
 _MOST_UNLABELLED = 4

@@ -12,7 +12,7 @@ from contourpy import contour_generator
 from matplotlib.path import Path
 
 from hotpot.rules import NO_CLASS
-from hotpot_core import Array, Floats
+from hotpot_core.arrays import Array, Floats
 
 #: From points as complex numbers, with the view as the unit square, to their classes.
 Classifier: TypeAlias = Callable[[Array], Array]

@@ -15,7 +15,8 @@ from hotpot.output.figures.boundary import draw_fields
 from hotpot.output.figures.style import literal
 from hotpot.output.figures.view import View
 from hotpot.rules import LINEAR, Region, Rule
-from hotpot_core import InputError, as_boundary, list_boundaries
+from hotpot_core import InputError, list_boundaries
+from hotpot_core.discovery import as_boundary
 
 _VIEW = View(LINEAR, np.array([[-1.6, 1.6], [-1.6, 1.6]]))
 

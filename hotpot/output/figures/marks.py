@@ -11,7 +11,7 @@ from hotpot.measuring.wording import printable
 from hotpot.output.figures.style import look
 from hotpot.output.figures.view import View
 from hotpot.rules import Columns, Rule
-from hotpot_core import Array, Ints
+from hotpot_core.arrays import Array, Ints
 
 _MOST_SHOWN = 5000
 

@@ -8,7 +8,8 @@ from matplotlib.lines import Line2D
 
 from hotpot.measuring.wording import printable
 from hotpot.output.figures.style import Drawn, ink, literal
-from hotpot_core import Bools, Floats, InputError
+from hotpot_core import InputError
+from hotpot_core.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)

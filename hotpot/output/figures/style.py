@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from hotpot.output.files import replacing
-from hotpot_core import require_choice
+from hotpot_core.errors import require_choice
 
 STYLES = ("colour", "print")
 INK = "#2b1a14"

@@ -11,7 +11,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from hotpot.output.figures.fields import Classifier
 from hotpot.rules import AXES, Columns, Names, Rule, on_axes
 from hotpot.rules.axes import off_axes
-from hotpot_core import Array, Floats, InputError, Pair
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Floats, Pair
 
 _MARGIN = 0.05
 #: A row is left out of the frame if it is this many ranges beyond the middle 90% of every class.

@@ -11,7 +11,7 @@ from hotpot.learning.findings import StepDraws
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.latex import words
 from hotpot.rules import Region, Rule
-from hotpot_core import Pair
+from hotpot_core.arrays import Pair
 
 
 class Figures(NamedTuple):

@@ -7,7 +7,7 @@ import sympy as sp
 
 from hotpot.output.notation.writer import Code, Signed, Writer
 from hotpot.rules import UPRIGHT, Region, Rule
-from hotpot_core import is_decimal
+from hotpot_core.numeric import is_decimal
 
 
 class ReadableWriter(Writer):

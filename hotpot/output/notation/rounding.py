@@ -9,7 +9,8 @@ import numpy as np
 from hotpot.learning.turned.base import scattered
 from hotpot.output.notation.tidying import tidy_forms
 from hotpot.rules import Columns, Frame, Region, Rule, on_axes
-from hotpot_core import Bools, Floats, Pair, chunks, find_gap
+from hotpot_core.arrays import Bools, Floats, Pair, chunks
+from hotpot_core.gaps import find_gap
 
 _ALL_DIGITS = 17
 _TYPED_DIGITS = 6

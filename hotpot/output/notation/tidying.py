@@ -9,7 +9,9 @@ import numpy as np
 import sympy as sp
 
 from hotpot.rules import UPRIGHT, Frame, Region
-from hotpot_core import Boundary, Floats, FormulaError, Param, evaluator, is_reciprocal, x, y
+from hotpot_core import Boundary, FormulaError, Param, x, y
+from hotpot_core.arrays import Floats
+from hotpot_core.numeric import evaluator, is_reciprocal
 
 #: A line is solved for the first feature if it is this many times steeper than the data's diagonal.
 _STEEP = 100

@@ -13,7 +13,8 @@ import numpy as np
 import sympy as sp
 
 from hotpot.rules import Names, Region
-from hotpot_core import CurveError, evaluator, fraction, is_decimal, is_reciprocal, terms, x, y
+from hotpot_core import CurveError, x, y
+from hotpot_core.numeric import evaluator, fraction, is_decimal, is_reciprocal, terms
 
 _LONGEST = 1_000_000
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "And": "Or", "Or": "And"}

@@ -17,7 +17,11 @@ from hotpot.output.saved.record import DRAWN, VERSION, Record
 from hotpot.output.saved.writing import saved_label
 from hotpot.rules import Frame, Region, Rule
 from hotpot.rules.axes import read_axes
-from hotpot_core import Boundary, Pair, Param, Placement, comparisons, require_choice
+from hotpot_core import Boundary, Param
+from hotpot_core.arrays import Pair
+from hotpot_core.condition import comparisons
+from hotpot_core.errors import require_choice
+from hotpot_core.placing import Placement
 
 Document = dict[str, Any]
 

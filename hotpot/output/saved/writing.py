@@ -9,7 +9,8 @@ from hotpot.learning.findings import StepDraws
 from hotpot.output.notation.text import text_equation
 from hotpot.output.saved.record import DRAWN, FORMAT, VERSION, Record
 from hotpot.rules import Region
-from hotpot_core import Boundary, InputError, Pair
+from hotpot_core import Boundary, InputError
+from hotpot_core.arrays import Pair
 
 
 def to_document(record: Record) -> dict[str, Any]:

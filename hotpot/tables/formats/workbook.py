@@ -8,7 +8,8 @@ from typing import Any
 
 from hotpot.tables.cells import UncalculatedFormula, is_number, key
 from hotpot.tables.formats.grid import HEAD, Grid, require_size
-from hotpot_core import InputError, listed
+from hotpot_core import InputError
+from hotpot_core.errors import listed
 
 _MAX_UNPACKED = 1 << 30
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z0-9:]+)""")
