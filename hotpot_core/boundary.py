@@ -121,7 +121,7 @@ class Boundary:
             raise CurveError("A condition takes no domain: add it with and, as in '... and x < b'.")
         symbols = self.interval.condition.free_symbols
         symbols |= self.expr.free_symbols if self.has_closed_form else set()
-        symbols -= {x, y} if self.is_condition else {x}
+        symbols -= set(self.variables)
         found = {name: Param() for name in sorted(symbol.name for symbol in symbols)}
         object.__setattr__(self, "params", MappingProxyType(_adjusted(found, settings)))
 
@@ -133,6 +133,18 @@ class Boundary:
     def is_condition(self) -> bool:
         """Whether it is a condition in x and y, rather than a curve f(x)."""
         return self.has_closed_form and not isinstance(self.expr, sp.Expr)
+
+    @property
+    def variables(self) -> tuple[sp.Symbol, ...]:
+        """The symbols in `expr` that are not parameters."""
+        return (x, y) if self.is_condition else (x,)
+
+    @cached_property
+    def edges(self) -> tuple[sp.Expr, ...]:
+        """For each comparison, an expression that is positive where it holds. A curve has one."""
+        if self.is_condition:
+            return tuple(each.gts - each.lts for each in comparisons(self.expr))
+        return (self.expr - y,) if self.has_closed_form else ()
 
     @property
     def is_equation(self) -> bool:

@@ -105,8 +105,8 @@ def _nonzero_guards(expr: sp.Basic) -> Iterator[sp.Expr]:
 
 
 def may_break(curve: Boundary) -> bool:
-    """Whether anything in a curve's formula could give it a gap."""
-    return not curve.has_closed_form or _has_open_guard(curve.expr)
+    """Whether anything in a curve's formula could give it a gap. A condition has none."""
+    return not curve.has_closed_form or (not curve.is_condition and _has_open_guard(curve.expr))
 
 
 @lru_cache(maxsize=256)

@@ -47,8 +47,7 @@ def make_hotpot(
     if not (0 <= noise <= 1 and np.isfinite(angle)):
         raise InputError(f"noise must be from 0 to 1 and angle finite, not {noise} and {angle}.")
     curve = as_boundary(boundary)
-    if not curve.is_condition:
-        require_unbroken(curve, curve.defaults, -(2**0.5), 2**0.5)
+    require_unbroken(curve, curve.defaults, -(2**0.5), 2**0.5)
     is_legacy = isinstance(random_state, np.random.RandomState)
     random: Any = random_state if is_legacy else np.random.default_rng(random_state)
     X = random.uniform(-1, 1, (n, 2))

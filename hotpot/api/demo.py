@@ -6,7 +6,7 @@ from hotpot.api.datasets import make_hotpot
 from hotpot.api.fitting import fit
 from hotpot.api.model import Model
 from hotpot.learning.options import candidates
-from hotpot.learning.progress import progress_bar
+from hotpot.measuring.progress import progress_bar
 from hotpot.output.figures.style import literal, offscreen, save_figure
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_
 from hotpot.api.model import Model
 from hotpot.data.columns import Source, aligned, as_frame, as_source, is_masked, take
 from hotpot.data.labels import class_array, read_labels
-from hotpot.data.rows import checked_weights, read_rows
+from hotpot.data.rows import read_rows
+from hotpot.data.weights import Weights, read_weights
 from hotpot.learning.options import Options, candidates
 from hotpot.learning.pairs import best_pair
 from hotpot.learning.steps import fit_rule
@@ -27,7 +29,7 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    boundary, learn, scale, params, domain, axes, class_weight, positive, target
+    boundary, learn, scale, params, domain, axes, class_weight, positive, target, confidence
         As for `hotpot.fit`.
     features : pair of column names or positions, optional
         The two columns to use. By default, the pair that separates the classes best.
@@ -60,6 +62,7 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         features: Any = None,
         positive: Any = None,
         target: str | None = None,
+        confidence: float | None = None,
     ) -> None:
         self.boundary = boundary
         self.learn = learn
@@ -71,8 +74,11 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         self.features = features
         self.positive = positive
         self.target = target
+        self.confidence = confidence
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, counts: Any = None, groups: Any = None
+    ) -> Self:
         """Choose two columns, unless ``features`` names them, and fit the rule.
 
         Parameters
@@ -81,12 +87,16 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
             Two numeric columns or more.
         y : array of labels
         sample_weight : array, optional
+            As scikit-learn requires, whole numbers are counts of repeated rows.
+        counts, groups : as for `hotpot.fit`
 
         Returns
         -------
         self
         """
-        options = Options.checked(self.learn, self.scale, self.axes, self.class_weight, self.target)
+        options = Options.checked(
+            self.learn, self.scale, self.axes, self.class_weight, self.target, self.confidence
+        )
         shapes = candidates(self.boundary, self.params, self.domain)
         source = self._source(X, reset=True)
         labels = aligned(y, X, "y")
@@ -94,7 +104,10 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
             assert_all_finite(labels := column_or_1d(labels, warn=True), input_name="y")
             check_classification_targets(labels)
         places = self._named(source) or range(len(source.keys))
-        rows = read_rows(source, places, X, labels, sample_weight).with_positive(self.positive)
+        weights = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
+        rows = read_rows(source, places, X, labels, **weights).with_positive(self.positive)
+        if rows.weights.importance is not None and not (rows.weights.importance % 1).any():
+            rows = replace(rows, weights=Weights(None, rows.weights.values, rows.weights.groups))
         rows.require_classes()
         # A fold of a search may hold little of a class, which must not stop the whole search.
         if slip := rows.slip():
@@ -128,7 +141,7 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         truth = class_array(
             [rest if each in self.model_.rule.merged else each for each in classes.tolist()]
         )[codes]
-        weights = checked_weights(aligned(sample_weight, X, "sample_weight"), len(predicted))
+        weights = read_weights(X, len(predicted), sample_weight).values
         return float(np.average(predicted == truth, weights=weights))
 
     def _source(self, X: Any, *, reset: bool) -> Source:

@@ -1,15 +1,17 @@
 """`fit` and `cross_validate`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from hotpot.api.model import Model
 from hotpot.data.rows import training_rows
 from hotpot.learning.options import Options, candidates
 from hotpot.learning.steps import fit_rule
-from hotpot.learning.validation import cross_validated
-from hotpot.measuring.evaluation import Evaluation
+from hotpot.learning.validation import fitting, prepared
+from hotpot.measuring.evaluation import Evaluation, checked_prevalence, default_positive
 from hotpot.measuring.folds import FOLDS
+from hotpot.measuring.holding_out import Split
 from hotpot.rules import LINEAR
 
 
@@ -25,7 +27,10 @@ def fit(
     axes: Any = LINEAR,
     positive: Any = None,
     target: str | None = None,
+    confidence: float | None = None,
     sample_weight: Any = None,
+    counts: Any = None,
+    groups: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
     progress: bool = False,
 ) -> Model:
@@ -55,10 +60,19 @@ def fit(
     positive : label, optional
         The class that leads the rule and owns the figures. Any others become one class.
     target : str, optional
-        Such as ``"sensitivity >= 0.9"``, for the positive class. Specificity and precision may
-        be asked for too, and the names recall, completeness, purity and PPV are understood.
+        Such as ``"sensitivity >= 0.9"``, for the positive class. It is met on these rows and, on
+        average, on new ones. Specificity, precision and NPV may be asked for too, and the names
+        recall, completeness, purity and PPV are understood.
+    confidence : float, optional
+        The share of studies in which the target must hold on new rows, such as 0.95.
     sample_weight : array, optional
+        How much each row matters beside the others. The scale makes no difference.
+    counts : array of whole numbers, optional
+        How many times each row was seen.
+    groups : array, optional
+        Each row's subject. The rows of a subject are not taken to be independent.
     class_weight : dict or "balanced", optional
+        Like a target, it moves the boundary and leaves the probabilities as they are.
     progress : bool
         Show a bar on a terminal during long work.
 
@@ -73,9 +87,9 @@ def fit(
     >>> round(model.angle), model.accuracy
     (-60, 1.0)
     """
-    options = Options.checked(learn, scale, axes, class_weight, target)
+    options = Options.checked(learn, scale, axes, class_weight, target, confidence)
     shapes = candidates(boundary, params, domain)
-    rows = training_rows(X, y, sample_weight, None, positive)
+    rows = training_rows(X, y, positive, sample_weight=sample_weight, counts=counts, groups=groups)
     return Model.of_fit(fit_rule(rows, shapes, options, progress))
 
 
@@ -93,7 +107,10 @@ def cross_validate(
     axes: Any = LINEAR,
     positive: Any = None,
     target: str | None = None,
+    confidence: float | None = None,
+    prevalence: float | None = None,
     sample_weight: Any = None,
+    counts: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
     progress: bool = False,
 ) -> Evaluation:
@@ -102,9 +119,10 @@ def cross_validate(
     Parameters
     ----------
     X, y, boundary, learn, scale, params, domain, axes : as for `fit`
-    positive, target, sample_weight, class_weight, progress : as for `fit`
+    positive, target, confidence, sample_weight, counts, class_weight, progress : as for `fit`
+    prevalence : as for `Model.evaluate`
     folds : int
-        There are never more than the smallest class has rows, or groups.
+        There are never more than there are rows, or groups.
     groups : array, optional
         Each row's subject. A subject's rows stay in one fold.
 
@@ -118,7 +136,10 @@ def cross_validate(
     >>> round(hotpot.cross_validate(X, y).accuracy, 1)
     0.9
     """
-    options = Options.checked(learn, scale, axes, class_weight, target)
+    options = Options.checked(learn, scale, axes, class_weight, target, confidence)
     shapes = candidates(boundary, params, domain)
-    rows = training_rows(X, y, sample_weight, groups, positive)
-    return cross_validated(rows, shapes, options, folds, progress)
+    rows = training_rows(X, y, positive, sample_weight=sample_weight, counts=counts, groups=groups)
+    rows, options = prepared(rows, options)
+    prevalence = checked_prevalence(prevalence, default_positive(rows.positive, rows.classes))
+    result = Split(rows, folds).hold_out(fitting(shapes, options), bool(progress))
+    return replace(result, prevalence=prevalence)

@@ -15,18 +15,22 @@ from hotpot.data.columns import classified, read_features
 from hotpot.data.labels import code_of
 from hotpot.data.rows import Rows, scored_rows
 from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.odds import chances
 from hotpot.learning.steps import Fit
 from hotpot.learning.uncertainty import draw_rules
+from hotpot.learning.ways import WAYS
 from hotpot.measuring.advice import rare_class_hints, skew_hints
-from hotpot.measuring.estimates import checked_level
-from hotpot.measuring.evaluation import Evaluation, evaluation
+from hotpot.measuring.estimates import checked_share
+from hotpot.measuring.evaluation import Evaluation, checked_prevalence, default_positive
+from hotpot.measuring.outcomes import outcomes_of
+from hotpot.output.contours import contour_rule
 from hotpot.output.export import export
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.rounding import printed_rule
 from hotpot.output.notation.text import text_equation
 from hotpot.output.report import LEVEL, report, summary
-from hotpot.output.saved import Record, read_record, write_record
+from hotpot.output.saved import About, Record, read_record, write_record
 from hotpot.rules import Columns, Names, Rule, on_axes
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
@@ -39,6 +43,7 @@ if TYPE_CHECKING:
     from hotpot.output.figures.angles import AnglePlot
     from hotpot.output.figures.animation import Animation
     from hotpot.output.figures.boundary import BoundaryPlot
+    from hotpot.output.figures.calibration import CalibrationPlot
     from hotpot.output.figures.roc import RocPlot
 
 Path = str | os.PathLike[str]
@@ -53,9 +58,9 @@ class Model:
     def __init__(
         self, name: str, rule: Rule, findings: Findings | None = None, fit: Fit | None = None
     ) -> None:
+        self.about = About()
         self.name, self.rule, self.findings, self._fit = name, rule, findings, fit
         self._draws: tuple[StepDraws, ...] = ()
-        self._level = LEVEL
 
     @classmethod
     def of_fit(cls, fit: Fit) -> Self:
@@ -65,7 +70,8 @@ class Model:
     @classmethod
     def of_record(cls, record: Record) -> Self:
         model = cls(record.name, record.rule, record.findings)
-        model._printed, model._draws, model._level = record.printed, record.draws, record.level
+        model._printed, model._draws = record.printed, record.draws
+        model.about = record.about
         return model
 
     # What it is
@@ -93,8 +99,8 @@ class Model:
     @property
     def steps(self) -> tuple[Step, ...]:
         """The regions, in the order in which they are tried."""
-        fits = self.findings.steps if self.findings else ()
-        placements = [each.placement for each in fits] or [Placement()] * len(self.rule.regions)
+        upright = (Placement(),) * len(self.rule.regions)
+        placements = self.findings.placements if self.findings else upright
         each = zip(self.rule.labels, placements, self.rule.regions, strict=False)
         return tuple(Step(*step, self.rule) for step in each)
 
@@ -168,8 +174,9 @@ class Model:
         array
             For two classes, the log-odds of ``classes[1]``: positive exactly where that is
             predicted. For more, a column for each class, of which the predicted one is positive.
+            Under a target or a class weight they are reckoned from the moved boundary.
         """
-        odds = self._found("probabilities").log_odds(self.rule, self._columns(X))
+        odds = self._found("probabilities").scores.log_odds(self._columns(X))
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
 
     def predict_proba(self, X: Any = None) -> Floats:
@@ -182,12 +189,21 @@ class Model:
         Returns
         -------
         array
-            A column for each class. Each row sums to 1, and its largest is the predicted class.
+            A column for each class. These are the chances among rows like the training rows,
+            which neither a target nor a class weight changes.
         """
-        return self._found("probabilities").probabilities(self.rule, self._columns(X))
+        return self._found("probabilities").odds.probabilities(self._columns(X))
 
     def evaluate(
-        self, X: Any, y: Any, positive: Any = None, sample_weight: Any = None, groups: Any = None
+        self,
+        X: Any,
+        y: Any,
+        positive: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        counts: Any = None,
+        prevalence: float | None = None,
     ) -> Evaluation:
         """Score the rule, as it stands, on labelled rows.
 
@@ -198,22 +214,47 @@ class Model:
         positive : label, optional
             The class that the sensitivity and its like speak of. By default the model's own or,
             of two classes, the second.
-        sample_weight : array, optional
-        groups : array, optional
-            Each row's subject. Repeated measurements then do not narrow the intervals.
+        sample_weight, groups, counts : as for `hotpot.fit`
+        prevalence : float, optional
+            Give the precision and the NPV as they would be if the positive class had this share.
 
         Returns
         -------
         Evaluation
         """
-        return self.evaluate_rows(scored_rows(self.rule, X, y, sample_weight, groups), positive)
+        weights = {"sample_weight": sample_weight, "groups": groups, "counts": counts}
+        return self.evaluate_rows(scored_rows(self.rule, X, y, **weights), positive, prevalence)
 
-    def evaluate_rows(self, rows: Rows, positive: Any) -> Evaluation:
+    def evaluate_rows(self, rows: Rows, positive: Any, prevalence: Any = None) -> Evaluation:
         """Do as `evaluate` does, for the rows of a table, so that an error can name a line."""
-        predicted = classified(self.rule, rows.pair, rows.lines)
-        odds = self.findings.log_odds(self.rule, rows.pair) if self.findings else None
-        result = evaluation(rows, predicted, odds)
-        return result if positive is None else result[positive]
+        code = self._positive_code(positive)
+        prevalence, predicted = (
+            checked_prevalence(prevalence, code),
+            classified(self.rule, rows.pair, rows.lines),
+        )
+        odds = self.findings.odds.log_odds(rows.pair) if self.findings else None
+        outcomes = outcomes_of(rows, predicted, None if odds is None else chances(odds), odds)
+        return Evaluation(rows.classes, outcomes, code, prevalence)
+
+    def contour(self, probability: float) -> "Model":
+        """Return the rule whose boundary is where the positive class has some probability.
+
+        Parameters
+        ----------
+        probability : float
+            Between 0 and 1. The positive class is the model's own or else ``classes[1]``.
+
+        Returns
+        -------
+        Model
+            Which prints, plots, exports and saves as a defined rule does.
+        """
+        findings, share = self._found("probabilities"), checked_share(probability, "probability")
+        rule = contour_rule(findings.odds, share)
+        name = f"{100 * share:g}% {rule.labels[0]}"
+        rows = self._fit.rows.pair if self._fit else (np.empty(0), np.empty(0))
+        printed = printed_rule(rule, rows, findings.extent)
+        return Model.of_record(Record(name, rule, printed, None, (), About(frame=findings.extent)))
 
     def uncertainty(self, level: float = LEVEL, progress: bool = False) -> Uncertainty:
         """Find how well the training rows pin the boundary down.
@@ -231,14 +272,13 @@ class Model:
         -------
         Uncertainty
         """
-        level, findings = checked_level(level), self._found("uncertainty")
-        self._draws, self._level = self._sampled(progress), level
-        return Uncertainty(self.rule, self._draws, level, findings.learn)
+        level, findings = checked_share(level, "level"), self._found("uncertainty")
+        return Uncertainty(self.rule, self._printed, self._sampled(progress), level, findings.learn)
 
     def hints(self) -> list[str]:
         """Return a sentence on each axis or class weight that may be worth changing."""
         found = rare_class_hints(self.rule, self.findings.confusion) if self.findings else []
-        if self._fit and self._fit.findings.learn != "params":
+        if self._fit and self._fit.way.turns:
             return skew_hints(self.rule, self._fit.rows.pair) + found
         return found
 
@@ -272,9 +312,19 @@ class Model:
         self._require_closed_form()
         return export(to, self._printed if to == "latex" else self.rule, **options)
 
-    def report(self) -> str:
-        """Return the rule, its parameters with any intervals, and its training figures."""
-        return report(self.rule, self._printed, self.findings, self.name, self._draws, self._level)
+    def report(self, level: float = LEVEL) -> str:
+        """Return the rule, its parameters with any intervals, and its training figures.
+
+        Parameters
+        ----------
+        level : float
+            That of the intervals, which are there once `uncertainty` has been called.
+
+        Returns
+        -------
+        str
+        """
+        return report(self._record(), checked_share(level, "level"))
 
     def save(self, path: Path) -> None:
         """Write the model as JSON for `hotpot.load`, without its training rows.
@@ -337,9 +387,11 @@ class Model:
         if self._fit or X is not None or y is not None:
             rows, predicted = self._shown(X, y)
             marks = Marks(rows.pair, rows.codes, predicted)
-        extent = self.findings.extent if self.findings else None
+        extent = self.findings.extent if self.findings else self.about.frame
         view = view_of(self.rule, marks.columns, marks.codes, extent).limited((xlim, ylim))
-        shade = None if band is None else Band(level=checked_level(band), draws=self._sampled())
+        shade = (
+            None if band is None else Band(level=checked_share(band, "band"), draws=self._sampled())
+        )
         others = [overlay] if isinstance(overlay, Model) else overlay
         named = (
             others.items()
@@ -369,7 +421,7 @@ class Model:
         at, step = self._turned()[0], self._only_step("angle")
         rows, _ = self._shown(X, y)
         points = Points(
-            on_axes(rows.columns, self.axes), rows.codes == self.rule.codes[0], rows.weights
+            on_axes(rows.columns, self.axes), rows.codes == self.rule.codes[0], rows.weights.values
         )
         return plot_angles(given_or_new(ax), step.region, at, points)
 
@@ -391,18 +443,30 @@ class Model:
         from hotpot.output.figures.roc import plot_roc
         from hotpot.output.figures.style import given_or_new
 
-        code = (
-            self.rule.positive if positive is None else code_of(positive, self.classes, "The model")
-        )
-        if (code is None and len(self.classes) > 2) or (y is None and X is not None):
-            raise InputError(
-                "An ROC curve needs the rows' labels and, of three or more, a positive class."
-            )
-        (rows, _), code = self._shown(X, y), 1 if code is None else code
-        odds = self._found("probabilities").log_odds(self.rule, rows.pair)[:, code]
-        return plot_roc(
-            given_or_new(ax), odds, rows.codes == code, rows.weights, self.classes[code]
-        )
+        result = self._scored(X, y, positive)
+        return plot_roc(given_or_new(ax), result)
+
+    def plot_calibration(
+        self, X: Any = None, y: Any = None, ax: "Axes | None" = None, positive: Any = None
+    ) -> "CalibrationPlot":
+        """Draw how often the positive class occurs against its predicted probability.
+
+        Parameters
+        ----------
+        X, y, ax : as for `plot`
+            The training rows flatter a model, so give others if there are any.
+        positive : as for `evaluate`
+
+        Returns
+        -------
+        CalibrationPlot
+            With ``ax``, ``figure``, ``points`` and ``bars``.
+        """
+        from hotpot.output.figures.calibration import plot_calibration
+        from hotpot.output.figures.style import given_or_new
+
+        result = self._scored(X, y, positive)
+        return plot_calibration(given_or_new(ax), result)
 
     def animate(self, path: Path | None = None, X: Any = None, y: Any = None) -> "Animation":
         """Make a GIF of the shapes turning into place.
@@ -423,7 +487,7 @@ class Model:
 
         placements, (rows, predicted) = self._turned(), self._shown(X, y)
         animation = animate(
-            self.rule, placements, Marks(rows.pair, rows.codes, predicted), rows.weights
+            self.rule, placements, Marks(rows.pair, rows.codes, predicted), rows.weights.values
         )
         if path is not None:
             with replacing(path) as draft:
@@ -461,7 +525,7 @@ class Model:
         return printed_rule(self.rule, self._fit.rows.pair, self._fit.findings.extent)
 
     def _record(self) -> Record:
-        return Record(self.name, self.rule, self._printed, self.findings, self._draws, self._level)
+        return Record(self.name, self.rule, self._printed, self.findings, self._draws, self.about)
 
     def _found(self, what: str) -> Findings:
         if self.findings is None:
@@ -487,6 +551,19 @@ class Model:
         self._draws = self._draws or draw_rules(self._training(), progress)
         return self._draws
 
+    def _positive_code(self, positive: Any) -> int | None:
+        if positive is None:
+            return default_positive(self.rule.positive, self.classes)
+        return code_of(positive, self.classes, "The model")
+
+    def _scored(self, X: Any, y: Any, positive: Any) -> Evaluation:
+        """Return the result that a plot of the probabilities shows."""
+        self._found("probabilities")
+        if y is None and X is not None:
+            raise InputError("This plot needs the rows' labels.")
+        rows = self._training().rows if X is None and y is None else self._shown(X, y)[0]
+        return self.evaluate_rows(rows, positive)
+
     def _only_step(self, what: str) -> Step:
         if len(steps := self.steps) > 1:
             raise InputError(
@@ -495,7 +572,7 @@ class Model:
         return steps[0]
 
     def _turned(self) -> list[Placement]:
-        if self.findings is None or self.findings.learn == "params":
+        if self.findings is None or not WAYS[self.findings.learn].turns:
             raise InputError(
                 "A rule in the features' own units is upright: it has no angle to turn."
             )

@@ -1,13 +1,14 @@
 """How well a boundary is known."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from hotpot.data.columns import read_features
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.uncertainty import agreement
 from hotpot.measuring.wording import printable
-from hotpot.output.notation.intervals import intervals, latex_table, stated, warnings_about
+from hotpot.output.notation.intervals import Table, parameter_table
 from hotpot.rules import Rule
 from hotpot_core import InputError
 from hotpot_core.arrays import Floats, Pair
@@ -29,17 +30,22 @@ class Uncertainty:
     """
 
     rule: Rule
+    #: The rule as its equation shows it.
+    printed: Rule
     draws: tuple[StepDraws, ...]
     level: float
     learn: str
 
+    @cached_property
+    def table(self) -> Table:
+        return parameter_table(self.rule, self.printed, self.draws, self.level, self.learn)
+
     @property
     def steps(self) -> tuple[StepIntervals, ...]:
         """Each step's ``label`` and ``params``."""
-        each = zip(self.rule.labels, self.rule.regions, self.draws, strict=False)
         return tuple(
-            StepIntervals(label, intervals(region, draws, self.level, self.learn))
-            for label, region, draws in each
+            StepIntervals(label, {entry.name: entry.interval for entry in entries})
+            for label, entries in self.table.steps
         )
 
     @property
@@ -58,8 +64,8 @@ class Uncertainty:
 
     @property
     def warnings(self) -> list[str]:
-        """A sentence on each step that has not converged, or has an unbounded parameter."""
-        return warnings_about(self.rule, self.draws)
+        """A sentence on each step that has not converged, is unbounded, or is off its draws."""
+        return self.table.warnings
 
     def agreement(self, X: Any) -> Floats:
         """Find how sure each row's class is, as far as the boundary's place goes.
@@ -77,15 +83,14 @@ class Uncertainty:
 
     def latex(self) -> str:
         """Return the parameters and their intervals as a LaTeX tabular."""
-        return latex_table(self.rule, self.draws, [step.params for step in self.steps], self.level)
+        return self.table.latex()
 
     def __repr__(self) -> str:
-        lines, each = [], zip(self.steps, self.rule.regions, self.draws, strict=True)
-        for (label, params), region, draws in each:
-            whose = f"{printable(label)}: " if len(self.draws) > 1 else ""
-            for name, interval in params.items():
-                figures = stated(region.values[name], interval, draws.has_converged)
-                lines.append(f"  {whose}{name} = {figures}")
+        lines = [
+            f"  {f'{printable(label)}: ' * (len(self.draws) > 1)}{entry.name} = {entry.stated}"
+            for label, entries in self.table.steps
+            for entry in entries
+        ]
         heading = f"Parameters, with {100 * self.level:g}% intervals"
         if not lines:
             heading = (

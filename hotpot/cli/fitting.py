@@ -1,12 +1,12 @@
 """The commands that learn from a table."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from hotpot.api.comparison import compare_rows
+from hotpot.api.comparison import compare_rows, each_feature_alone
 from hotpot.api.model import Model, load
 from hotpot.api.uncertainty import Uncertainty
 from hotpot.cli.options import (
@@ -14,16 +14,18 @@ from hotpot.cli.options import (
     Domain,
     Json,
     Params,
+    emit,
     expanding,
     parse_params,
     print_json,
     require_apart,
     say,
 )
-from hotpot.cli.pictures import Style, save_picture
+from hotpot.cli.pictures import Style, save_picture, save_score_plot
 from hotpot.cli.tables import (
     File,
     Positive,
+    Prevalence,
     account,
     account_as_json,
     column_options,
@@ -33,15 +35,18 @@ from hotpot.data.rows import Rows
 from hotpot.learning.options import Options, candidates
 from hotpot.learning.pairs import best_pair
 from hotpot.learning.steps import fit_rule
-from hotpot.learning.targets import read_target
-from hotpot.learning.validation import cross_validated
-from hotpot.measuring.evaluation import Evaluation
+from hotpot.learning.validation import fitting, prepared
+from hotpot.measuring.estimates import checked_share
+from hotpot.measuring.evaluation import Evaluation, checked_prevalence, default_positive
 from hotpot.measuring.folds import FOLDS
+from hotpot.measuring.holding_out import Split
 from hotpot.measuring.wording import aligned_lines, printable, share
 from hotpot.output.report import LEVEL, training_figures
 from hotpot.output.saved.writing import open_ended
 from hotpot.tables import Reading, read_table
+from hotpot.tables.scoring import held_out_table
 from hotpot.tables.selection import Selection, Wanted, matching, select
+from hotpot.tables.writing import encode
 from hotpot_core import InputError
 
 Folds = Annotated[int, Option(metavar="N", min=2, help="The number of folds.")]
@@ -56,8 +61,15 @@ def fitting_options(
     class_weight: Annotated[
         list[str] | None, Option(metavar="LABEL=WEIGHT", help="A class's weight, or balanced.")
     ] = None,
+    target: Annotated[
+        str | None, Option(metavar="GOAL", help="Such as 'sensitivity >= 0.9', for --positive.")
+    ] = None,
+    confidence: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="How sure the target must be to hold on new rows."),
+    ] = None,
 ) -> Options:
-    return Options.checked(learn, scale, axes, _class_weights(class_weight))
+    return Options.checked(learn, scale, axes, _class_weights(class_weight), target, confidence)
 
 
 def _class_weights(settings: list[str] | None) -> Any:
@@ -97,9 +109,7 @@ def fit(
         str, Option(metavar="CURVE", help="A shape's name, a formula, a condition, or auto.")
     ] = "sigmoid",
     positive: Positive = None,
-    target: Annotated[
-        str | None, Option(metavar="GOAL", help="Such as 'sensitivity >= 0.9', for --positive.")
-    ] = None,
+    prevalence: Prevalence = None,
     params: Params = None,
     domain: Domain = None,
     cv: Annotated[
@@ -120,6 +130,13 @@ def fit(
         Path | None, Option(metavar="PATH", help="Save a picture of accuracy against angle.")
     ] = None,
     plot_roc: Annotated[Path | None, Option(metavar="PATH", help="Save the ROC curve.")] = None,
+    plot_calibration: Annotated[
+        Path | None, Option(metavar="PATH", help="Save the calibration plot of the held-out rows.")
+    ] = None,
+    held_out_rows: Annotated[
+        Path | None,
+        Option("--held-out", metavar="PATH", help="Save the table with its held-out predictions."),
+    ] = None,
     gif: Annotated[Path | None, Option(metavar="PATH", help="Save a GIF of the turning.")] = None,
     as_json: Json = False,
     *,
@@ -136,14 +153,17 @@ def fit(
       hotpot fit examples/penguins.csv --positive Chinstrap --target 'sensitivity >= 0.9'
     """
     shapes = candidates(boundary, parse_params(params), domain)
-    outputs = [save, plot, plot_angles, plot_roc, gif]
-    options = replace(options, target=None if target is None else read_target(target))
+    outputs = [save, plot, plot_angles, plot_roc, plot_calibration, held_out_rows, gif]
     require_apart([file], outputs)
+    if not cv and (prevalence or plot_calibration or held_out_rows):
+        raise InputError("--prevalence, --plot-calibration and --held-out cannot go with --no-cv.")
     selection = _selected(file, reading, wanted, positive)
     options = _for_labels(options, selection.rows)
     pair = best_pair(selection.rows, shapes, options)
     wide = selection.complete(pair)
     rows = wide.with_features(pair)
+    checked_share(level, "level")
+    checked_prevalence(prevalence, default_positive(rows.positive, rows.classes))
     model = Model.of_fit(fit_rule(rows, shapes, options, progress=True))
     doubt = model.uncertainty(level, progress=True) if intervals else None
     if save:
@@ -154,19 +174,38 @@ def fit(
     if gif:
         model.animate(gif)
     held_out: Evaluation | str | None = None
+    alone = []
     try:
-        held_out = cross_validated(wide, shapes, options, folds, progress=True) if cv else None
+        if cv:
+            wide, options = prepared(wide, options)
+            split = Split(wide, folds)
+            held_out = replace(
+                split.hold_out(fitting(shapes, options), True), prevalence=prevalence
+            )
+            if report:
+                narrow = split if len(wide.names) == 2 else split.with_features(pair)
+                alone = each_feature_alone(
+                    narrow, held_out, replace(options, axes=model.axes), True
+                )
     except InputError as error:  # the fit itself stands
+        if plot_calibration or held_out_rows:
+            raise
         held_out = f"not available. {error}"
+    if isinstance(held_out, Evaluation):
+        save_score_plot("calibration", plot_calibration, held_out)
+        if held_out_rows:
+            emit(encode(held_out_table(selection, wide, held_out), held_out_rows), held_out_rows)
     if as_json:
         print_json(account_as_json(selection, rows) | _as_json(model, doubt, held_out))
         for hint in model.hints():
             say(hint)
         return
-    sections = [account(selection, rows), model.report() if report else str(model)]
+    sections = [account(selection, rows), model.report(level) if report else str(model)]
     if doubt and not report:
         sections += [str(doubt), doubt.latex() * any(step.params for step in doubt.steps)]
-    sections += ["\n".join(_figures(model, held_out)), "\n".join(model.hints())]
+    is_whole = isinstance(held_out, Evaluation) and (report or prevalence)
+    figures = [f"Cross-validation: {held_out}"] if is_whole else _figures(model, held_out)
+    sections += ["\n".join(lines) for lines in (figures, alone, model.hints())]
     print("\n\n".join(filter(None, sections)))
     for path in filter(None, outputs):
         say(f"Saved {path}")
@@ -177,8 +216,8 @@ def _figures(model: Model, held_out: Evaluation | str | None) -> list[str]:
     figures, table = training_figures(model.rule, model.findings), []
     measures = ["accuracy"]
     if model.positive is not None:
-        is_precise = model.findings.target and model.findings.target.measure == "precision"
-        measures += ["sensitivity", "precision" if is_precise else "specificity"]
+        target = model.findings.target
+        measures += [target.measure, target.opposite] if target else ["sensitivity", "specificity"]
     whose = dict.fromkeys(measures[1:], f"  for {printable(model.positive)}") | {"accuracy": ""}
     if isinstance(held_out, str):
         table.append(["cross-validated accuracy", held_out])
@@ -189,7 +228,9 @@ def _figures(model: Model, held_out: Evaluation | str | None) -> list[str]:
     table.append(
         ["majority class".ljust(len("cross-validated accuracy")), share(figures["majority"])]
     )
-    return aligned_lines(table)
+    return aligned_lines(table) + (
+        held_out.fold_notes() if isinstance(held_out, Evaluation) else []
+    )
 
 
 def _as_json(
@@ -257,7 +298,8 @@ def compare(
     rows = selection.complete(pair).with_features(pair)
     table = compare_rows(rows, shapes, models, options, folds, progress=True)
     if as_json:
-        ranking = {"best": table.best and table.best.name, "scores": list(map(asdict, table))}
+        scores = [vars(s) | {"result": s.result.to_dict()} for s in table]
+        ranking = {"best": table.best and table.best.name, "tied": table.tied, "scores": scores}
         print_json(account_as_json(selection, rows) | ranking)
         return
     print(account(selection, rows), table, sep="\n\n")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hotpot.api import defining
-from hotpot.api.model import load
+from hotpot.api.model import Model, load
 from hotpot.cli.options import (
     Axes,
     Json,
@@ -17,14 +17,18 @@ from hotpot.cli.options import (
     require_apart,
     say,
 )
+from hotpot.cli.pictures import save_score_plot
 from hotpot.cli.tables import (
     File,
     Positive,
+    Prevalence,
     account,
     account_as_json,
     column_options,
     reading_options,
 )
+from hotpot.measuring.wording import printable
+from hotpot.output.report import LEVEL
 from hotpot.tables import Reading, read_table
 from hotpot.tables.labels import label_key
 from hotpot.tables.scoring import labelled_for, predict_table
@@ -36,6 +40,7 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="PATH", help="Write here, not to standard output."),
 ]
+Save = Annotated[Path | None, Option("--save", "-o", metavar="PATH", help="Save the rule as JSON.")]
 
 
 def define(
@@ -50,9 +55,7 @@ def define(
     name: Annotated[
         str | None, Option(metavar="TEXT", help="For legends and comparisons. Default: the file's.")
     ] = None,
-    save: Annotated[
-        Path | None, Option("--save", "-o", metavar="PATH", help="Save the rule as JSON.")
-    ] = None,
+    save: Save = None,
 ) -> None:
     """Write down a published rule, with no fit.
 
@@ -77,11 +80,7 @@ def define(
     model = defining.define(
         pairs, rest, features, axes=axes, name=name or (save.stem if save else "defined rule")
     )
-    if save:
-        model.save(save)
-    print(model)
-    if save:
-        say(f"Saved {save}")
+    _print_and_save(model, save)
 
 
 @expanding(reading=reading_options)
@@ -120,6 +119,14 @@ def evaluate(
     model: ModelFile,
     file: File,
     positive: Positive = None,
+    prevalence: Prevalence = None,
+    versus: Annotated[
+        Path | None, Option(metavar="MODEL", help="Another model, to compare on the same rows.")
+    ] = None,
+    plot_roc: Annotated[Path | None, Option(metavar="PATH", help="Save the ROC curve.")] = None,
+    plot_calibration: Annotated[
+        Path | None, Option(metavar="PATH", help="Save the calibration plot.")
+    ] = None,
     as_json: Json = False,
     *,
     wanted: Wanted,
@@ -131,17 +138,47 @@ def evaluate(
     Example:
       hotpot evaluate model.json examples/penguins.csv --positive Chinstrap
     """
+    require_apart([model, file, *filter(None, [versus])], [plot_roc, plot_calibration])
     loaded = load(model)
-    selection = labelled_for(
-        loaded, read_table(file, reading, wanted.features or loaded.features), wanted
-    )
-    result = loaded.evaluate_rows(
-        selection.rows, None if positive is None else matching(positive, loaded.classes)
-    )
+    table = read_table(file, reading, wanted.features or loaded.features)
+    selection = labelled_for(loaded, table, wanted)
+    label = None if positive is None else matching(positive, loaded.classes)
+    result = loaded.evaluate_rows(selection.rows, label, prevalence)
+    sections, document = [account(selection, selection.rows), str(result)], result.to_dict()
+    if versus:
+        other = load(versus)
+        paired = result.versus(other.evaluate_rows(labelled_for(other, table, wanted).rows, label))
+        sections.append(f"Less {printable(other.name)}, on the same rows\n{paired}")
+        document["versus"] = paired.to_dict()
+    save_score_plot("roc", plot_roc, result)
+    save_score_plot("calibration", plot_calibration, result)
     if as_json:
-        print_json(account_as_json(selection, selection.rows) | result.to_dict())
+        print_json(account_as_json(selection, selection.rows) | document)
     else:
-        print(account(selection, selection.rows), result, sep="\n\n")
+        print(*sections, sep="\n\n")
+
+
+def contour(
+    model: ModelFile,
+    probability: Annotated[float, Argument(metavar="SHARE", help="Of the positive class.")],
+    save: Save = None,
+) -> None:
+    """Print the rule whose boundary is where the positive class has some probability.
+
+    \b
+    Example:
+      hotpot contour model.json 0.15 -o contour.json
+    """
+    require_apart([model], [save])
+    _print_and_save(load(model).contour(probability), save)
+
+
+def _print_and_save(model: Model, save: Path | None) -> None:
+    if save:
+        model.save(save)
+    print(model)
+    if save:
+        say(f"Saved {save}")
 
 
 def export(
@@ -171,11 +208,14 @@ def export(
     emit((text.rstrip("\n") + "\n").encode(), output)
 
 
-def report(model: ModelFile) -> None:
+def report(
+    model: ModelFile,
+    level: Annotated[float, Option(metavar="SHARE", help="That of any intervals.")] = LEVEL,
+) -> None:
     """Print a model's rule and training figures.
 
     \b
     Example:
       hotpot report model.json
     """
-    print(load(model).report())
+    print(load(model).report(level))

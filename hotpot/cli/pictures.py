@@ -10,6 +10,7 @@ from typer import Argument, Option
 from hotpot.api.model import Model, load
 from hotpot.cli.options import ModelFile, expanding, require_apart, say
 from hotpot.cli.tables import FILE_HELP, account, column_options, reading_options
+from hotpot.measuring.evaluation import Evaluation
 from hotpot.tables import Reading, Table, read_table
 from hotpot.tables.columns import data_columns
 from hotpot.tables.scoring import labelled_for, read_features
@@ -33,6 +34,15 @@ def save_picture(
         from hotpot.output.figures.style import offscreen, save_figure
 
         save_figure(draw(offscreen(size).add_subplot()).figure, path, dpi)
+
+
+def save_score_plot(kind: str, path: Path | None, result: Evaluation) -> None:
+    if path:
+        from hotpot.output.figures.calibration import plot_calibration
+        from hotpot.output.figures.roc import plot_roc
+
+        draw = plot_roc if kind == "roc" else plot_calibration
+        save_picture(path, lambda ax: draw(ax, result))
 
 
 @expanding(wanted=column_options, reading=reading_options)

@@ -14,6 +14,9 @@ from hotpot_core.errors import listed, require_choice
 FILE_HELP = "A CSV, TSV, xlsx, Parquet or astronomical table; - for standard input."
 File = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
 Positive = Annotated[str | None, Option(metavar="VALUE", help="The positive class.")]
+Prevalence = Annotated[
+    float | None, Option(metavar="SHARE", help="Give predictive values at this prevalence.")
+]
 
 
 def reading_options(
@@ -50,8 +53,14 @@ def column_options(
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Each row's subject, for repeated measurements.")
     ] = None,
+    count: Annotated[
+        str | None,
+        Option("--count", "--counts", metavar="COLUMN", help="How often each row was seen."),
+    ] = None,
 ) -> Wanted:
-    return Wanted(["auto"] if features == ("auto", "auto") else features, label, weight, group)
+    return Wanted(
+        ["auto"] if features == ("auto", "auto") else features, label, weight, group, count
+    )
 
 
 def account(selection: Selection, rows: Rows) -> str:

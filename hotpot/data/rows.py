@@ -1,7 +1,7 @@
 """Checked, labelled rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,7 @@ from hotpot.data.labels import (
     plain_label,
     read_labels,
 )
+from hotpot.data.weights import Weights, read_weights
 from hotpot.rules import Columns, Rule
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, code_totals
@@ -46,9 +47,7 @@ class Rows:
     #: The sorted labels, and each row's place among them.
     classes: Array
     codes: Array
-    weights: Floats | None = None
-    #: Rows with the same number here are of one subject.
-    groups: Array | None = None
+    weights: Weights = field(default_factory=Weights)
     #: The class that the user called positive and, if others were merged against it, their labels.
     positive: int | None = None
     merged: tuple[Any, ...] = ()
@@ -60,9 +59,13 @@ class Rows:
         return len(self.codes)
 
     def __getitem__(self, rows: Ints | Bools) -> "Rows":
-        each = {name: getattr(self, name) for name in ("codes", "weights", "groups", "lines")}
-        picked = {name: values[rows] for name, values in each.items() if values is not None}
-        return replace(self, columns=tuple(column[rows] for column in self.columns), **picked)
+        return replace(
+            self,
+            columns=tuple(column[rows] for column in self.columns),
+            codes=self.codes[rows],
+            weights=self.weights[rows],
+            lines=None if self.lines is None else self.lines[rows],
+        )
 
     def with_features(self, places: Sequence[int]) -> "Rows":
         return replace(
@@ -83,17 +86,18 @@ class Rows:
         return tuple((float(column.min()), float(column.max())) for column in self.columns)
 
     @cached_property
-    def counts(self) -> Ints:
-        """The number of rows in each class."""
-        return code_totals(self.codes, None, len(self.classes))
+    def sizes(self) -> Ints:
+        """The number of rows in each class, repeats included."""
+        return code_totals(self.codes, self.weights.counts, len(self.classes)).astype(int)
 
     @property
     def counted(self) -> "Rows":
         """The rows whose weight is not zero."""
-        return self if self.weights is None or self.weights.min() else self[self.weights > 0]
+        weights = self.weights.values
+        return self if weights is None or weights.min() else self[weights > 0]
 
-    def class_weighted(self, class_weight: Mapping[Any, float] | str | None) -> Floats | None:
-        """Return each row's weight times that of its class."""
+    def class_weighted(self, class_weight: Mapping[Any, float] | str | None) -> Weights:
+        """Return the weights, with each row's importance multiplied by that of its class."""
         if class_weight is None:
             return self.weights
         labels = self.classes.tolist()
@@ -105,12 +109,11 @@ class Rows:
             if not (np.isfinite(factors) & (factors > 0)).all():
                 raise InputError(f"Each class_weight must be positive and finite: {class_weight}.")
         elif isinstance(class_weight, str) and class_weight == "balanced":
-            totals = np.bincount(self.codes, self.weights, len(labels))
+            totals = np.bincount(self.codes, self.weights.values, len(labels))
             factors = totals.sum() / (np.count_nonzero(totals) * np.where(totals > 0, totals, 1))
         else:
             raise InputError(f"class_weight must be a dict or 'balanced', not {class_weight!r}.")
-        by_row: Floats = factors.take(self.codes)
-        return by_row if self.weights is None else by_row * self.weights
+        return self.weights.times(factors.take(self.codes))
 
     def with_positive(self, positive: Any) -> "Rows":
         """Mark a class as positive. Of more than two, the others become one."""
@@ -130,7 +133,7 @@ class Rows:
     def slip(self) -> str | None:
         """Describe what suggests that the labels are not the classes that were meant."""
         return (
-            likely_slip(self.classes, self.counts, self.label_name)
+            likely_slip(self.classes, self.sizes, self.label_name)
             if len(self.classes) > 2
             else None
         )
@@ -141,9 +144,9 @@ class Rows:
                 f"{self.label_name} has only one class, {self.classes.tolist()[0]!r}; "
                 "two are needed."
             )
-        if np.count_nonzero(self.counted.counts) < 2:
+        if np.count_nonzero(self.counted.sizes) < 2:
             raise InputError(
-                "sample_weight is zero for a whole class, which leaves at most one class."
+                "The weights or counts are zero for a whole class, which leaves at most one class."
             )
 
     def require_variety(self) -> None:
@@ -152,22 +155,18 @@ class Rows:
                 raise InputError(f"Column {name!r} is constant ({low:g}), so it divides nothing.")
 
 
-def training_rows(
-    X: Any, y: Any, sample_weight: Any = None, groups: Any = None, positive: Any = None
-) -> Rows:
-    """Check two features and their labels."""
+def training_rows(X: Any, y: Any, positive: Any = None, **weights: Any) -> Rows:
+    """Check two features and their labels. ``weights`` are the arguments of `read_weights`."""
     source = as_source(X)
     if len(source.keys) != 2:
         wrong_width(len(source.keys))
-    rows = read_rows(source, (0, 1), X, y, sample_weight, groups).with_positive(positive)
+    rows = read_rows(source, (0, 1), X, y, **weights).with_positive(positive)
     if slip := rows.slip():
         raise InputError(f"{slip} positive= fits one class against the rest.")
     return rows
 
 
-def read_rows(
-    source: Source, places: Sequence[int], X: Any, y: Any, sample_weight: Any, groups: Any = None
-) -> Rows:
+def read_rows(source: Source, places: Sequence[int], X: Any, y: Any, **weights: Any) -> Rows:
     """Copy some columns, so that nothing done to the caller's arrays can change a model."""
     names, given = tuple(map(source.names.__getitem__, places)), list(map(source.column, places))
     if len(set(names)) < len(names):
@@ -176,15 +175,15 @@ def read_rows(
         as_numbers(c, f"Column {name!r}").copy() for c, name in zip(given, names, strict=True)
     ]
     require_alike(columns)
-    rows = _labelled(names, tuple(columns), tuple(map(unit_of, given)), X, y, sample_weight, groups)
+    rows = _labelled(names, tuple(columns), tuple(map(unit_of, given)), X, y, **weights)
     if not np.isfinite(rows.extent).all():
         require_finite(columns, names)
     return rows
 
 
-def scored_rows(rule: Rule, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Rows:
+def scored_rows(rule: Rule, X: Any, y: Any, **weights: Any) -> Rows:
     """Check rows against a rule's features, and give them its classes."""
-    rows = _labelled(rule.features, read_features(X, rule), rule.units, X, y, sample_weight, groups)
+    rows = _labelled(rule.features, read_features(X, rule), rule.units, X, y, **weights)
     return in_classes_of(rule, rows)
 
 
@@ -212,31 +211,13 @@ def _labelled(
     units: tuple[str | None, ...],
     X: Any,
     y: Any,
-    sample_weight: Any,
-    groups: Any,
+    **weights: Any,
 ) -> Rows:
     if not (count := len(columns[0])):
         raise InputError("X has no rows.")
     classes, codes = read_labels(aligned(y, X, "y"), count)
-    weights = checked_weights(aligned(sample_weight, X, "sample_weight"), count)
-    if groups is not None:
-        groups = read_labels(aligned(groups, X, "groups"), count, "groups")[1]
     label_name = (
         f"Column {y.name!r}" if isinstance(getattr(y, "name", None), str) and y.name else "y"
     )
-    return Rows(names, columns, units, classes, codes, weights, groups, label_name=label_name)
-
-
-def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
-    if sample_weight is None:
-        return None
-    weights = as_numbers(sample_weight, "sample_weight").copy()
-    if weights.shape != (rows,):
-        raise InputError(
-            f"sample_weight must have length {rows}, like y, not shape {weights.shape}."
-        )
-    if not (weights.min() >= 0 and np.isfinite(weights.sum())):
-        raise InputError("sample_weight must be finite and not negative, with no NaN.")
-    if not weights.any():
-        raise InputError("Every sample_weight is zero.")
-    return weights
+    worth = read_weights(X, count, **weights)
+    return Rows(names, columns, units, classes, codes, worth, label_name=label_name)

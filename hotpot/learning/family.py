@@ -1,16 +1,25 @@
-"""What the search, the sampler and targets need to know of a way of placing a shape."""
+"""What the optimizer, the sampler and targets need to know of a way of placing a shape."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hotpot.learning.prior import Prior
 from hotpot.rules import Columns, Region
-from hotpot_core import Boundary
+from hotpot_core import Boundary, x, y
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats, Ints
 from hotpot_core.placing import Placement
+
+#: In scaled units: the step of a finite difference, and the largest margin that is told apart.
+STEP, HUGE = 1e-5, 1e12
+#: Scores are rounded to this many places, so that ties fall alike whatever the data's units.
+PLACES = 5
+#: Rows this near an edge, in scaled units, are those that say where it lies.
+NEAR = 0.1
 
 
 class Located(NamedTuple):
@@ -30,24 +39,14 @@ class Located(NamedTuple):
         )
 
 
-class Starts(NamedTuple):
-    """Boundaries to descend from: those of high likelihood, and those that make few errors."""
-
-    likely: Floats
-    accurate: Floats
-
-
 class Family(ABC):
     """Boundaries numbered by a vector of coordinates. Methods take many vectors, one to a row."""
 
     shape: Boundary
-    #: For each coordinate: a Gaussian prior, and limits. One with no precision is never moved.
-    usual: Floats
-    precision: Floats
-    lowest: Floats
-    highest: Floats
-    #: The step of the finite differences.
-    step = 1e-5
+    prior: Prior
+    #: Whether the margin is the log of a ratio, so that the blur is a share of a feature.
+    is_proportional = False
+    step = STEP
 
     def coordinates(self, points: Points) -> Columns:
         """Return the points as `margin` takes them."""
@@ -59,25 +58,48 @@ class Family(ABC):
 
     def linearised(self, thetas: Floats, at: Columns) -> tuple[Floats, Floats]:
         """Return the margins, and their derivatives by boundary, coordinate and point."""
-        free = np.flatnonzero(self.precision)
-        nudges = np.vstack([np.zeros(len(self.usual)), self.step * np.eye(len(self.usual))[free]])
-        moved = (thetas[:, None] + nudges).reshape(-1, len(self.usual))
-        margins = self.margin(moved, at).reshape(len(thetas), len(nudges), -1)
-        slopes = np.zeros((len(thetas), len(self.usual), margins.shape[2]))
+        free, width = self.prior.free, thetas.shape[1]
+        nudges = np.vstack([np.zeros(width), self.step * np.eye(width)[free]])
+        margins = self.margin((thetas[:, None] + nudges).reshape(-1, width), at)
+        margins = margins.reshape(len(thetas), len(nudges), -1)
+        slopes = np.zeros((*thetas.shape, margins.shape[2]))
         slopes[:, free] = (margins[:, 1:] - margins[:, :1]) / self.step
         return margins[:, 0], slopes
 
-    @abstractmethod
+    def nearness(self, margins: Floats, points: Points) -> Floats:
+        """Return weights, which add up to one, that favour the rows nearest the boundary."""
+        weights, sizes = np.abs(points.votes), np.abs(margins).clip(max=HUGE)
+        reach = np.quantile(sizes, np.sqrt(NEAR), weights=weights, method="inverted_cdf")
+        nearness = weights / (1 + (sizes / (reach + 1 / HUGE)) ** 2) ** 2
+        return np.asarray(nearness / nearness.sum())
+
+    def sliding_step(self, theta: Floats, points: Points) -> Floats:
+        """Return the change of coordinates that best adds 1 to the margin of every nearby point."""
+        with np.errstate(all="ignore"):
+            (margins,), (slopes,) = self.linearised(theta[None], self.coordinates(points))
+        slopes = np.nan_to_num(slopes * self.prior.widths[:, None], posinf=0, neginf=0)
+        weighted = slopes * self.nearness(np.nan_to_num(margins), points)
+        stiffness = weighted @ slopes.T
+        stiffness += np.eye(len(theta)) * (np.trace(stiffness) * STEP + 1 / HUGE)
+        return np.asarray(np.linalg.solve(stiffness, weighted.sum(axis=1)) * self.prior.widths)
+
     def is_broken(self, thetas: Floats) -> Any:
         """Return which boundaries have a pole or a gap where they will be needed."""
+        return False
 
     def is_allowed(self, thetas: Floats) -> Bools:
-        """Return which boundaries a sampler may visit."""
-        is_within = ((self.lowest <= thetas) & (thetas <= self.highest)).all(axis=1)
-        return np.asarray(is_within & np.logical_not(self.is_broken(thetas)))
+        return np.asarray(self.prior.holds(thetas) & np.logical_not(self.is_broken(thetas)))
 
     @abstractmethod
     def located(self, theta: Floats) -> Located: ...
+
+    def parameters(self, thetas: Floats) -> Floats:
+        """Return the values of the shape's free parameters."""
+        return thetas[:, thetas.shape[1] - len(self.shape.free) :]
+
+    def unbounded(self, thetas: Floats) -> dict[str, tuple[bool, bool]]:
+        """Given draws, return the parameters that the rows leave free below, or above."""
+        return {}
 
 
 def with_free(shape: Boundary, free: Iterable[Any]) -> dict[str, Any]:
@@ -85,40 +107,70 @@ def with_free(shape: Boundary, free: Iterable[Any]) -> dict[str, Any]:
     return shape.defaults | dict(zip(shape.free, free, strict=True))
 
 
+@lru_cache
+def subject_of(shape: Boundary) -> tuple[int, int] | None:
+    """If one feature stands alone on one side of the boundary, return its place, and 1 if that is
+    the lesser side or -1 if the greater."""
+    if len(shape.edges) == 1:
+        for place, variable in ((1, y), (0, x)):
+            for side in (1, -1):
+                if not (shape.edges[0] + side * variable).has(variable):
+                    return place, side
+    return None
+
+
+def log_ratio(shape: Boundary, difference: Floats, at: Columns) -> Floats:
+    """Turn the difference of a boundary's two sides into the log of their ratio.
+
+    This is Carroll and Ruppert's (1984) transform of both sides, for noise that multiplies.
+    """
+    place, side = subject_of(shape) or (1, 1)
+    with np.errstate(all="ignore"):
+        share = side * difference / np.abs(at[place])
+    return np.asarray(side * np.log1p(share.clip(STEP - 1, HUGE)))
+
+
+def lowest(scores: Floats, count: int) -> Ints:
+    """Return the places of the least scores, in order."""
+    return np.argsort(scores.round(PLACES), kind="stable")[:count]
+
+
 def balanced_votes(points: Points) -> Floats:
     """Return the votes, with each class's adding up to one, so that a small class is heard."""
-    return np.asarray(
-        points.votes / np.take(points.class_weights, points.is_positive.view(np.uint8)).clip(1e-300)
-    )
+    return np.asarray(points.votes / np.take(points.class_weights, points.is_positive.view("u1")))
 
 
 def agreement(margins: Floats, points: Points) -> Floats:
     """Score each row of margins from -2 to 2, by a softened count of right and wrong."""
-    with np.errstate(all="ignore"):
-        signs = margins.clip(-1e9, 1e9) / (np.abs(margins).clip(max=1e9) + 0.03)
-    return np.asarray(np.nan_to_num(signs @ balanced_votes(points)).round(5))
+    margins = np.nan_to_num(margins).clip(-HUGE, HUGE)
+    return np.asarray(margins / (np.abs(margins) + NEAR**2) @ balanced_votes(points))
 
 
 def nearest_of_other_class(points: Points) -> tuple[Ints, Floats]:
     """Return each of a few points' nearest neighbour in the other class, and its distance."""
-    z = points.plane
-    apart = np.where(
-        points.is_positive == points.is_positive[:, None], np.inf, np.abs(z - z[:, None])
-    )
-    return apart.argmin(axis=1), apart.min(axis=1).round(6)
+    z, is_alike = points.plane, points.is_positive == points.is_positive[:, None]
+    apart = np.where(is_alike, np.inf, np.abs(z - z[:, None]).round(PLACES))
+    return apart.argmin(axis=1), apart.min(axis=1)
 
 
 def spread_rows(points: Points, shares: Floats) -> Ints:
     """Turn numbers from 0 to 1 into rows, half of them from each class, whatever the labels."""
     order = np.lexsort(points.columns)
     ends = np.cumsum(np.abs(balanced_votes(points))[order])
-    return order.take(np.searchsorted(ends / ends[-1], shares), mode="clip")
+    return order.take(np.searchsorted((ends / ends[-1]).round(2 * PLACES), shares), mode="clip")
 
 
 def inside_domain(curve: Boundary, x: Floats, values: Mapping[str, Any], inset: float) -> Floats:
     """Evaluate for arrays of parameters, stopping just short of a domain's edges."""
     if curve.domain is not None:
-        with np.errstate(all="ignore"):
-            low, high = curve.interval.edges(values)
+        low, high = curve.interval.edges(values)
         x = np.minimum(np.maximum(x, low + inset), high - inset)
     return curve.formula_at(x, values)
+
+
+@cache
+def scattered(count: int, dimensions: int) -> Floats:
+    """Return points that fill the unit cube evenly: the multiples of powers of a golden ratio."""
+    ratio = np.roots([1, *[0] * (dimensions - 1), -1, -1]).real.max()  # of z**(d + 1) = z + 1
+    strides = ratio ** -np.arange(1.0, dimensions + 1)
+    return np.asarray((1 / 2 + np.outer(strides, np.arange(count))) % 1)

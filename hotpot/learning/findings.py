@@ -1,71 +1,44 @@
 """What fitting found out about a rule. None of it holds a training row."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from hotpot.data.columns import classified
-from hotpot.learning.calibration import Calibration
-from hotpot.learning.targets import Target
-from hotpot.rules import Columns, Region, Rule
-from hotpot_core.arrays import Array, Floats, Pair, chunks
+from hotpot.learning.odds import Odds
+from hotpot.measuring.estimates import Share
+from hotpot.measuring.targets import Target
+from hotpot.rules import Region
+from hotpot_core.arrays import Array, Pair
 from hotpot_core.placing import Placement
-
-#: The log-odds of a class that has no region, because none of its rows had any weight.
-_NEVER = -700.0
-
-
-class StepFit(NamedTuple):
-    placement: Placement
-    calibration: Calibration
 
 
 class StepDraws(NamedTuple):
-    """Plausible versions of one region, and the limits of each parameter that is not bounded."""
+    """Plausible versions of a region, and whether the data leave a parameter free below and above."""
 
     regions: tuple[Region, ...]
-    unbounded: dict[str, Pair]
+    unbounded: dict[str, tuple[bool, bool]]
     has_converged: bool
+    #: The least share of them that put any one training row on the side that the fit does.
+    agreement: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     learn: str
-    steps: tuple[StepFit, ...]
+    placements: tuple[Placement, ...]
+    #: Even on the rule's own boundaries.
+    scores: Odds
+    #: The chances of the classes. These are the scores, unless a target or a class weight has
+    #: moved the boundary: then they are those of the fit without it.
+    odds: Odds
     rows: int
-    #: By true class and then predicted, each row counted by its sample weight.
+    #: By true class and then predicted, each row counted by its weight.
     confusion: Array
     #: The least and greatest value of each feature.
     extent: tuple[Pair, Pair]
     target: Target | None = None
+    #: The target's rate on the training rows.
+    reached: Share | None = None
 
     @property
     def accuracy(self) -> float:
         return float(self.confusion.trace() / self.confusion.sum())
-
-    def log_odds(self, rule: Rule, columns: Columns) -> Floats:
-        """Return a column for each class, which is positive for the predicted class alone.
-
-        A class's field is its region less the earlier ones, so its odds are the least of the odds
-        of being in that region and out of each of those.
-        """
-        odds = np.full((len(rule.classes), len(columns[0])), _NEVER)
-        for rows in chunks(len(columns[0])):
-            margins = rule.margins((columns[0][rows], columns[1][rows]))
-            past: Any = np.inf
-            if any(np.isnan(margin).any() for margin in margins) and rule.decide(margins).min() < 0:
-                classified(rule, columns)  # which raises, and names the row
-            for region, code, step, margin in zip(
-                rule.regions, rule.codes, self.steps, margins, strict=False
-            ):
-                own = step.calibration.log_odds(margin) * (1 if region.is_inside else -1)
-                # A later step may be undefined where an earlier one has already decided.
-                odds[code, rows], past = np.fmin(own, past), np.fmin(-own, past)
-            odds[rule.codes[-1], rows] = past
-        return odds.T
-
-    def probabilities(self, rule: Rule, columns: Columns) -> Floats:
-        odds = self.log_odds(rule, columns)
-        chances = 1 / (1 + np.exp(-np.copysign(np.abs(odds).clip(2e-15, 36), odds)))
-        return np.ascontiguousarray(chances / chances.sum(axis=1, keepdims=True))

@@ -4,8 +4,6 @@ import numpy as np
 
 from hotpot_core.arrays import Array, Floats
 
-_RIDGE = 1e-7
-
 
 def logistic(design: Array, votes: Floats, steps: int) -> tuple[Floats, Floats]:
     """Fit through the origin, by Newton's method; return coefficients and mean losses.
@@ -16,14 +14,14 @@ def logistic(design: Array, votes: Floats, steps: int) -> tuple[Floats, Floats]:
     # Shrinking a long row changes no sign, and takes away the sway of an outlier or a pole.
     lengths = np.sqrt(np.einsum("ctp,ctp->cp", design, design) / (2 * terms))
     design = design * (np.sign(votes).astype(design.dtype) / np.maximum(lengths, 1))[:, None]
-    ridge = _RIDGE if design.dtype == np.float32 else _RIDGE**2
+    precision = np.finfo(design.dtype)
+    ridge, certain = precision.resolution * np.eye(terms), -2 * np.log(precision.eps)
     beta, odds = np.zeros((len(design), 1, terms), design.dtype), np.zeros_like(design[:, :1])
     for _ in range(steps):
-        wrong = 1 / (1 + np.exp(odds.clip(-30, 30)))
+        wrong = 1 / (1 + np.exp(odds))
         stiffness = (design * (share * wrong * (1 - wrong))) @ design.transpose(0, 2, 1)
-        stiffness = stiffness * (1 + 10 * ridge * np.eye(terms)) + ridge**2 * np.eye(terms)
         push = design @ (share * wrong).transpose(0, 2, 1)
-        beta += np.linalg.solve(stiffness, push).transpose(0, 2, 1)
-        odds = beta @ design
-    losses = (np.log(1 + np.exp(-odds[:, 0].clip(-30, 30)))) @ share
+        beta += np.linalg.solve(stiffness * (1 + ridge) + ridge**2, push).transpose(0, 2, 1)
+        odds = (beta @ design).clip(-certain, certain)
+    losses = np.log(1 + np.exp(-odds[:, 0])) @ share
     return beta[:, 0].astype(float), np.nan_to_num(losses.astype(float), nan=np.inf)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.learning.targets import Target, read_target
+from hotpot.measuring.targets import Target, read_target
 from hotpot.rules import AXES, LINEAR, Names
 from hotpot.rules.axes import read_axes
 from hotpot_core import Boundary, CurveError, InputError, PluginWarning, list_boundaries
@@ -32,13 +32,19 @@ class Options:
 
     @classmethod
     def checked(
-        cls, learn: Any, scale: Any, axes: Any, class_weight: Any, target: Any = None
+        cls,
+        learn: Any,
+        scale: Any,
+        axes: Any,
+        class_weight: Any,
+        target: Any = None,
+        confidence: Any = None,
     ) -> "Options":
         if learn is not None:
             require_choice("learn", learn, LEARN)
         if not isinstance(scale, bool | np.bool_):
             raise InputError(f"scale must be True or False, not {scale!r}.")
-        wanted = None if target is None else read_target(target)
+        wanted = read_target(target, confidence)
         return cls(learn, bool(scale), read_axes(axes, [*AXES, "auto"]), class_weight, wanted)
 
     def learn_for(self, shape: Boundary) -> str:
@@ -70,5 +76,5 @@ def candidates(
     return shapes
 
 
-def leave_out(name: str, error: CurveError) -> None:
+def leave_out(name: str, error: InputError) -> None:
     warnings.warn(f"{name} is left out. {error}", PluginWarning, stacklevel=4)

@@ -1,108 +1,95 @@
-"""Sample a likelihood's posterior with an ensemble of walkers, and judge whether that worked.
+"""Draw from any density, by walkers that each take two kinds of step in turn.
 
-Each walker steps along the difference of two others (ter Braak's differential evolution), so
-the steps take the posterior's own size and direction. Where the posterior is a bent ridge, as
-for a hyperbola's three parameters, the steps are taken along the bend.
+One is along the difference of two earlier draws (ter Braak and Vrugt, 2008), and finds new ground.
+The other picks, by importance, between staying and a few fresh draws from a mixture fitted to the
+earlier ones (Andrieu, Doucet and Holenstein, 2010). It crosses a bent ridge or a second peak in
+one step, which emcee's moves do not: docs/benchmarks.md has the comparison.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from hotpot.learning.likelihood import SHARPNESS, Likelihood
+from hotpot.learning.convergence import has_converged
+from hotpot.learning.mixture import fit_mixture
 from hotpot_core.arrays import Floats
 
-_AGREED, _SPREADING = 1.12, 1.15
+Function = Callable[[Floats], Floats]
+
+WALKERS = 24
+#: Each round is twice as long as the last, whose draws shape its steps.
+_FIRST_STEPS, ROUNDS, _WARM_UP = 25, 9, 3
+_FRESH, _MOST_COMPONENTS, _ARCHIVE = 3, 24, 3000
 
 
-class Ensemble:
-    """Walkers that start about one state. ``free`` lists the columns in which they move."""
+def sample(
+    loss: Function, centre: Floats, covariance: Floats, watch: Function, tick: Callable[[], None]
+) -> tuple[Floats, bool]:
+    """Return draws from ``exp(-loss)``, and whether each quantity that is watched has converged."""
+    random = np.random.default_rng(0)
+    states = _scatter(loss, centre, covariance, random)
+    earlier = states[None]
+    for number in range(ROUNDS):
+        archive = thinned(earlier.reshape(-1, len(centre)), _ARCHIVE)
+        components = min(2 * number**2 // 2 + 1, _MOST_COMPONENTS)
+        chain = _run(loss, earlier[-1], archive, components, _FIRST_STEPS << number, random)
+        # The last two rounds are kept, which is three quarters of all the steps.
+        earlier = np.vstack([earlier[-(len(chain) // 2) :], chain]) if number > 1 else chain
+        tick()
+        if number >= _WARM_UP:
+            kept = earlier[:: len(earlier) * WALKERS // _ARCHIVE // WALKERS + 1]
+            watched = watch(kept.reshape(-1, len(centre))).T.reshape(-1, *kept.shape[:2])
+            if all(map(has_converged, watched)):
+                return earlier.reshape(-1, len(centre)), True
+    return earlier.reshape(-1, len(centre)), False
 
-    def __init__(self, likelihood: Likelihood, state: Floats, walkers: int) -> None:
-        self.likelihood, self.random = likelihood, np.random.default_rng(0)
-        self.free = np.flatnonzero(likelihood.precision)
-        self.bend: Callable[[Floats], Floats] = np.zeros_like
-        steps = likelihood.steps_about(state, walkers, self.random)
-        least = self._losses(state[None])[0]
-        for _ in range(12):  # the quadratic model is too wide at a bound, or for a sharp boundary
-            self.states = state + steps
-            self.losses = self._losses(self.states)
-            is_far = ~(self.losses < least + 2 * len(self.free))
-            if not is_far.any():
-                break
-            steps[is_far] *= -0.5
-        self.states[is_far], self.losses[is_far] = state, least
 
-    def _losses(self, states: Floats) -> Floats:
-        likelihood = self.likelihood
-        is_allowed = ((likelihood.lowest <= states) & (states <= likelihood.highest)).all(axis=1)
-        is_allowed &= likelihood.family.is_allowed(states[:, :SHARPNESS])
-        return np.where(is_allowed, likelihood.loss(states), np.inf)
+def thinned(draws: Floats, count: int) -> Floats:
+    return draws[np.linspace(0, len(draws) - 1, min(count, len(draws))).astype(int)]
 
-    def follow_bend(self, chain: Floats) -> None:
-        """Take the other columns as cubics in the one column that predicts them best.
 
-        Taking that away is a shear, which keeps volumes, so the posterior is sampled as before.
-        """
-        states, free = chain[:: len(chain) // 25].reshape(-1, chain.shape[2]), self.free
+def _scatter(
+    loss: Function, centre: Floats, covariance: Floats, random: np.random.Generator
+) -> Floats:
+    """Start the walkers from Laplace's approximation, drawn in where it is far too wide."""
+    sizes, directions = np.linalg.eigh(covariance)
+    # The symmetric root does not depend on the signs that eigh gives the directions.
+    root = directions * np.sqrt(sizes.clip(0)) @ directions.T
+    steps = random.standard_normal((WALKERS, len(centre))) @ root
+    most = loss(centre[None])[0] + 2 * len(centre)
+    for _ in range(WALKERS):
+        if not (is_far := ~(loss(centre + steps) < most)).any():
+            break
+        steps[is_far] /= -2
+    return np.where(is_far[:, None], centre, centre + steps)
 
-        def bend_along(column: int) -> Callable[[Floats], Floats]:
-            low, high = states[:, column].min(), states[:, column].max() + 1e-300
 
-            def powers(each: Floats) -> Floats:  # carried on past the walkers, to lead them out
-                return np.vander(((each[:, column] - low) / (high - low)).clip(-1, 2), 4)
-
-            cubics = np.zeros((4, states.shape[1]))
-            cubics[:, free] = np.linalg.lstsq(powers(states), states[:, free])[0]
-            cubics[:, column] = 0
-            return lambda each: powers(each) @ cubics
-
-        def volume(bend: Callable[[Floats], Floats]) -> float:
-            return float(np.linalg.slogdet(np.cov((states - bend(states))[:, free].T))[1])
-
-        self.bend = min(map(bend_along, free.tolist()), key=volume)
-
-    def run(self, steps: int) -> Floats:
-        """Move every walker ``steps`` times; return the states by step and walker."""
-        half, chain = len(self.states) // 2, np.empty((steps, *self.states.shape))
-        first = self.random.integers(half, size=(steps, 2, half))
-        second = (first + self.random.integers(1, half, size=first.shape)) % half
-        # The length that is best for a Gaussian, spread widely for a posterior that is not one.
-        lengths = (
-            1.4 / len(self.free) ** 0.5 * np.exp(0.6 * self.random.standard_normal(first.shape))
+def _run(
+    loss: Function,
+    states: Floats,
+    archive: Floats,
+    components: int,
+    steps: int,
+    random: np.random.Generator,
+) -> Floats:
+    """Return the walkers' states after each of some steps of both kinds."""
+    mixture, width = fit_mixture(archive, components, random), states.shape[1]
+    chain, walkers, losses = np.empty((steps, *states.shape)), np.arange(WALKERS), loss(states)
+    for step in range(steps):
+        first, second = archive[random.integers(len(archive), size=(2, WALKERS))]
+        # 2.38/sqrt(2 d) is best for a Gaussian. It is spread widely for a density that is not one.
+        lengths = 2.38 / np.sqrt(2 * width) * np.exp(random.normal(-1, 1, (WALKERS, 1)))
+        trials = np.vstack(
+            [states + lengths * (first - second), mixture.draw(_FRESH * WALKERS, random)]
         )
-        slack = self.random.standard_exponential(first.shape)
-        halves = (slice(half), slice(half, None))
-        straight = self.states - self.bend(self.states)
-        for step in range(steps):
-            for side, own in enumerate(halves):
-                others, turn = straight[halves[1 - side]], (step, side)
-                moved = straight[own] + lengths[turn][:, None] * (
-                    others[first[turn]] - others[second[turn]]
-                )
-                losses = self._losses(trial := moved + self.bend(moved))
-                is_taken = losses < self.losses[own] + slack[turn]
-                for old, new in ((straight, moved), (self.states, trial), (self.losses, losses)):
-                    old[own][is_taken] = new[is_taken]
-            chain[step] = self.states
-        return chain
-
-
-def has_mixed(chain: Floats) -> bool:
-    """Whether a chain, by step, walker and quantity, agrees and has stopped spreading.
-
-    Agreement is Gelman and Rubin's ratio, on ranks and with each walker's chain split in two.
-    """
-    steps, _, count = chain.shape
-    ranks = np.column_stack(
-        [np.searchsorted(np.sort(each), each) for each in chain.reshape(-1, count).T]
-    )
-    halves = np.hstack(np.split(ranks.reshape(chain.shape)[: steps // 2 * 2], 2))
-    within, between = halves.var(axis=0).mean(axis=0), halves.mean(axis=0).var(axis=0)
-    early, late = (
-        np.ptp(np.quantile(half, [0.05, 0.95], axis=(0, 1)), axis=0)
-        for half in np.array_split(chain, 2)
-    )
-    return bool(
-        (within + between <= _AGREED**2 * within).all() and (late <= _SPREADING * early).all()
-    )
+        costs = loss(trials)
+        is_taken = costs[:WALKERS] < losses + random.standard_exponential(WALKERS)
+        trials[:WALKERS][~is_taken], costs[:WALKERS][~is_taken] = (
+            states[~is_taken],
+            losses[~is_taken],
+        )
+        # Adding Gumbel noise and taking the greatest picks in proportion to the weights.
+        weights = random.gumbel(size=len(costs)) - costs - mixture.log_density(trials)
+        picked = weights.reshape(-1, WALKERS).argmax(axis=0) * WALKERS + walkers
+        chain[step], losses = (states := trials[picked]), costs[picked]
+    return chain

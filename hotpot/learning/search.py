@@ -1,101 +1,84 @@
-"""Race many starts on a coarse summary of the rows, and finish the leaders on finer ones."""
+"""Race many starts on a coarse summary of the rows, and refine the leaders on finer ones."""
 
-from copy import copy
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from hotpot.learning.family import Family, Starts
-from hotpot.learning.likelihood import NOISE, SHARPNESS, Estimate, Likelihood, Prior
-from hotpot.learning.summary import favoured, focused, gridded, merged, pooled, standardised
+from hotpot.learning.family import Family
+from hotpot.learning.likelihood import SHARPNESS, TAIL, Posterior
+from hotpot.learning.optimizer import Estimate, descend, with_links
+from hotpot.learning.sample import Sample
+from hotpot.learning.summary import focused, pooled
 from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats
 
-#: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
-FINE_ROWS = 1500
-_COARSE, _FINE = (15, 260), (40, FINE_ROWS)
-#: Past this many rows the priors no longer matter, and the losses would only lose digits.
-_MOST_WORTH = 100_000
-#: A start is finished if its loss is within this of the best, or within this share of it.
-_NEAR, _NEAR_SHARE = 6.0, 0.1
-#: A start that was picked for its few errors begins sharp, with a fifth of the labels flipped.
-_CRISP = (3.5, -0.5)
-_FINALISTS = 3
-STARTS = 18
-#: The rows are looked at again while the boundary has moved for this share of the smaller class.
+#: The steps of a race's heat, after which half drop out; of its final; and of a whole descent.
+_HEAT, _FINAL, STEPS = 4, 8, 40
+FINALISTS = 3
+#: A rival is dropped if its loss exceeds the best by this much, and by this share of it.
+_BEHIND, _SHARE_BEHIND = 6, 0.1
+#: Many rows are summarised anew while the boundary has moved for this share of the smaller class.
 _SETTLED, _MOST_FOCUSINGS = 0.2, 6
-#: With this share of errors or less, a descent is tried that takes no label for noise.
-_NEARLY_PERFECT, _PERFECT = 0.02, Prior(usual=(8.0, -15.0), precision=(0.02, 50.0))
+#: With this share of errors or less, the labels may be free of noise.
+_NEARLY_PERFECT = 0.02
 
 
-class Sample:
-    """Two classes of points, scaled, at three levels of detail."""
-
-    def __init__(self, points: Points, same_scale: bool = False) -> None:
-        self.points = standardised(merged(points))
-        if same_scale:
-            self.points = replace(self.points, scale=(max(self.points.scale),) * 2)
-        self.worth = min(len(self.points), _MOST_WORTH)
-
-    @cached_property
-    def fine(self) -> Points:
-        return gridded(self.points, *_FINE)
-
-    @cached_property
-    def coarse(self) -> Points:
-        return gridded(self.fine, *_COARSE)
-
-    def favouring(self, factor: float) -> "Sample":
-        """Return the same sample, with the positive class's weight multiplied."""
-        twin = copy(self)
-        for level in ("points", "fine", "coarse"):
-            setattr(twin, level, favoured(getattr(self, level), factor))
-        return twin
-
-
-def raced(family: Family, starts: Starts, sample: Sample) -> list[Estimate]:
+def race(family: Family, starts: Floats, sample: Sample) -> list[Estimate]:
     """Descend on the coarse summary; return the distinct boundaries that lead, best first."""
-    likelihood = Likelihood(family, sample.coarse, sample.worth)
-    crisp = np.hstack([starts.accurate, np.tile(_CRISP, (len(starts.accurate), 1))])
-    heat = likelihood.ranked(np.vstack([likelihood.retuned(starts.likely), crisp]), 4, damping=0.05)
-    states = np.array([each.state for each in heat[: len(heat) // 2 + 1]])
-    leaders = likelihood.ranked(states, steps=8, damping=0.01)
-    most = leaders[0].cost * (1 + _NEAR_SHARE) + _NEAR
-    distinct = {round(each.loss, 1): each for each in reversed(leaders) if each.cost <= most}
-    return [each for each in leaders if each in distinct.values()][:_FINALISTS]
+    posterior = Posterior(family, sample.coarse, sample.rows)
+    heat = descend(posterior, with_links(posterior, starts), _HEAT)[: len(starts) // 2 + 1]
+    leaders = contenders(descend(posterior, np.array([each.state for each in heat]), _FINAL))
+    distinct = {round(each.loss, 1): each for each in reversed(leaders)}
+    return [each for each in leaders if each in distinct.values()][:FINALISTS]
 
 
-def finished(leaders: list[Estimate], sample: Sample) -> Estimate:
-    """Descend on the fine summary, and return the best."""
-    return _descended(leaders, sample.fine, sample.worth)
+def contenders(estimates: list[Estimate]) -> list[Estimate]:
+    most = min(each.loss for each in estimates) * (1 + _SHARE_BEHIND) + _BEHIND
+    return [each for each in estimates if each.loss <= most]
 
 
-def sharpened(estimate: Estimate, sample: Sample) -> Estimate:
-    """Look closely at the rows near the boundary, and get them all right if that can be done."""
-    near, views = sample.fine, []
-    for _ in range(_MOST_FOCUSINGS if len(sample.fine) < len(sample.points) else 0):
+def refine(leaders: list[Estimate], points: Points, rows: float) -> Estimate:
+    """Descend on other points, and return the best."""
+    posterior = Posterior(leaders[0].family, points, rows)
+    states = np.array([leader.state for leader in leaders])
+    relinked = with_links(posterior, states[:, :SHARPNESS])
+    is_better = posterior.loss(relinked) < posterior.loss(states) - _BEHIND
+    return descend(posterior, np.where(is_better[:, None], relinked, states), STEPS)[0]
+
+
+def focus(estimate: Estimate, sample: Sample) -> Estimate:
+    """Of many rows, look closely at those near the boundary."""
+    views = []
+    for _ in range(_MOST_FOCUSINGS if len(sample.fine) < len(sample.scaled) else 0):
         # Each view hides what lies along its own boundary. Alone, they send the fit to and fro.
-        views.append(focused(sample.points, estimate.margin, most=0))
+        views.append(focused(sample.scaled, estimate.margin))
         near = pooled(views)
-        before, estimate = estimate, _descended([estimate], near, sample.worth)
+        before, estimate = estimate, refine([estimate], near, sample.rows)
         # A centroid stands for its rows only while the boundary stays well clear of its cell.
         old, new = before.margin(near), estimate.margin(near)
-        has_moved = np.abs(new - old) > np.abs(old) / 4
+        has_moved = np.abs(new - old) > _SETTLED * np.abs(old)
         if np.abs(near.votes) @ has_moved <= _SETTLED * min(near.class_weights):
             break
-    if not 0 < estimate.errors <= _NEARLY_PERFECT * sample.worth + 2:
+    return estimate
+
+
+def is_nearly_perfect(estimate: Estimate) -> bool:
+    return estimate.errors <= _NEARLY_PERFECT * estimate.posterior.rows + 2
+
+
+def separate(estimate: Estimate) -> Estimate:
+    """Move to a boundary nearby that makes no error, if there is one.
+
+    With labels free of noise, nearly all of the posterior lies on such boundaries, however sharp.
+    """
+    if not (estimate.errors and is_nearly_perfect(estimate)):
         return estimate
-    likelihood = Likelihood(estimate.family, near, sample.worth, _PERFECT)
-    start = np.append(estimate.theta, [min(estimate.state[SHARPNESS], 3), likelihood.usual[NOISE]])
-    [perfect] = likelihood.ranked(start[None], steps=40, damping=0.001)
-    return estimate if perfect.errors else replace(perfect, loss=estimate.loss)
-
-
-def _descended(leaders: list[Estimate], points: Points, worth: float) -> Estimate:
-    family, states = leaders[0].family, np.array([leader.state for leader in leaders])
-    likelihood = Likelihood(family, points, worth)
-    retuned = likelihood.retuned(states[:, :SHARPNESS])
-    states = np.where(
-        (likelihood.loss(retuned) < likelihood.loss(states))[:, None], retuned, states
-    )
-    return likelihood.ranked(states, steps=30, damping=0.001)[0]
+    posterior, start = estimate.posterior, estimate.state.copy()
+    start[SHARPNESS], start[TAIL] = min(start[SHARPNESS], 2), posterior.prior.bounds[1][TAIL]
+    # With the rows' weight raised, the prior cannot stop the boundary short of the last few.
+    insistent = Posterior(posterior.family, posterior.points, posterior.rows / _NEARLY_PERFECT)
+    [found] = descend(insistent, start[None], 2 * STEPS, freedom=0)
+    if found.errors:
+        return estimate
+    [centred] = descend(posterior, found.state[None], STEPS, freedom=0)
+    return replace(found if centred.errors else centred, posterior=posterior, loss=estimate.loss)

@@ -8,17 +8,24 @@ import numpy as np
 from hotpot.data.columns import classified, require_in_range
 from hotpot.data.labels import MAX_CLASSES
 from hotpot.data.rows import Rows
-from hotpot.learning.calibration import add_margins, calibrate, empty_tally
-from hotpot.learning.findings import Findings, StepFit
-from hotpot.learning.options import Options
-from hotpot.learning.progress import progress_bar
-from hotpot.learning.two_classes import Learned, Problem
+from hotpot.data.weights import Weights
+from hotpot.learning.findings import Findings
+from hotpot.learning.odds import Odds, Tally
+from hotpot.learning.options import DEFAULT, Options
+from hotpot.learning.sample import Sample
+from hotpot.learning.sliding import merit_of
+from hotpot.learning.ways import WAYS, Learned, Way
 from hotpot.measuring.advice import chosen_axes
-from hotpot.measuring.evaluation import confusion_matrix
+from hotpot.measuring.outcomes import confusion_matrix
+from hotpot.measuring.progress import progress_bar
+from hotpot.measuring.targets import Target
 from hotpot.rules import Rule, on_axes
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Array, Floats, chunks
+from hotpot_core.arrays import Array, Bools, chunks
+
+#: The class that a step takes as positive, and what was learned of it.
+Step = tuple[int, Learned]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,142 +36,167 @@ class Fit:
     findings: Findings
     rows: Rows
     predicted: Array
-    #: Each row's weight times that of its class.
-    weights: Floats | None
-    #: For each region: the class that was taken as positive, and what was learned of it.
-    learned: tuple[tuple[int, Learned], ...]
-
-    def points(self, step: int) -> Points:
-        """Return the rows that a step was fitted to."""
-        left = self.rule.codes[step:]
-        return _points(self.rows, self.weights, self.rule, self.learned[step][0], left)
+    #: The rows' weights, times those of their classes.
+    weights: Weights
+    way: Way
+    steps: tuple[Step, ...]
 
 
 def fit_rule(
     rows: Rows, shapes: Sequence[Boundary], options: Options, progress: bool = False
 ) -> Fit:
     rows.require_classes()
-    counted = rows.counted
-    counted.require_variety()
+    rows.counted.require_variety()
+    if np.count_nonzero(rows.counted.sizes) > MAX_CLASSES:
+        raise InputError(rows.slip())
+    if options.target and rows.positive is None:
+        raise InputError(f"The target {options.target} needs a positive class: say which it is.")
     axes = chosen_axes(rows, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
     (first, second), units = rows.names, (rows.units[0], rows.units[1])
-    rule = Rule((first, second), rows.classes, (), (), axes, units, rows.positive, rows.merged)
+    blank = Rule((first, second), rows.classes, (), (), axes, units, rows.positive, rows.merged)
+    way = WAYS[options.learn_for(shapes[0])](shapes, options.scale)
     weights = rows.class_weighted(options.class_weight)
-    low, high = np.transpose(on_axes(np.array(counted.extent), axes)).tolist()
-    extent = (low[0], high[0]), (low[1], high[1])
 
-    def problem(code: int, left: Sequence[int]) -> Problem:
-        return Problem(_points(rows, weights, rule, code, left), extent, shapes, options)
+    def fit_with(weights: Weights, steps: list[Step] | None = None) -> Fit:
+        steps = steps or _learn_steps(replace(rows, weights=weights).counted, blank, way, progress)
+        return _assess(rows, weights, _with_regions(blank, steps, rows), way, steps)
 
-    left = np.flatnonzero(counted.counts).tolist()
-    if len(left) > MAX_CLASSES:
-        raise InputError(rows.slip())
-    if options.target:
-        if rows.positive is None:
-            raise InputError(
-                f"The target {options.target} needs a positive class: say which it is."
-            )
-        unweighted = _points(rows, rows.weights, rule, rows.positive, left)
-        learned = [(rows.positive, problem(rows.positive, left).meet(options.target, unweighted))]
+    plain = fit_with(rows.weights)
+    if target := options.target:
+        [(code, learned)] = plain.steps
+        met = way.meet(learned, target)
+        _require_met(met, learned.sample, target)
+        moved = fit_with(rows.weights, [(code, met)])
+        reached = learned.sample.share(met.located.region, target.measure)
+        findings = replace(moved.findings, target=target, reached=reached)
+    elif options.class_weight:
+        findings = (moved := fit_with(weights)).findings
     else:
-        if len(left) > 2:
-            left = _in_order_of_size(counted, left)
-        sketches = len(left) * (len(left) + 1) // 2 - 2
-        with progress_bar("Fitting", sketches, progress) as tick:
-            learned = _peeled(left, problem, tick)
-    return _assessed(rows, weights, _with_regions(rule, learned, left), learned, options)
+        return plain
+    return replace(moved, findings=replace(findings, odds=plain.findings.odds))
 
 
-def _points(
-    rows: Rows, weights: Floats | None, rule: Rule, code: int, left: Sequence[int]
-) -> Points:
-    """Return one class against the others that are left, without the rows of no weight."""
-    points = Points(on_axes(rows.columns, rule.axes), rows.codes == code, weights)
-    if len(left) < len(rows.classes):
-        points = points[np.isin(np.arange(len(rows.classes)), left).take(rows.codes)]
-    return points if points.weights is None or points.weights.min() else points[points.weights > 0]
+def _require_met(met: Learned, sample: Sample, target: Target) -> None:
+    reached = sample.share(met.located.region, target.measure)
+    unit = sample.unit(met.located.region, target)
+    if merit_of(met.located, sample.points, target, unit if target.confidence else 0) >= 1:
+        return
+    if target.confidence and target.least == 1:
+        raise InputError(f"No number of rows can show {target}: ask for less than 1.")
+    if reached.value >= target.least:
+        raise InputError(
+            f"There are too few rows for {target}: the best rule that was found gets "
+            f"{reached.value:.1%} of {reached.worth(target.confidence):.0f} independent rows right. "
+            f"At least {target.rows_needed} are needed, if none of them is wrong."
+        )
+    raise InputError(
+        f"The target {target} cannot be met with this boundary: the best {target.measure} "
+        f"that was found is {np.nan_to_num(reached.value):.3f}."
+    )
 
 
-def _in_order_of_size(rows: Rows, codes: list[int]) -> list[int]:
+def _learn_steps(rows: Rows, blank: Rule, way: Way, progress: bool) -> list[Step]:
+    """Fit each class against those left, keep the cleanest, and drop the rows that it settles."""
+    columns = on_axes(rows.columns, blank.axes)
+    (low1, high1), (low2, high2) = np.array(on_axes(np.array(rows.extent), blank.axes)).tolist()
+    is_left: Bools | slice = slice(None)
+
+    def sample(code: int) -> Sample:
+        points = Points(columns, rows.codes == code)[is_left]
+        return Sample(points, rows.weights[is_left], ((low1, high1), (low2, high2)))
+
+    # Of many shapes, the default and one closed shape are enough to tell which class is next.
+    scouts = [shape for shape in way.shapes if shape.name == DEFAULT]
+    scouts += [shape for shape in way.shapes if len(shape.variables) > 1][:1]
+    scout = type(way)(scouts, way.scale) if len(way.shapes) > 2 and scouts else way
+    left, steps = _in_order_of_size(rows), []
+    with progress_bar("Fitting", len(left) * (len(left) + 1) // 2, progress) as tick:
+        while len(left) > 2:
+            code, sketch = _cleanest(left, lambda code: scout.sketch(sample(code)), tick)
+            learned = way.finish(sketch if scout is way else way.sketch(sample(code)))
+            steps.append((code, learned))
+            left.remove(code)
+            is_left = _rows_left(rows, columns, [each for _, each in steps], left)
+        code = max(left) if rows.positive is None else rows.positive
+        code = left[-1] if steps else code
+        return [*steps, (code, way.finish(way.sketch(sample(code))))]
+
+
+def _cleanest(codes: list[int], sketch: Callable[[int], Learned], tick: Callable[[], None]) -> Step:
+    """Return the step with the fewest errors, as a share of those that no region would make."""
+
+    def errors(step: Step) -> float:
+        tick()
+        region, sample = step[1].located.region, step[1].sample
+        totals = sample.points.class_weights
+        return float(np.float32((sum(totals) - sample.correct(region)) / min(totals) + 1))
+
+    return min(((code, sketch(code)) for code in codes), key=errors)
+
+
+def _rows_left(
+    rows: Rows, columns: tuple[Array, Array], done: list[Learned], left: list[int]
+) -> Bools:
+    """Return the rows that later steps must tell apart. A class with none keeps all of its own."""
+    is_open = np.ones(len(rows), bool)
+    for region in (each.located.region for each in done):
+        is_open &= ~region.holds(region.margin(columns))
+    is_lost = np.bincount(rows.codes, is_open, len(rows.classes)) == 0
+    return np.asarray(np.isin(rows.codes, left) & (is_open | is_lost[rows.codes]))
+
+
+def _in_order_of_size(rows: Rows) -> list[int]:
     """Order classes by their rows alone, so that their names break no tie."""
-    totals = np.bincount(rows.codes, rows.weights)
+    codes: list[int] = np.flatnonzero(rows.sizes).tolist()
+    if len(codes) == 2:
+        return codes
+    totals = np.bincount(rows.codes, rows.weights.values)
 
     def size_and_place(code: int) -> tuple[float, ...]:
         own = [column[rows.codes == code] for column in rows.columns]
-        return (
-            -float(f"{totals[code]:.12g}"),
-            *(end(column) for end in (np.min, np.max) for column in own),
-        )
+        ends = (end(column) for end in (np.min, np.max) for column in own)
+        return -float(np.float32(totals[code] / totals.sum())), *ends
 
     return sorted(codes, key=size_and_place)
 
 
-def _peeled(
-    codes: list[int], problem: Callable[[int, Sequence[int]], Problem], tick: Callable[[], None]
-) -> list[tuple[int, Learned]]:
-    """Fit each class against those left, keep the one with the fewest errors, and drop its rows."""
-    left, learned = list(codes), []
-    while len(left) > 1:
-        code, best = left[-1], problem(left[-1], left)
-        for rival in reversed(left[:-1]) if len(left) > 2 else ():
-            if (attempt := problem(rival, left)).rough_error < best.rough_error + 1e-9:
-                code, best = rival, attempt
-            tick()
-        learned.append((code, best.solve()))
-        left.remove(code)
-        tick()
-    return learned
-
-
-def _with_regions(rule: Rule, learned: list[tuple[int, Learned]], present: list[int]) -> Rule:
-    regions, codes = [each.located.region for _, each in learned], [code for code, _ in learned]
-    codes += set(present) - set(codes)
+def _with_regions(rule: Rule, steps: list[Step], rows: Rows) -> Rule:
+    regions, codes = [each.located.region for _, each in steps], [code for code, _ in steps]
+    [rest] = set(np.flatnonzero(rows.counted.sizes).tolist()) - set(codes)
     # The last step could name either of its classes: the positive one, or else the one inside.
-    if (codes[-1] == rule.positive) if rule.positive is not None else not regions[-1].is_inside:
-        regions[-1] = replace(regions[-1], is_inside=not regions[-1].is_inside)
-        codes[-2:] = codes[:-3:-1]
-    return replace(rule, regions=tuple(regions), codes=tuple(codes))
+    if rule.positive is None and not regions[-1].is_inside:
+        regions[-1] = replace(regions[-1], is_inside=True)
+        codes[-1], rest = rest, codes[-1]
+    return replace(rule, regions=tuple(regions), codes=(*codes, rest))
 
 
-def _assessed(
-    rows: Rows,
-    weights: Floats | None,
-    rule: Rule,
-    learned: list[tuple[int, Learned]],
-    options: Options,
-) -> Fit:
+def _assess(rows: Rows, weights: Weights, rule: Rule, way: Way, steps: list[Step]) -> Fit:
     """Classify the training rows as `predict` will, and calibrate each step on its own rows."""
     count, predicted = len(rows.classes), np.empty(len(rows), np.int16)
-    tallies, stakes = [empty_tally() for _ in learned], []
-    for step, (code, each) in enumerate(learned):  # what each class counts for in each step
-        stakes.append(
-            np.isin(range(count), rule.codes[step:])
-            * np.where(np.arange(count) == code, each.favour, 1)
-        )
+    terms = [way.link_terms(learned) for _, learned in steps]
+    tallies = [Tally(region, *each[:2]) for region, each in zip(rule.regions, terms, strict=True)]
     confusion: Array = np.zeros((count, count), int)
     for part in chunks(len(rows)):
-        margins = rule.margins((rows.columns[0][part], rows.columns[1][part]))
-        codes = rows.codes[part]
+        columns, codes = (rows.columns[0][part], rows.columns[1][part]), rows.codes[part]
+        margins, at = rule.margins(columns), on_axes(columns, rule.axes)
         predicted[part] = rule.decide(margins)
         if predicted[part].min() < 0:
             classified(rule, rows.pair, rows.lines)  # which raises, and names the row
-        own = None if rows.weights is None else rows.weights[part]
-        confusion = confusion + confusion_matrix(codes, predicted[part], own, count)
-        for region, code, margin, tally, stake in zip(
-            rule.regions, rule.codes, margins, tallies, stakes, strict=False
+        confusion = confusion + confusion_matrix(codes, predicted[part], rows.weights[part], count)
+        worth = weights[part].values
+        for step, (code, margin, tally) in enumerate(
+            zip(rule.codes, margins, tallies, strict=False)
         ):
-            worth: Array | None = None if weights is None else weights[part]
-            if (stake != 1).any():
-                worth = stake.take(codes) * (1 if worth is None else worth)
-            add_margins(tally, margin, region.holds(margin) == (codes == code), worth)
-    evidence = np.maximum(confusion.sum(axis=1), rows.counted.counts)
-    steps = tuple(
-        StepFit(
-            each.located.placement, calibrate(tally, float(evidence @ (stake > 0)), each.freedom)
-        )
-        for (_, each), tally, stake in zip(learned, tallies, stakes, strict=True)
+            if step:  # as in fitting, the rows that an earlier step settles are left out
+                is_open = np.isin([codes, predicted[part]], rule.codes[step:]).all(axis=0)
+                worth = is_open * (1 if worth is None else worth)
+            tally.add(margin, at, codes == code, worth)
+    calibrations = tuple(
+        tally.calibrate(learned.sample.rows, freedom)
+        for tally, (_, learned), (*_, freedom) in zip(tallies, steps, terms, strict=True)
     )
+    odds, placements = Odds(rule, calibrations), tuple(each.located.placement for _, each in steps)
     extent = rows.extent[0], rows.extent[1]
-    findings = Findings(learned[0][1].learn, steps, len(rows), confusion, extent, options.target)
-    return Fit(rule, findings, rows, predicted, weights, tuple(learned))
+    findings = Findings(way.name, placements, odds, odds, int(rows.sizes.sum()), confusion, extent)
+    return Fit(rule, findings, rows, predicted, weights, way, tuple(steps))

@@ -9,16 +9,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from hotpot.learning.family import HUGE, NEAR, STEP
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats, Ints, Pair, chunks
 
-#: Up to this many rows are sorted and merged, so that a weight of 2 is exactly a repeated row.
-FEW_ROWS = 12_000
-#: For normal data, half the range of the middle 80% is this share of two standard deviations.
+#: Up to this many rows are sorted and merged, so that a count of 2 is exactly a repeated row.
+FEW_ROWS = 30_000
+#: The share left out at each end in scaling. It is not round, so that no rank falls just on it.
+_TAIL = 1 / np.pi**2
+#: For normal data, half the range of the rest is this share of two standard deviations.
 _MIDDLE = 0.64
 #: Margins are told apart from 2**-34 to 2**6 of the scaled unit, in steps of half an octave.
 _LEAST_MARGIN, _MARGIN_STEPS = 2.0**-34, 80
-_FARTHEST = 1e12
+_CELLS_ALONG = 12
 
 
 def merged(points: Points) -> Points:
@@ -32,36 +35,29 @@ def merged(points: Points) -> Points:
     return replace(points[is_new], weights=weights)
 
 
-def favoured(points: Points, factor: float) -> Points:
-    """Return the points, with the positive class's weight multiplied."""
-    return replace(points, weights=np.abs(points.votes) * np.where(points.is_positive, factor, 1))
-
-
 def standardised(points: Points) -> Points:
     """Centre and scale on the middle 80%. For normal data the unit is two standard deviations."""
-    (c1, s1), (c2, s2) = (_middle(column) for column in points.columns)
+    (c1, s1), (c2, s2) = (_middle(column, points.weights) for column in points.columns)
     return replace(points, centre=(c1, c2), scale=(s1, s2))
 
 
-def _middle(column: Floats) -> Pair:
-    values, last = column.copy(), len(column) - 1
-    for share in (0.1, 0.01, 1e-9, 0):  # wider, where most values are equal
-        tail = min(int(np.ceil(share * last)), last // 2)
+def _middle(column: Floats, weights: Floats | None) -> Pair:
+    if weights is None:  # two partitions are several times quicker than a sort
+        values, tail = column.copy(), int(_TAIL * len(column))
         values.partition(tail)
-        low, upper = float(values[tail]), values[tail:]
-        upper.partition(last - 2 * tail)
-        high = float(upper[last - 2 * tail])
-        if low < high:
-            return low / 2 + high / 2, (high / 2 - low / 2) / _MIDDLE
-    return low, 1.0
+        low, upper = values[tail], values[tail:]
+        upper.partition(len(upper) - 1 - tail)
+        high = upper[-1 - tail]
+    else:
+        low, high = np.quantile(column, [_TAIL, 1 - _TAIL], weights=weights, method="inverted_cdf")
+    if low == high:  # most values are equal
+        low, high = column.min(), column.max()
+    return float(low / 2 + high / 2), float(high / 2 - low / 2) / _MIDDLE or 1.0
 
 
-def octave_steps(size: Floats, per_octave_bits: int) -> Ints:
-    """Return a number that rises by 2**bits each time ``size`` doubles.
-
-    It is a float's exponent and leading bits, which cost a fifth of what a logarithm does.
-    """
-    return size.view(np.int64) >> (52 - per_octave_bits)
+def _half_octaves(size: Floats) -> Ints:
+    """Return a float's exponent and leading bit, which cost a fifth of what a logarithm does."""
+    return size.view(np.int64) >> (np.finfo(float).nmant - 1)
 
 
 def gridded(points: Points, cells: int, most: int = 0) -> Points:
@@ -69,14 +65,12 @@ def gridded(points: Points, cells: int, most: int = 0) -> Points:
     return points if len(points) <= most else _centroids(points, cells, None)[0]
 
 
-def focused(points: Points, margin: Callable[[Points], Floats], most: int) -> Points:
-    """Return centroids of cells that grow thinner towards a boundary, unless the points are few.
+def focused(points: Points, margin: Callable[[Points], Floats]) -> Points:
+    """Return centroids of cells that grow thinner towards a boundary.
 
     The rows next to the boundary, which alone decide where a sharp one lies, stay as they are.
     """
-    if len(points) <= most:
-        return points
-    found, wanted = _centroids(points, 12, margin)
+    found, wanted = _centroids(points, _CELLS_ALONG, margin)
     # A centroid lies off the middle of a curved cell, so move it back to the cell's mean margin.
     is_near = np.abs(wanted) < 1
     for _ in range(2):
@@ -84,11 +78,11 @@ def focused(points: Points, margin: Callable[[Points], Floats], most: int) -> Po
         slopes = []
         for axis, (scale, column) in enumerate(zip(points.scale, columns, strict=True)):
             moved = list(columns)
-            moved[axis] = column + 1e-5 * scale
-            slopes.append((margin(replace(found, columns=(moved[0], moved[1]))) - here) / 1e-5)
+            moved[axis] = column + STEP * scale
+            slopes.append((margin(replace(found, columns=(moved[0], moved[1]))) - here) / STEP)
         with np.errstate(all="ignore"):
             steps = np.multiply(slopes, (wanted - here) / np.square(slopes).sum(axis=0))
-        steps = np.where(is_near & (np.abs(steps) < 0.1).all(axis=0), steps, 0)
+        steps = np.where(is_near & (np.abs(steps) < NEAR).all(axis=0), steps, 0)
         first, second = np.array(columns) + steps * np.array(points.scale)[:, None]
         found = replace(found, columns=(first, second))
     return found[(margin(found) >= 0) == (wanted >= 0)]
@@ -110,19 +104,19 @@ def _centroids(
     layers = 2 * _MARGIN_STEPS if margin else 1
     size = 2 * layers * (cells + 1) ** 2
     totals = np.zeros((4, size))
-    lowest = octave_steps(np.array(_LEAST_MARGIN), 1)
+    lowest = _half_octaves(np.array(_LEAST_MARGIN))
     for rows in chunks(len(points)):
         chunk = points[rows]
-        amounts = [chunk.scaled(axis).clip(-_FARTHEST, _FARTHEST) for axis in (0, 1)]
+        amounts = [chunk.scaled(axis).clip(-HUGE, HUGE) for axis in (0, 1)]
         cell = chunk.is_positive.astype(np.float32)
         for along in (z.astype(np.float32) for z in amounts):
             along /= 1 + np.abs(along)
             # The odd offset keeps cell edges off the round numbers that data favour.
-            cell = cell * (cells + 1) + np.floor(along * (cells / 2) + (cells / 2 + 0.3183))
+            cell = cell * (cells + 1) + np.floor(along * (cells / 2) + (cells / 2 + 1 / np.pi))
         index = cell.astype(np.intp)
         if margin:
-            amounts.append(np.nan_to_num(margin(chunk)).clip(-_FARTHEST, _FARTHEST))
-            steps = (octave_steps(np.abs(amounts[2]), 1) - lowest).clip(0, _MARGIN_STEPS - 1)
+            amounts.append(np.nan_to_num(margin(chunk)).clip(-HUGE, HUGE))
+            steps = (_half_octaves(np.abs(amounts[2])) - lowest).clip(0, _MARGIN_STEPS - 1)
             index = index * layers + 2 * steps + (amounts[2] >= 0)
         np.add.at(totals[0], index, 1.0 if chunk.weights is None else chunk.weights)
         for sums, amount in zip(totals[1:], amounts, strict=False):

@@ -1,21 +1,28 @@
 """A rule's score on labelled rows."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from hotpot.data.labels import code_of
-from hotpot.data.rows import Rows
-from hotpot.measuring.estimates import UNKNOWN, Share, mean_of, placements
+from hotpot.measuring.estimates import Estimate, checked_share
+from hotpot.measuring.outcomes import Outcomes
+from hotpot.measuring.paired import Paired, require_same_rows
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Floats, Pair, code_totals
-from hotpot_core.errors import require_choice
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair
+from hotpot_core.errors import listed, require_choice
 
 OVERALL = ("accuracy", "balanced_accuracy")
 BY_CLASS = ("sensitivity", "specificity", "precision", "auc")
+DIAGNOSTIC = ("npv", "lr_positive", "lr_negative")
+_TITLES = {"auc": "AUC", "npv": "NPV", "lr_positive": "LR+", "lr_negative": "LR-"}
+
+
+def _figure(measure: str, meaning: str) -> Any:
+    return property(lambda result: result.estimate(measure).value, doc=meaning)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,16 +35,32 @@ class Evaluation:
     ----------
     classes : array
         The sorted labels.
-    confusion : array
-        The rows by true class and then predicted, each counted by its weight.
-    rows : int
+    prevalence : float or None
+        The positive class's share at which the precision and NPV are given, if not the rows' own.
     """
 
     classes: Array
-    confusion: Array
-    rows: int
-    shares: dict[tuple[str, int | None], Share]
+    outcomes: Outcomes
     positive_code: int | None
+    prevalence: float | None = None
+    #: Where counts were spread over folds, the first repeat of each row that was given.
+    given: Ints | slice = field(default_factory=lambda: slice(None))
+    _estimates: dict[tuple[Any, ...], Estimate] = field(default_factory=dict)
+
+    accuracy = _figure("accuracy", "The share of rows that are right.")
+    balanced_accuracy = _figure("balanced_accuracy", "The mean sensitivity of the classes present.")
+    sensitivity = _figure("sensitivity", "The share of the positive class that is found.")
+    specificity = _figure("specificity", "The share of the other rows that are cleared.")
+    precision = _figure("precision", "The share of the rows called positive that are: the PPV.")
+    npv = _figure("npv", "The share of the rows called negative that are.")
+    lr_positive = _figure("lr_positive", "What a positive call multiplies the odds by.")
+    lr_negative = _figure("lr_negative", "What a negative call multiplies the odds by.")
+    auc = _figure("auc", "The area under the ROC curve; NaN without probabilities.")
+
+    @property
+    def brier(self) -> float:
+        """The mean squared error of the positive class's probability, or else of all classes'."""
+        return self.outcomes.brier(self.positive_code)
 
     @property
     def positive(self) -> Any:
@@ -45,54 +68,76 @@ class Evaluation:
         return None if self.positive_code is None else self.classes.tolist()[self.positive_code]
 
     @property
-    def accuracy(self) -> float:
-        """The share of rows that are right."""
-        return self._share("accuracy").value
+    def rows(self) -> int:
+        """The number of rows, repeats included."""
+        counts = self.outcomes.weights.counts
+        return len(self.outcomes.truth) if counts is None else int(counts.sum())
 
     @property
-    def balanced_accuracy(self) -> float:
-        """The mean sensitivity of the classes that are present."""
-        return self._share("balanced_accuracy").value
+    def folds(self) -> int | None:
+        """The number of folds, if the rows were held out by cross-validation."""
+        return self.outcomes.folds.count if self.outcomes.folds else None
 
     @property
-    def sensitivity(self) -> float:
-        """The share of the positive class that is found: its recall, or completeness."""
-        return self._share("sensitivity").value
+    def confusion(self) -> Array:
+        """The rows by true class and then predicted, each counted by its weight."""
+        return self.outcomes.confusion.copy()
 
     @property
-    def specificity(self) -> float:
-        """The share of the other rows that are not called positive."""
-        return self._share("specificity").value
+    def predicted(self) -> Array:
+        """Each row's predicted label, in the order given."""
+        return np.asarray(self.classes[self.outcomes.predicted[self.given]])
 
     @property
-    def precision(self) -> float:
-        """The share of the rows called positive that are: the purity, or PPV."""
-        return self._share("precision").value
-
-    @property
-    def auc(self) -> float:
-        """The area under the ROC curve. NaN for a defined rule, which has no probabilities."""
-        return self._share("auc").value
+    def probabilities(self) -> Floats | None:
+        """Each row's chance of each class; None for a rule that has no probabilities."""
+        chances = self.outcomes.probabilities
+        return None if chances is None else chances[self.given].copy()
 
     def __getitem__(self, label: Any) -> "Evaluation":
         """Return the same result, with another class as the positive one."""
-        return replace(self, positive_code=code_of(label, self.classes, "The model"))
+        code, prevalence = code_of(label, self.classes, "The model"), self.prevalence
+        if prevalence and code != self.positive_code:  # of several others, each one's is unknown
+            prevalence = 1 - prevalence if len(self.classes) == 2 else None
+        return replace(self, positive_code=code, prevalence=prevalence)
 
     def interval(self, measure: str, level: float = 0.95) -> Pair:
-        """Return a confidence interval: Wilson's, with DeLong's variance for the AUC.
+        """Return a confidence interval.
 
         Parameters
         ----------
         measure : str
-            The name of any of the six figures, such as ``"sensitivity"``.
+            The name of any figure but the Brier score, such as ``"sensitivity"``.
         level : float
 
         Returns
         -------
         (low, high)
         """
-        require_choice("The measure", measure, OVERALL + BY_CLASS)
-        return self._share(measure).interval(level)
+        require_choice("The measure", measure, OVERALL + BY_CLASS + DIAGNOSTIC)
+        return self.estimate(measure).interval(checked_share(level, "level"))
+
+    def versus(self, other: "Evaluation") -> Paired:
+        """Compare this result with another on the same rows.
+
+        Parameters
+        ----------
+        other : Evaluation
+
+        Returns
+        -------
+        Paired
+            With ``difference``, ``interval`` and ``p_value``, for this result's positive class.
+        """
+        if not isinstance(other, Evaluation):
+            raise InputError("versus takes a result of evaluate or of cross_validate.")
+        if (own := self.classes.tolist()) != (theirs := other.classes.tolist()):
+            raise InputError(
+                f"The two results are not of the same rows and classes: one has {listed(own)}, "
+                f"and the other {listed(theirs)}."
+            )
+        require_same_rows(self.outcomes, other.outcomes)
+        return Paired(self.outcomes, other.outcomes, self.positive_code)
 
     def to_dict(self, level: float = 0.95) -> dict[str, Any]:
         """Gather every figure.
@@ -105,77 +150,103 @@ class Evaluation:
         Returns
         -------
         dict
-            Of values that JSON can hold, with None for a figure that is unknown.
+            Of values that JSON can hold, with None for a figure that is unknown or infinite.
         """
+
+        def plain(value: float) -> float | None:
+            return value if math.isfinite(value) else None
 
         def figures(result: Evaluation, measures: tuple[str, ...]) -> dict[str, Any]:
             known = [m for m in measures if not math.isnan(getattr(result, m))]
-            values = dict.fromkeys(measures) | {m: getattr(result, m) for m in known}
-            return values | {"intervals": {m: result.interval(m, level) for m in known}}
+            values = {m: plain(getattr(result, m)) for m in (*measures, "brier")}
+            spans = {m: tuple(map(plain, result.interval(m, level))) for m in known}
+            return values | {"intervals": spans}
 
-        labels = self.classes.tolist()
+        labels, own = self.classes.tolist(), BY_CLASS + DIAGNOSTIC
         return {
             "rows": self.rows,
+            "folds": self.folds,
             "classes": labels,
             "positive": self.positive,
+            "prevalence": self.prevalence,
             "confusion": self.confusion.tolist(),
             "level": level,
-            **figures(self, OVERALL + BY_CLASS * (self.positive_code is not None)),
-            "by_class": [{"label": label, **figures(self[label], BY_CLASS)} for label in labels],
+            **figures(self, OVERALL + own * (self.positive_code is not None)),
+            "by_class": [{"label": label, **figures(self[label], own)} for label in labels],
         }
 
-    def _share(self, measure: str) -> Share:
-        if measure in BY_CLASS and self.positive_code is None:
+    def chances(self) -> tuple[Floats, Floats, Bools]:
+        """Return the positive class's probabilities and scores, and which rows are of it."""
+        outcomes, code, chances = self.outcomes, self.positive_code, self.outcomes.probabilities
+        if chances is None or outcomes.scores is None:
+            raise InputError("A defined rule has no probabilities to plot.")
+        if code is None:
+            raise InputError("This plot is of one class: say which is the positive one.")
+        return chances[:, code], outcomes.scores[:, code], outcomes.truth == code
+
+    def estimate(self, measure: str) -> Estimate:
+        if measure not in OVERALL and self.positive_code is None:
             raise InputError(
                 f"Each class has its own {measure}: give positive=, or ask for "
                 f"result[{self.classes.tolist()[0]!r}].{measure}."
             )
-        return self.shares[measure, self.positive_code if measure in BY_CLASS else None]
+        key = (
+            (measure, None, None)
+            if measure in OVERALL
+            else (measure, self.positive_code, self.prevalence)
+        )
+        if key not in self._estimates:
+            self._estimates[key] = self.outcomes.estimate(*key)
+        return self._estimates[key]
 
     def stated(self, measure: str) -> str:
         """Return a figure with its 95% interval, as text."""
-        value, (low, high) = getattr(self, measure), self.interval(measure)
-        return "-" if math.isnan(value) else f"{share(value)} ({low:.3f} to {high:.3f})"
+        if math.isnan(value := getattr(self, measure)):
+            return "-"
+        low, high = self.interval(measure)
+        if measure.startswith("lr_"):
+            return f"{value:.3g} ({low:.3g} to {high:.3g})"
+        ends = map(share, (low, high)) if low > 0.99 else (f"{end:.3f}" for end in (low, high))
+        return "{} ({} to {})".format(share(value), *ends)
+
+    def fold_notes(self) -> list[str]:
+        """Say so if there were fewer folds than were asked for."""
+        if not (folds := self.outcomes.folds) or folds.count == folds.asked:
+            return []
+        units = "rows" if self.outcomes.weights.groups is None else "groups"
+        return [f"There are {folds.count} folds, not {folds.asked}: one for each of the {units}."]
 
     def __repr__(self) -> str:
         overall = [[measure.replace("_", " "), self.stated(measure)] for measure in OVERALL]
+        overall += [["Brier score", f"{self.brier:.3f}"]] * (not math.isnan(self.brier))
         labels = sorted(self.classes.tolist(), key=lambda label: label != self.positive)
-        measures = [m for m in BY_CLASS if any(self[each].stated(m) != "-" for each in labels)]
-        table = [["class", *(m.replace("auc", "AUC") for m in measures)]]
-        table += [[printable(each), *map(self[each].stated, measures)] for each in labels]
-        sections = [
-            [f"{self.rows:,} rows, with 95% intervals", *aligned_lines(overall)],
-            aligned_lines(table),
-            confusion_lines(self.classes, self.confusion),
-        ]
-        return "\n\n".join(map("\n".join, sections))
+        held = f" held out in {self.folds} folds" * bool(self.folds)
+        sections = [[f"{self.rows:,} rows{held}, with 95% intervals", *aligned_lines(overall)]]
+        if len(labels) == 2:  # the other class's figures are these same ones, swapped
+            known = [m for m in BY_CLASS + DIAGNOSTIC if m != "auc" or self.stated(m) != "-"]
+            known.sort(key="auc".__eq__)
+            lines = aligned_lines([[_TITLES.get(m, m), self.stated(m)] for m in known])
+            sections.append([f"For {printable(self.positive)}", *lines])
+        else:
+            known = [m for m in BY_CLASS if any(self[each].stated(m) != "-" for each in labels)]
+            table = [["class", *(_TITLES.get(m, m) for m in known)]]
+            table += [[printable(each), *map(self[each].stated, known)] for each in labels]
+            sections.append(aligned_lines(table))
+        if self.prevalence:
+            whose = printable(self.positive)
+            sections[-1].append(
+                f"Predictive values are for a prevalence of {self.prevalence:g} of {whose}."
+            )
+        sections += [confusion_lines(self.classes, self.confusion), self.fold_notes()]
+        return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def confusion_matrix(truth: Array, predicted: Array, weights: Floats | None, classes: int) -> Array:
-    cells = code_totals(truth.astype(np.int32) * classes + predicted, weights, classes**2)
-    return cells.reshape(classes, classes)
+def default_positive(positive: int | None, classes: Array) -> int | None:
+    """Of two classes the second is the positive one, unless another was named."""
+    return 1 if positive is None and len(classes) == 2 else positive
 
 
-def evaluation(rows: Rows, predicted: Array, scores: Floats | None) -> Evaluation:
-    """Score predicted codes. ``scores`` has a column for each class, rising with its chance."""
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-    count, is_right = len(rows.classes), predicted == rows.codes
-    members = [rows.codes == code for code in range(count)]
-    present = [is_member for is_member in members if weights[is_member].any()]
-    shares: dict[tuple[str, int | None], Share] = {
-        ("accuracy", None): mean_of(is_right, weights, [np.ones(len(rows), bool)], rows.groups),
-        ("balanced_accuracy", None): mean_of(is_right, weights, present, rows.groups),
-    }
-    for code, is_member in enumerate(members):
-        is_called = predicted == code
-        shares["sensitivity", code] = mean_of(is_called, weights, [is_member], rows.groups)
-        shares["specificity", code] = mean_of(~is_called, weights, [~is_member], rows.groups)
-        shares["precision", code] = mean_of(is_member, weights, [is_called], rows.groups)
-        shares["auc", code] = UNKNOWN
-        if scores is not None:
-            placed = placements(scores[:, code], is_member, weights)
-            both = [is_member, ~is_member]
-            shares["auc", code] = mean_of(placed, weights, both, rows.groups, is_sum=True)
-    confusion = confusion_matrix(rows.codes, predicted, rows.weights, count)
-    positive = 1 if rows.positive is None and count == 2 else rows.positive
-    return Evaluation(rows.classes, confusion, len(rows), shares, positive)
+def checked_prevalence(prevalence: Any, positive: int | None) -> float | None:
+    if prevalence is not None and positive is None:
+        raise InputError("A prevalence is that of one class: say which is the positive one.")
+    return None if prevalence is None else checked_share(prevalence, "prevalence")

@@ -1,77 +1,86 @@
 """Folds for cross-validation that do not depend on the rows' order or the classes' names."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Bools, Ints
+from hotpot_core.arrays import Floats, Ints
 
 FOLDS = 5
+MAX_REPEATS = 50_000_000
 
 
-def fewest_in_a_class(rows: Rows) -> int:
-    """Return the least number of rows, or of groups, in which any class appears."""
-    codes = rows.codes if rows.groups is None else np.unique([rows.codes, rows.groups], axis=1)[0]
-    counts = np.bincount(codes)
-    return int(counts[counts > 0].min())
+def with_repeats(rows: Rows) -> tuple[Rows, Ints | slice]:
+    """Write counted rows out, since their repeats belong in different folds. Also return where
+    each first appears."""
+    if (counts := rows.weights.counts) is None:
+        return rows, slice(None)
+    if counts.sum() > MAX_REPEATS:
+        raise InputError(f"Cross-validation is limited to {MAX_REPEATS:,} rows, counts included.")
+    times = counts.clip(1).astype(int)  # a row that was never seen still gets a prediction
+    repeated = rows[np.repeat(np.arange(len(rows)), times)]
+    seen = None if counts.all() else np.repeat(counts.clip(max=1), times)
+    weights = replace(repeated.weights, counts=seen)
+    return replace(repeated, weights=weights), np.cumsum(times) - times
 
 
 def assign_folds(rows: Rows, folds: int) -> Ints:
-    """Return each row's fold, with each class spread evenly and each group kept together.
+    """Return each row's fold. Each class is spread evenly, and each group is kept together.
 
-    There are no more folds than the smallest class has rows, or groups.
+    Every fit sees every class. There are no more folds than rows, or groups.
     """
     if not isinstance(folds, int | np.integer) or folds < 2:
         raise InputError(f"folds must be a whole number from 2 up, not {folds!r}.")
-    if (folds := min(folds, fewest_in_a_class(rows))) < 2:
-        unit = "rows" if rows.groups is None else "groups"
-        raise InputError(f"Cross-validation needs at least two {unit} of each class.")
-    random, weights = np.random.default_rng(0), () if rows.weights is None else (rows.weights,)
-    if rows.groups is None:
-        order = random.permutation(np.lexsort((*weights, rows.codes, *rows.columns)))
-        # Classes are dealt as they first appear, so that their names play no part.
-        _, first, own = np.unique(rows.codes[order], return_index=True, return_inverse=True)
-        found = np.empty(len(rows), np.intp)
-        found[order[np.argsort(first[own], kind="stable")]] = np.arange(len(rows)) % folds
-        return found
-    _, group = np.unique(rows.groups, return_inverse=True)
+    found, is_counted = np.zeros(len(rows), np.intp), rows.weights.each(len(rows)) > 0
+    deal = _deal_rows if rows.weights.groups is None else _deal_groups
+    found[is_counted] = deal(rows.counted, folds)
+    if (groups := rows.weights.groups) is not None:  # a row of no weight goes with its group
+        fold_of = np.zeros(groups.max() + 1, np.intp)
+        fold_of[groups[is_counted]] = found[is_counted]
+        return np.asarray(fold_of[groups])
+    return found
+
+
+def _deal_rows(rows: Rows, folds: int) -> Ints:
+    if (rows.sizes == 1).any():
+        raise InputError("Cross-validation needs at least two rows of each class.")
+    weights = () if rows.weights.importance is None else (rows.weights.importance,)
+    order = np.random.default_rng(0).permutation(np.lexsort((*weights, rows.codes, *rows.columns)))
+    # Classes are dealt as they first appear, so that their names play no part.
+    _, first, own = np.unique(rows.codes[order], return_index=True, return_inverse=True)
+    found = np.empty(len(rows), np.intp)
+    found[order[np.argsort(first[own], kind="stable")]] = np.arange(len(rows)) % folds
+    return found
+
+
+def _deal_groups(rows: Rows, folds: int) -> Ints:
+    _, group = np.unique(np.asarray(rows.weights.groups), return_inverse=True)
     shares = np.zeros((group.max() + 1, len(rows.classes)))
-    np.add.at(shares, (group, rows.codes), 1 / rows.counts[rows.codes])
-    # The largest groups go first, each to the fold that has least of its classes.
-    order = random.permutation(len(shares))
+    np.add.at(shares, (group, rows.codes), 1 / rows.sizes[rows.codes])
+    if (np.count_nonzero(shares, axis=0) == 1).any():
+        raise InputError("Cross-validation needs at least two groups of each class.")
+    # The largest groups go first, each to the fold that has least of its classes, or else of all.
+    order, folds = np.random.default_rng(0).permutation(len(shares)), min(folds, len(shares))
     held, fold_of = np.zeros((folds, len(rows.classes))), np.empty(len(shares), np.intp)
     for index in order[np.argsort(-shares[order].sum(axis=1).round(12), kind="stable")]:
-        fold_of[index] = (held @ shares[index]).round(15).argmin()
+        fold_of[index] = np.lexsort((held.sum(axis=1), (held @ shares[index]).round(15)))[0]
         held[fold_of[index]] += shares[index]
-    return np.unique(fold_of, return_inverse=True)[1][group]
+    while len(stranded := _stranded(shares, fold_of)):
+        moves = product(np.flatnonzero(shares[:, stranded[0]]), range(folds))
+        trials = (np.where(np.arange(len(shares)) == each, to, fold_of) for each, to in moves)
+        better = next((t for t in trials if len(_stranded(shares, t)) < len(stranded)), None)
+        if better is None:
+            raise InputError(
+                f"In {folds} folds, every group that has {rows.classes.tolist()[stranded[0]]!r} "
+                "would be held out at once. Ask for more folds."
+            )
+        fold_of = better
+    return np.asarray(fold_of[group])
 
 
-@dataclass(frozen=True)
-class Score:
-    """One method's held-out figures. Each spread is the standard deviation over the folds."""
-
-    name: str
-    accuracy: float
-    accuracy_spread: float
-    balanced_accuracy: float
-    balanced_spread: float
-
-
-def score(name: str, rows: Rows, fold: Ints, is_right: Bools) -> Score:
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-    classes = len(rows.classes)
-    right, total = (
-        np.bincount(fold * classes + rows.codes, each, (fold.max() + 1) * classes).reshape(
-            -1, classes
-        )
-        for each in (weights * is_right, weights)
-    )
-
-    def figures(right: Array, total: Array) -> tuple[float, float]:
-        return right.sum() / total.sum(), float(np.mean(right[total > 0] / total[total > 0]))
-
-    plain, balanced = figures(right.sum(axis=0), total.sum(axis=0))
-    spreads = np.std(list(map(figures, right, total)), axis=0, ddof=1)
-    return Score(name, *map(float, (plain, spreads[0], balanced, spreads[1])))
+def _stranded(shares: Floats, fold_of: Ints) -> Ints:
+    """Return the classes that lie wholly in one fold."""
+    return np.flatnonzero([len(set(fold_of[own > 0].tolist())) == 1 for own in shares.T])

@@ -31,3 +31,11 @@ def confusion_lines(classes: Array, confusion: Array) -> list[str]:
     for label, counts in zip(labels, confusion, strict=True):
         table.append([f"true {label}", *(f"{count:.10g}" for count in counts)])
     return aligned_lines(table, are_numbers=True)
+
+
+def p_text(p_value: float) -> str:
+    return "<0.0001" if p_value < 1e-4 else f"{p_value:.2g}"
+
+
+def p_stated(p_value: float) -> str:
+    return f"p = {p_text(p_value)}".replace("= <", "< ")

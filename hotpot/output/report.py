@@ -5,55 +5,66 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.findings import Findings
+from hotpot.learning.ways import WAYS
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
-from hotpot.output.notation.intervals import intervals, latex_table, stated, warnings_about
+from hotpot.output.notation.intervals import Entry, parameter_table, shown_value
 from hotpot.output.notation.text import text_equation
 from hotpot.output.notation.writer import digits
+from hotpot.output.saved.record import Record
 from hotpot.rules import Region, Rule
 from hotpot.rules.ellipse import as_ellipse
 from hotpot_core import Param
 
-LEVEL = 0.9
+LEVEL, _CONFIDENCE = 0.9, 0.95
 
 
 def summary(printed: Rule, findings: Findings | None, name: str) -> str:
-    """Return a heading, and the rule."""
+    """Return a heading, the rule, and how far any target can be relied on."""
     heading = printable(name)
     if findings:
-        if len(findings.steps) > 1:
-            heading += f" in {len(findings.steps)} steps"
-        elif findings.learn != "params":
-            heading += f" at {findings.steps[0].placement.angle:.1f} degrees"
+        if len(findings.placements) > 1:
+            heading += f" in {len(findings.placements)} steps"
+        elif WAYS[findings.learn].turns and not as_ellipse(printed.regions[0]):
+            heading += f" at {findings.placements[0].angle:.1f} degrees"
         heading += f", for {findings.target}" * bool(findings.target)
         heading += f", training accuracy {share(findings.accuracy)}"
-    return f"{heading}\n{text_equation(printed)}"
+    return "\n".join([heading, text_equation(printed), *(_assurance(findings) if findings else ())])
 
 
-def report(
-    rule: Rule,
-    printed: Rule,
-    findings: Findings | None,
-    name: str,
-    draws: Sequence[StepDraws],
-    level: float,
-) -> str:
+def _assurance(findings: Findings) -> list[str]:
+    if not ((target := findings.target) and (reached := findings.reached)):
+        return []
+    confidence = target.confidence or _CONFIDENCE
+    limit = math.floor(1000 * reached.lower_limit(confidence)) / 1000
+    lines = [
+        f"The {target.measure} is {share(reached.value)} on the training rows; its lower "
+        f"{100 * confidence:g}% confidence limit is {limit:.3f}."
+    ]
+    if reached.rows < target.rows_needed < math.inf:
+        lines.append(
+            f"That rests on {reached.rows:.0f} independent rows. It takes {target.rows_needed} to "
+            "expect the target of new ones."
+        )
+    return lines
+
+
+def report(record: Record, level: float) -> str:
+    name, rule, printed, findings, draws, _ = record
+    table = parameter_table(rule, printed, draws, level, findings.learn if findings else "")
     sections = [summary(printed, findings, name).splitlines()]
     for step, (label, region) in enumerate(zip(rule.labels, rule.regions, strict=False)):
         whose = f" of {printable(label)}" * (len(rule.regions) > 1)
         if findings:
-            lines = _parameters(
-                region, printed.regions[step], findings, step, draws[step] if draws else None, level
-            )
-            has_intervals = bool(draws and region.shape.free)
-            with_intervals = f", with {100 * level:g}% intervals" * has_intervals
+            entries = table.steps[step][1] if draws else []
+            lines = _parameters(region, printed.regions[step], findings, step, entries)
+            with_intervals = f", with {100 * level:g}% intervals" * bool(entries)
             sections.append(_section(f"Parameters{whose}{with_intervals}", lines))
         sections.append(_section(f"Ellipse{whose}", _ellipse(region, rule)))
-    sections.append(warnings_about(rule, draws))
+    sections.append(table.warnings)
+    if any(entries for _, entries in table.steps):
+        sections.append(table.latex().splitlines())
     if findings:
-        drawn = zip(rule.regions, draws, strict=False)
-        if any(spans := [intervals(*each, level, findings.learn) for each in drawn]):
-            sections.append(latex_table(rule, draws, spans, level).splitlines())
         by_weight = "" if findings.confusion.sum() == findings.rows else ", by weight"
         title = f"Confusion matrix on the {findings.rows:,} training rows{by_weight}"
         sections.append(_section(title, confusion_lines(rule.classes, findings.confusion)))
@@ -72,6 +83,8 @@ def training_figures(rule: Rule, findings: Findings) -> dict[str, float]:
         figures["specificity"] = float(confusion[1 - own, 1 - own] / totals[1 - own])
         if confusion[:, own].any():
             figures["precision"] = float(confusion[own, own] / confusion[:, own].sum())
+        if confusion[:, 1 - own].any():
+            figures["npv"] = float(confusion[1 - own, 1 - own] / confusion[:, 1 - own].sum())
     return figures | {"majority": float(totals.max() / totals.sum())}
 
 
@@ -80,31 +93,23 @@ def _section(title: str, lines: list[str]) -> list[str]:
 
 
 def _parameters(
-    region: Region,
-    printed: Region,
-    findings: Findings,
-    step: int,
-    draws: StepDraws | None,
-    level: float,
+    region: Region, printed: Region, findings: Findings, step: int, entries: list[Entry]
 ) -> list[str]:
-    lines, spans = [], intervals(region, draws, level, findings.learn) if draws else {}
+    lines, way = [], WAYS[findings.learn]
+    stated = {entry.name: entry.stated for entry in entries}
     for name, value in region.values.items():
-        # The digits are the equation's, so that no parameter seems to have two values.
-        shown = digits(printed.values.get(name, float(f"{value:.4g}")))
-        if draws and name in spans:
-            shown = stated(value, spans[name], draws.has_converged)
-        lines.append(f"{name} = {shown}{_remark(region.shape.params[name], value, findings.learn)}")
-    if findings.learn == "all":
-        names = ("angle",) * (len(findings.steps) > 1) + ("shift", "offset", "width", "height")
-        sizes = ", ".join(
-            f"{name} = {getattr(findings.steps[step].placement, name):.3g}" for name in names
-        )
-        lines.append(f"{sizes}  (in scaled units)")
+        shown = stated.get(name) or digits(shown_value(name, region, printed))
+        remark = _remark(region.shape.params[name], value, way.learns_params)
+        lines.append(f"{name} = {shown}{remark}")
+    if way.turns and way.learns_params and not as_ellipse(region):
+        names = ("angle",) * (len(findings.placements) > 1) + ("shift", "offset", "width", "height")
+        sizes = (f"{name} = {getattr(findings.placements[step], name):.3g}" for name in names)
+        lines.append(f"{', '.join(sizes)}  (in scaled units)")
     return lines
 
 
-def _remark(param: Param, value: float, learn: str) -> str:
-    if param.fixed or learn == "angle":
+def _remark(param: Param, value: float, is_learned: bool) -> str:
+    if param.fixed or not is_learned:
         return "  (fixed)" if param.fixed else "  (not learned)"
     low, high = param.bounds
     for side, bound in (("lower", low), ("upper", high)):

@@ -40,10 +40,7 @@ class Ellipse(NamedTuple):
 
 def as_ellipse(region: Region) -> Ellipse | None:
     """Return the region's edge, if that is one."""
-    condition = region.shape.expr if region.shape.is_condition else sp.true
-    if not condition.is_Relational:
-        return None
-    if not (edge := condition.lhs - condition.rhs).is_polynomial(x, y):
+    if len(region.shape.edges) != 1 or not (edge := region.shape.edges[0]).is_polynomial(x, y):
         return None
     second = sp.hessian(edge, (x, y))
     if second.has(x, y):

@@ -34,7 +34,7 @@ def choose_columns(
     taken = [*places, *told, *reserved]
     if len(set(taken)) < len(taken):
         raise InputError(
-            "The features, the label, the weight and the group must be different columns."
+            "The features, the label, the weight, the count and the group must be different columns."
         )
     rest = [place for place in data_columns(table) if place not in taken]
     count, everything = len(rest + places + told), listed(table.names, 40)

@@ -9,8 +9,9 @@ import numpy as np
 from hotpot.api.model import Model
 from hotpot.data.columns import UNNAMED, in_unit, require_in_range
 from hotpot.data.labels import class_array
-from hotpot.data.rows import in_classes_of, in_order_of
+from hotpot.data.rows import Rows, in_classes_of, in_order_of
 from hotpot.measuring.advice import are_far_outside
+from hotpot.measuring.evaluation import Evaluation
 from hotpot.rules import NO_CLASS, Columns
 from hotpot.tables.columns import data_columns
 from hotpot.tables.numbers import holds_numbers, read_numbers
@@ -71,19 +72,32 @@ def predict_table(
         notes.append(f"No prediction for {skipped:,} row(s): a missing feature, or no curve there.")
     if model.findings:
         known, chances = (columns[0][is_known], columns[1][is_known]), np.full(len(codes), None)
-        least = 1 / len(model.classes) + 1e-6  # rounding must not suggest a tie, or certainty
-        chances[is_known] = (
-            model.findings.probabilities(model.rule, known)
-            .max(axis=1, initial=0)
-            .clip(least, 0.999999)
-            .round(6)
-        )
+        own = model.findings.odds.probabilities(known)[np.arange(len(known[0])), codes[is_known]]
+        chances[is_known] = own.clip(1e-6, 1 - 1e-6).round(6)  # rounding must not suggest certainty
         added["probability"] = chances.tolist()
         if far := np.count_nonzero(are_far_outside(model.rule, model.findings.extent, known)):
             notes.append(
                 f"{far:,} row(s) lie far outside the training data, where the rule is untested."
             )
     return Copy(table, added, decimal, places), notes
+
+
+def held_out_table(selection: Selection, rows: Rows, result: Evaluation) -> Copy:
+    """Return the table with each fitted row's held-out prediction, and its probabilities."""
+    table = selection.table
+    places = np.searchsorted(table.lines, np.asarray(rows.lines))
+    found = {"prediction": result.predicted}
+    for label, chances in zip(
+        result.classes.tolist(), np.asarray(result.probabilities).T, strict=True
+    ):
+        found[f"probability of {label}"] = chances.round(6)
+    added = {}
+    for name, values in found.items():
+        cells = np.full(len(table.lines), None)
+        cells[places] = values.tolist()
+        added[name] = cells.tolist()
+    features = [table.names.index(name) for name in rows.names]
+    return Copy(table, added, read_numbers(table, features).decimal, features)
 
 
 def labelled_for(model: Model, table: Table, wanted: Wanted) -> Selection:

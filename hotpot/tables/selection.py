@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotpot.data.labels import class_array, in_order
-from hotpot.data.rows import Rows, checked_weights
+from hotpot.data.rows import Rows
+from hotpot.data.weights import read_weights
 from hotpot.tables.cells import as_text
 from hotpot.tables.columns import choose_columns
 from hotpot.tables.labels import label_key, read_labels
@@ -24,6 +25,7 @@ class Wanted(NamedTuple):
     label: str | None = None
     weight: str | None = None
     group: str | None = None
+    count: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,7 @@ class Selection:
     all_lines: Ints
     #: What was decided on the way, for the user to check.
     notes: list[str]
+    table: Table
 
     def complete(self, pair: Sequence[int]) -> Rows:
         """Return the rows that have both features of a pair, still with all their columns."""
@@ -62,18 +65,24 @@ def select(table: Table, wanted: Wanted, usual: Sequence[Pair] = ()) -> Selectio
     """Read the wanted columns. ``usual`` gives the features' ranges, if a model knows them."""
     if table.is_blank.all():
         raise InputError("The table has no rows of data.")
-    weighing, grouping = ([] if name is None else [table.place(name)] for name in wanted[2:])
+    weighing, grouping, counting = (
+        [] if name is None else [table.place(name)] for name in wanted[2:]
+    )
     places, target, identifiers = choose_columns(
-        table, wanted.features, wanted.label, weighing + grouping
+        table, wanted.features, wanted.label, weighing + counting + grouping
     )
     features, labels = read_numbers(table, places, usual).columns, read_labels(table, target)
-    weights = read_numbers(table, weighing).columns if weighing else []
+    weights = [read_numbers(table, [place]).columns[0] for place in weighing + counting]
     groups = [_groups(table, place) for place in grouping]
     gaps = [*map(np.isnan, features + weights), *(codes < 0 for codes in (*groups, labels.codes))]
-    for place, is_gap in zip([*places, *weighing, *grouping, target], gaps, strict=True):
+    for place, is_gap in zip([*places, *weighing, *counting, *grouping, target], gaps, strict=True):
         if is_gap.all():
             raise InputError(f"Column {table.names[place]!r} is empty: every cell is missing.")
     is_kept = ~np.any(gaps[len(places) :], axis=0)
+    given = (
+        ["sample_weight"] * len(weighing) + ["counts"] * len(counting) + ["groups"] * len(groups)
+    )
+    kept = {name: each[is_kept] for name, each in zip(given, [*weights, *groups], strict=True)}
     order = in_order(labels.distinct)
     rows = Rows(
         names=tuple(table.names[place] for place in places),
@@ -81,8 +90,7 @@ def select(table: Table, wanted: Wanted, usual: Sequence[Pair] = ()) -> Selectio
         units=tuple(map(table.unit, places)),
         classes=class_array([labels.distinct[place] for place in order]),
         codes=np.argsort(order)[labels.codes[is_kept]],
-        weights=checked_weights(weights[0][is_kept], int(is_kept.sum())) if weights else None,
-        groups=groups[0][is_kept] if groups else None,
+        weights=read_weights(None, int(is_kept.sum()), **kept),
         label_name=f"Column {table.names[target]!r}",
         lines=table.lines[is_kept],
     )
@@ -91,7 +99,7 @@ def select(table: Table, wanted: Wanted, usual: Sequence[Pair] = ()) -> Selectio
         *(f"Left out {table.names[place]!r}, which looks like an ID." for place in identifiers),
         *labels.notes,
     ]
-    return Selection(rows, table.names[target], table.lines[~table.is_blank], notes)
+    return Selection(rows, table.names[target], table.lines[~table.is_blank], notes, table)
 
 
 def _groups(table: Table, place: int) -> Ints:

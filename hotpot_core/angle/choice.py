@@ -11,7 +11,7 @@ from hotpot_core.angle.sweep import Arcs
 from hotpot_core.arrays import Bools, Floats, Ints
 
 #: An arc narrower than this is recounted before it is believed.
-_NARROW = 1e-6
+NARROW = 1e-6
 _SLIVER = 2e-13
 _MOST_RECOUNTS = 20
 
@@ -42,11 +42,11 @@ def best_arc(arcs: Arcs, shape: Shape, points: Points) -> Choice:
     best = Choice(0.0, True, -np.inf)
     for attempt in count():
         if attempt == _MOST_RECOUNTS:  # rounding rules these slivers, so give up on them
-            correct[widths < _NARROW] = -np.inf
+            correct[widths < NARROW] = -np.inf
         if best.correct >= correct.max() - tolerance:
             break
         angle, arc = _widest(arcs, np.flatnonzero(correct >= correct.max() - tolerance), is_swapped)
-        best, correct[arc] = better(best, angle, arc, recount=widths[arc] < _NARROW), -np.inf
+        best, correct[arc] = better(best, angle, arc, recount=widths[arc] < NARROW), -np.inf
     # After scaling, whether a row lies exactly on the curve would depend on its units.
     if (points.centre, points.scale) == ((0, 0), (1, 1)):
         for angle, arc in _shared_round_angles(arcs):
@@ -85,9 +85,9 @@ def _shared_round_angles(arcs: Arcs) -> list[tuple[float, int]]:
     There, rows of a grid can lie exactly on the curve and all count as below, which may beat
     both neighbouring arcs. At other angles floating point cannot hold such a tie.
     """
-    slivers = np.flatnonzero(arcs.ends - arcs.starts < _NARROW)
+    slivers = np.flatnonzero(arcs.ends - arcs.starts < NARROW)
     steps = arcs.starts[slivers] / np.radians(15)
-    is_round = np.abs(steps - steps.round()) < _NARROW
+    is_round = np.abs(steps - steps.round()) < NARROW
     multiples, first = np.unique(steps[is_round].round(), return_index=True)
     angles = principal(15 * multiples)
     return list(zip(angles.tolist(), slivers[is_round][first].tolist(), strict=True))
@@ -96,5 +96,5 @@ def _shared_round_angles(arcs: Arcs) -> list[tuple[float, int]]:
 def _degrees(radians: Floats, widths: Floats) -> Floats:
     """Return angles in (-180, 180], without the last digits' noise where an arc has room."""
     degrees = principal(np.degrees(radians))
-    degrees = np.where(widths < _NARROW, degrees, degrees.round(8) + 0.0)
+    degrees = np.where(widths < NARROW, degrees, degrees.round(8) + 0.0)
     return np.where(degrees <= -180, 180.0, degrees)

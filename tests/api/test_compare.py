@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hotpot
-from hotpot.learning import progress
+from hotpot.measuring import progress
 from support import SHAPES, blobs, clouds
 
 

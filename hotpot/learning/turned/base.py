@@ -3,59 +3,62 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import Family, Starts, with_free
+from hotpot.learning.family import Family, Located, scattered, with_free
+from hotpot.learning.prior import Coordinate, Prior
 from hotpot.rules import Columns
 from hotpot_core import Boundary, FormulaError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats
+from hotpot_core.placing import Placement
 
-#: A light pull on each free parameter, towards its starting value.
-_PARAM_PRECISION = 0.2
-_ROUNDING = sp.Rational(1, 50)
-
-#: A coordinate's precision about zero, and how far from zero it may go.
-Column = tuple[float, float]
+#: The prior of a shape's place, and of the log of its size, in scaled units.
+PLACE, LOG_SIZE = Coordinate(0, 1, -50, 50), Coordinate(0, 0.7, -6, 6)
+#: How many placements are screened, and the least and greatest size among them.
+TRIALS, SIZES = 400, (0.1, 2.5)
+_ROUNDING = sp.Rational("0.02")
 
 
 class Turned(Family):
     """The shape's free parameters follow the coordinates that place it."""
 
-    columns: Sequence[Column]
-
-    def __init__(self, shape: Boundary, points: Points) -> None:
+    def __init__(self, shape: Boundary, points: Points, placing: Sequence[Coordinate]) -> None:
         self.shape, self.smooth = shape, _rounded(shape)
         self.centre, self.scale, self.reach = points.centre, points.scale, points.reach
-        free = list(shape.free.values())
-        self.units = np.array([min(np.ptp(p.bounds) / 2, max(abs(p.value), 0.5)) for p in free])
-        precision, limits = np.transpose(self.columns)
-        self.usual = np.append(np.zeros(len(limits)), [p.value for p in free])
-        self.precision = np.append(precision, _PARAM_PRECISION / self.units**2)
-        self.lowest = np.append(-limits, [p.bounds[0] for p in free])
-        self.highest = np.append(limits, [p.bounds[1] for p in free])
+        self.prior = Prior(tuple(placing)) + (
+            Coordinate(p.value, min(np.ptp(p.bounds), 2 * max(abs(p.value), 1)), *p.bounds)
+            for p in shape.free.values()
+        )
 
     def values(self, thetas: Floats) -> dict[str, Any]:
-        return with_free(self.shape, thetas.T[len(self.columns) :, :, None])
+        return with_free(self.shape, self.parameters(thetas).T[..., None])
 
     def plain_values(self, theta: Floats) -> dict[str, float]:
-        return with_free(self.shape, theta[len(self.columns) :].tolist())
+        return with_free(self.shape, self.parameters(theta[None])[0].tolist())
 
     @abstractmethod
-    def starts(self, points: Points, count: int) -> Starts:
+    def starts(self, points: Points, count: int) -> Floats:
         """Try many placements roughly, and return about ``count`` of the most promising."""
 
     @abstractmethod
-    def rivals(self, theta: Floats, points: Points) -> Floats:
+    def rivals(self, theta: Floats, points: Points, count: int) -> Floats:
         """Return other placements whose edges run near this one's, such as by another hump."""
 
     @abstractmethod
     def as_given(self, angle: float, positive_is_inside: bool) -> Floats:
         """Return the coordinates of the shape only turned, by ``angle`` radians."""
+
+    @staticmethod
+    def unturned(shape: Boundary, at: Placement) -> Located:
+        return Located(shape, shape.defaults, at, True)
+
+    def require_defined(self) -> None:
+        """Name the place where the shape is undefined, if one can be named."""
 
 
 def single(at: Columns) -> tuple[Array, Array]:
@@ -63,35 +66,20 @@ def single(at: Columns) -> tuple[Array, Array]:
     return at[0].astype(np.float32), at[1].astype(np.float32)
 
 
+def log_sizes(shares: Floats) -> Floats:
+    return np.interp(shares, (0, 1), np.log(SIZES))
+
+
 def symmetry(shape: Boundary, values: Mapping[str, float]) -> str | None:
     """Return "odd" or "even" if a shape shows it at these values. It need claim nothing."""
-    x, y = 6 * scattered(2000 if shape.is_condition else 200, 2) - 3
-    if shape.is_condition:
-        here = shape(x, y, **values)
-        shown = {
-            "odd": (shape(-x, -y, **values) != here).all(),
-            "even": (shape(-x, y, **values) == here).all(),
-        }
-    else:
-        here, there = shape(x, **values), shape(-x, **values)
-        shown = {
-            name: np.allclose(there, way * here, 1e-9, 1e-12)
-            for name, way in (("odd", -1), ("even", 1))
-        }
-    return next((name for name, holds in shown.items() if holds), None)
+    x, y = SIZES[1] * (2 * scattered(TRIALS**2 // 40, 2) - 1)
+    here = shape(x, y, **values)
+    if (shape(-x, -y, **values) != here).all():
+        return "odd"
+    return "even" if (shape(-x, y, **values) == here).all() else None
 
 
-@cache
-def scattered(count: int, dimensions: int) -> Floats:
-    """Return points that fill the unit cube evenly: the multiples of powers of a golden ratio."""
-    ratio = 2.0
-    for _ in range(30):
-        ratio = (1 + ratio) ** (1 / (dimensions + 1))
-    strides = ratio ** -np.arange(1.0, dimensions + 1)
-    return np.asarray((0.5 + np.outer(strides, np.arange(count))) % 1)
-
-
-@lru_cache(maxsize=64)
+@lru_cache
 def _rounded(shape: Boundary) -> Boundary:
     """Return the shape with its corners rounded off.
 

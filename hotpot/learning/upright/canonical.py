@@ -5,7 +5,7 @@ import math
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import Located
+from hotpot.learning.family import HUGE, NEAR, STEP, Located
 from hotpot_core import Boundary, x, y
 from hotpot_core.angle import Points
 from hotpot_core.numeric import evaluator
@@ -15,14 +15,14 @@ _PERIODS = {sp.sin: 2 * math.pi, sp.cos: 2 * math.pi, sp.tan: math.pi}
 
 def canonical_values(located: Located, points: Points) -> Located:
     """Bring a phase within half a turn of zero, and drop a minus sign that does nothing."""
-    margins = located.region.margin(points.columns).clip(-1e300, 1e300)
+    margins = located.region.margin(points.columns).clip(-HUGE, HUGE)
     for name, param in located.shape.free.items():
         value, period = located.values[name], _period(located.shape, name, located.values)
         simpler = math.remainder(value, period) if period else abs(value)
         if simpler != value and param.bounds[0] <= simpler <= param.bounds[1]:
             trial = located._replace(values=located.values | {name: simpler})
-            moved = trial.region.margin(points.columns).clip(-1e300, 1e300)
-            if np.allclose(moved, margins, 1e-6, 1e-6 * np.quantile(np.abs(margins), 0.1)):
+            moved = trial.region.margin(points.columns).clip(-HUGE, HUGE)
+            if np.allclose(moved, margins, STEP, STEP * np.quantile(np.abs(margins), NEAR)):
                 located = trial
     return located
 

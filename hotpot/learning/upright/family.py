@@ -8,67 +8,94 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.learning.family import Family, Located, with_free
-from hotpot.learning.upright.formula import Formula
+from hotpot.learning.family import HUGE, NEAR, STEP, Family, Located, log_ratio, with_free
+from hotpot.learning.prior import FIXED, Coordinate, Prior
+from hotpot.learning.upright.formula import LONG_STEP, Formula
 from hotpot.rules import Columns
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats
 from hotpot_core.placing import Placement
 
-#: A unit step moves the boundary by about the data's spread. This many leave the data far behind.
-FARTHEST = 30.0
+#: A unit step moves the boundary by about the data's spread.
+_MOVE = Coordinate(0, 3, -30, 30)
+#: Draws this many steps away have left the data. A parameter is unbounded on the side to which
+#: this share of the draws take it there.
+_FAR, _SHARE_FAR = 8, 0.015
+#: The most times that a step may multiply a nonlinear parameter, and that its nudge is resized.
+_STRETCH = _RESIZINGS = 3
 
 
 class Upright(Family):
     """The first coordinate says which anchor a candidate is near; the rest are steps from it."""
 
-    step = 1e-4
+    step = LONG_STEP
 
-    def __init__(self, formula: Formula, anchors: Floats, sides: Floats, points: Points) -> None:
+    def __init__(
+        self,
+        formula: Formula,
+        anchors: Floats,
+        sides: Floats,
+        points: Points,
+        is_proportional: bool = False,
+    ) -> None:
         self.formula, self.shape, self.anchors, self.sides = formula, formula.shape, anchors, sides
         with np.errstate(all="ignore"):
             self.scales, self.bases, self.is_loose = _coordinates(formula, anchors, points)
-        count = anchors.shape[1]
-        self.usual, self.precision = np.zeros(1 + count), np.append(0, np.full(count, 0.01))
-        self.highest = np.append(np.inf, np.full(count, FARTHEST))
-        self.lowest = -self.highest
+        self.prior = Prior((FIXED, *[_MOVE] * anchors.shape[1]))
+        self.is_proportional = is_proportional
 
     @property
     def origins(self) -> Floats:
         """The anchors' own coordinates."""
         return np.column_stack([np.arange(len(self.anchors)), np.zeros(self.anchors.shape)])
 
-    def candidates(self, thetas: Floats, is_clipped: bool = True) -> Floats:
+    def _unclipped(self, thetas: Floats) -> Floats:
         index = thetas[:, 0].astype(int)
-        found: Floats = self.anchors[index] + np.einsum(
-            "cps,cs->cp", self.bases[index], thetas[:, 1:]
-        )
-        return found.clip(*self.formula.bounds) if is_clipped and self.formula.is_bounded else found
+        steps = np.einsum("cps,cs->cp", self.bases[index], thetas[:, 1:])
+        return np.asarray(self.anchors[index] + steps)
+
+    def parameters(self, thetas: Floats) -> Floats:
+        found = self._unclipped(thetas)
+        return found.clip(*self.formula.bounds) if self.formula.is_bounded else found
 
     def coordinates(self, points: Points) -> Columns:
         return points.columns
 
     def margin(self, thetas: Floats, at: Columns) -> Floats:
         index = thetas[:, 0].astype(int)
-        differences = self.formula.differences(self.candidates(thetas), at)
-        return np.asarray(
-            self.formula.margins(differences, self.scales[index]) * self.sides[index, None]
-        )
+        differences = self.formula.differences(self.parameters(thetas), at)
+        if self.is_proportional:
+            margins = log_ratio(self.shape, differences[0], at)
+        else:
+            margins = self.formula.margins(differences, self.scales[index])
+        return np.asarray(margins * self.sides[index, None])
 
     def is_broken(self, thetas: Floats) -> Any:
-        return self.formula.is_broken(self.candidates(thetas))
+        return self.formula.is_broken(self.parameters(thetas))
 
     def is_allowed(self, thetas: Floats) -> Bools:
-        found, (low, high) = self.candidates(thetas, is_clipped=False), self.formula.bounds
-        is_within = ((low <= found) & (found <= high)).all(axis=1)
-        is_within &= (np.abs(thetas) <= self.highest).all(axis=1)
-        return np.asarray(is_within & np.logical_not(self.formula.is_broken(found)))
+        is_within = (self._unclipped(thetas) == self.parameters(thetas)).all(axis=1)
+        return np.asarray(is_within & super().is_allowed(thetas))
 
     def located(self, theta: Floats) -> Located:
         index = int(theta[0])
-        values = with_free(self.shape, self.candidates(theta[None])[0].tolist())
-        scales = tuple(self.scales[index].tolist()) if self.shape.is_condition else ()
+        values = with_free(self.shape, self.parameters(theta[None])[0].tolist())
+        scales = tuple(self.scales[index].tolist()) if len(self.shape.edges) > 1 else ()
         return Located(self.shape, values, Placement(), bool(self.sides[index] > 0), scales)
+
+    def unbounded(self, thetas: Floats) -> dict[str, tuple[bool, bool]]:
+        is_far, found = np.abs(thetas[:, 1:]).max(axis=1) > _FAR, {}
+        each = zip(self.parameters(thetas).T, self.is_loose[int(thetas[0, 0])], strict=True)
+        for name, (values, is_loose) in zip(self.shape.free, each, strict=True):
+            low, high = np.quantile(values, [NEAR, 1 - NEAR])
+            # Only a parameter that the far draws take with them is carried off by them.
+            runs = [
+                is_loose or np.mean(is_far & beyond) > max(_SHARE_FAR, 2 * NEAR * is_far.mean())
+                for beyond in (values < low, values > high)
+            ]
+            if any(runs):
+                found[name] = bool(runs[0]), bool(runs[1])
+        return found
 
 
 def _coordinates(formula: Formula, anchors: Floats, points: Points) -> tuple[Floats, Floats, Bools]:
@@ -89,19 +116,18 @@ def _coordinates(formula: Formula, anchors: Floats, points: Points) -> tuple[Flo
             for way in (1, -1)
         )
         changes = (after - before).reshape(len(slopes), count, width, -1) / 2
-        changes = np.nan_to_num(
-            changes * (np.sqrt(nearness) / slopes)[:, :, None], posinf=0, neginf=0
-        )
-        return changes.transpose(1, 2, 0, 3).reshape(count, width, -1)
+        changes *= (np.sqrt(nearness) / slopes)[:, :, None]
+        changes = np.nan_to_num(changes, posinf=0, neginf=0)
+        return changes.transpose(1, 2, 0, -1).reshape(count, width, -1)
 
     # A linear parameter takes a long step, which rounding cannot swamp. Others need a short one.
-    nudges = 1e-6 * np.where(anchors == 0, 1, np.abs(anchors))
-    wanted = np.where(is_linear, 1e8, 1e-4)
-    for attempt in range(4):
+    nudges = STEP * NEAR * np.where(anchors == 0, 1, np.abs(anchors))
+    wanted, most = np.where(is_linear, [[LONG_STEP**-2], [HUGE**2]], [[LONG_STEP], [1 / LONG_STEP]])
+    for attempt in range(_RESIZINGS + 1):
         responses = responses_to(nudges)
         sizes = np.nan_to_num(np.linalg.norm(responses, axis=2), posinf=0)
-        ratios = np.where(sizes > 0, wanted / sizes, 1).clip(1e-4, np.where(is_linear, 1e30, 1e4))
-        if attempt == 3 or (np.abs(np.log10(ratios)) < 1.5).all():
+        ratios = np.where(sizes > 0, wanted / sizes, 1).clip(LONG_STEP, most)
+        if attempt == _RESIZINGS or (np.abs(np.log(ratios)) < _RESIZINGS).all():
             break
         nudges = nudges * ratios
     reach = np.where(sizes > 0, nudges / sizes, 0)
@@ -109,13 +135,9 @@ def _coordinates(formula: Formula, anchors: Floats, points: Points) -> tuple[Flo
     padded = np.concatenate([responses, np.zeros((count, width, width))], axis=2)
     directions, strengths, _ = np.linalg.svd(padded, full_matrices=False)
     # A direction is felt if it moves an edge by more than the error of the differences.
-    is_felt = strengths > np.where(is_linear, 1e-13, 1e-6) @ np.abs(directions)
-    is_loose = ((np.abs(directions) > 0.01) & ~is_felt[:, None]).any(axis=2)
-    # No step may change a nonlinear parameter by more than a few times its own size.
-    stiffness = np.where(is_linear, 0, reach / (3 * np.maximum(np.abs(anchors), reach) + 1e-300))
+    is_felt = strengths > np.where(is_linear, NEAR / HUGE, STEP * NEAR) @ np.abs(directions)
+    is_loose = ((np.abs(directions) > NEAR**2) & ~is_felt[:, None]).any(axis=2)
+    stiffness = np.nan_to_num(reach / (_STRETCH * np.maximum(np.abs(anchors), reach))) * ~is_linear
     lengths = np.hypot(strengths, np.linalg.norm(stiffness[..., None] * directions, axis=1))
-    return (
-        scales,
-        reach[..., None] * directions * np.where(is_felt, 1 / lengths, 0)[:, None],
-        is_loose,
-    )
+    bases = reach[..., None] * directions * np.where(is_felt, 1 / lengths, 0)[:, None]
+    return scales, bases, is_loose

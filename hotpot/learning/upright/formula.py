@@ -1,113 +1,154 @@
 """Evaluate a shape for many candidates at once. A candidate is a row of its free parameters."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import inside_domain, with_free
+from hotpot.learning.family import HUGE, NEAR, STEP, inside_domain, with_free
 from hotpot.rules import Columns
-from hotpot_core import Boundary, y
+from hotpot_core import Boundary, CurveError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats
-from hotpot_core.condition import comparisons, joined
-from hotpot_core.gaps import may_break, nonzero_guards
+from hotpot_core.condition import joined
+from hotpot_core.gaps import may_break, nonzero_guards, require_unbroken
 from hotpot_core.numeric import evaluator
 
-#: Rows this near an edge, in scaled units, count half as much as those on it.
-_NEAR = 0.1
+#: A finite difference's step. Features far from zero leave too few digits for a shorter one.
+LONG_STEP = STEP / NEAR
+_GRID = 65
 
 
-class Formula:
-    """A shape, and the units of the data that it is fitted to. A curve has one comparison."""
+class Formula(ABC):
+    """A shape, and the units of the data that it is fitted to."""
 
     def __init__(self, shape: Boundary, points: Points) -> None:
         self.shape, self.scale = shape, points.scale
         self.ends = float(points.columns[0].min()), float(points.columns[0].max())
         self.bounds = np.array([param.bounds for param in shape.free.values()]).reshape(-1, 2).T
-        #: Each comparison's difference, positive inside. A Python function has none.
-        self.expressions: list[sp.Expr] = []
-        if shape.is_condition:
-            self.expressions = [each.gts - each.lts for each in comparisons(shape.expr)]
-        elif shape.has_closed_form:
-            self.expressions = [shape.expr - y]
-        self.is_linear = self._linear_params()
         self.is_bounded = bool(np.isfinite(self.bounds).any())
-        self._grid = np.linspace(*self.ends, 65)
-        self._may_break = not shape.is_condition and bool(shape.domain or may_break(shape))
 
     def values(self, candidates: Floats) -> dict[str, Any]:
         return with_free(self.shape, candidates.T[..., None])
 
-    def differences(self, candidates: Floats, at: Columns, inset: float = 1e-9) -> Floats:
+    def differences(self, candidates: Floats, at: Columns, inset: float = STEP**2) -> Floats:
         """Return them by comparison, candidate and point, ``inset`` scales inside a domain."""
         # With no free parameter, nothing else gives each candidate its row.
-        values = self.values(candidates)
         x = at[0][None].repeat(1 if self.shape.free else len(candidates), axis=0)
         with np.errstate(all="ignore"):
-            if self.shape.is_condition:
-                count = len(self.expressions)
-                return np.array([self.shape.difference(i, x, at[1], values) for i in range(count)])
-            f = inside_domain(self.shape, x, values, self._length(inset))
-            return np.asarray(f - at[1])[None]
+            return self._differences(x, at[1], self.values(candidates), inset)
+
+    @abstractmethod
+    def _differences(
+        self, x: Floats, y: Floats, values: dict[str, Any], inset: float
+    ) -> Floats: ...
+
+    @abstractmethod
+    def require_defined(self, values: Mapping[str, float], points: Points) -> None:
+        """Refuse values that leave a gap among the data, and name its place."""
 
     def margins(self, differences: Floats, scales: Floats) -> Floats:
         """Join the comparisons, each multiplied by its candidate's scale."""
         with np.errstate(all="ignore"):
-            scaled = (differences * scales.T[..., None]).clip(-1e12, 1e12)
-        return joined(self.shape.expr, list(scaled)) if self.shape.is_condition else scaled[0]
+            scaled = (differences * scales.T[..., None]).clip(-HUGE, HUGE)
+        return joined(self.shape.expr, list(scaled)) if len(scaled) > 1 else scaled[0]
+
+    def is_broken(self, candidates: Floats) -> Any:
+        return False
 
     def surveyed(self, candidates: Floats, points: Points) -> tuple[Floats, Floats, Floats, Floats]:
         """Return the differences, their slopes, each row's nearness to each edge, and the scales.
 
         A scale turns a difference into about the distance from its edge, in scaled units.
         """
-        (first, second), steps = points.columns, 1e-4 * np.array(self.scale)
+        (first, second), steps = points.columns, LONG_STEP * np.array(self.scale)
         here = self.differences(candidates, points.columns)
         moved = ((first + steps[0], second), (first, second + steps[1]))
         with np.errstate(all="ignore"):
-            slopes = np.hypot(*(self.differences(candidates, at) - here for at in moved)) / 1e-4
+            slopes = (
+                np.hypot(*(self.differences(candidates, at) - here for at in moved)) / LONG_STEP
+            )
             is_known = (slopes > 0) & (slopes < np.inf)
             slopes = np.where(is_known, slopes, 1)
-            distances = np.where(is_known, np.abs(here) / slopes, np.inf).clip(max=1e9)
-            nearness = np.abs(points.votes) / (1 + (distances / _NEAR) ** 2) ** 2
+            distances = np.where(is_known, np.abs(here) / slopes, np.inf).clip(max=HUGE)
+            nearness = np.abs(points.votes) / (1 + (distances / NEAR) ** 2) ** 2
             nearness /= nearness.sum(axis=2, keepdims=True)
             # The gentler slopes set the scale, so that a pole's neighbours do not.
             scales = np.where(is_known.any(axis=2), (nearness / slopes).sum(axis=2), 1)
-        return here, slopes, nearness, scales.T.clip(1e-300, 1e300)
+        return here, slopes, nearness, scales.T.clip(np.finfo(float).tiny, np.finfo(float).max)
+
+    @cached_property
+    def pieces(self) -> list[sp.Expr]:
+        """The smooth pieces of the boundary, each as a difference that is zero along it."""
+        return [piece for edge in self.shape.edges for piece in _pieces(edge)]
+
+    @cached_property
+    def is_linear(self) -> Bools:
+        """Which free parameters are unbounded and, all together, enter linearly."""
+        chosen: list[sp.Symbol] = []
+        for name, param in self.shape.free.items():
+            symbol = sp.Symbol(name, real=True)
+            degree = max((_degree(e, {*chosen, symbol}) for e in self.shape.edges), default=0)
+            is_in_domain = self.shape.interval.condition.has(symbol)
+            if np.isinf(param.bounds).all() and not is_in_domain and degree == 1:
+                chosen.append(symbol)
+        return np.isin(list(self.shape.free), [symbol.name for symbol in chosen])
+
+
+class CurveFormula(Formula):
+    def _differences(self, x: Floats, y: Floats, values: dict[str, Any], inset: float) -> Floats:
+        return np.asarray(inside_domain(self.shape, x, values, self._length(inset)) - y)[None]
+
+    def require_defined(self, values: Mapping[str, float], points: Points) -> None:
+        require_unbroken(self.shape, values, *self.ends)
 
     def is_broken(self, candidates: Floats) -> Any:
         """Return which curves have a pole or an undefined end among the data."""
-        if not self._may_break:
+        if not (self.shape.domain or may_break(self.shape)):
             return False
-        values, grid = self.values(candidates), self._grid
-        guards = nonzero_guards(self.shape.expr) if self.expressions else ()
+        values, inset = self.values(candidates), self._length(STEP**2)
         with np.errstate(all="ignore"):
             low, high = self.shape.interval.edges(values)
-            inside = grid.clip(low + self._length(1e-9), high - self._length(1e-9))
-            inside = np.broadcast_to(inside, (len(candidates), len(grid)))
-            broken: Any = np.isnan(self.shape.formula_at(inside[:, ::8], values)).any(axis=1)
-            for guard in guards:
+            inside = np.linspace(*self.ends, _GRID).clip(low + inset, high - inset)
+            inside = np.broadcast_to(inside, (len(candidates), _GRID))
+            broken: Any = np.isnan(self.shape.formula_at(inside, values)).any(axis=1)
+            for guard in nonzero_guards(self.shape.expr) if self.shape.edges else ():
                 signs = np.sign(evaluator(guard)({**values, "x": inside}))
                 broken |= (signs[:, 1:] * signs[:, :-1] <= 0).any(axis=1)
         return broken | np.ravel(low >= high)
 
     def _length(self, scales: float) -> float:
-        return max(scales * self.scale[0], 4 * float(np.spacing(max(map(abs, self.ends)))))
+        return max(scales * self.scale[0], 2 * float(np.spacing(2 * max(map(abs, self.ends)))))
 
-    def _linear_params(self) -> Bools:
-        """Return which free parameters are unbounded and, all together, enter linearly."""
-        chosen: list[sp.Symbol] = []
-        for name, param in self.shape.free.items():
-            symbol = sp.Symbol(name, real=True)
-            is_in_domain = self.shape.interval.condition.has(symbol)
-            is_plain = np.isinf(param.bounds).all() and not is_in_domain
-            if (
-                is_plain
-                and max((_degree(e, {*chosen, symbol}) for e in self.expressions), default=0) == 1
-            ):
-                chosen.append(symbol)
-        return np.isin(list(self.shape.free), [symbol.name for symbol in chosen])
+
+class ConditionFormula(Formula):
+    def _differences(self, x: Floats, y: Floats, values: dict[str, Any], inset: float) -> Floats:
+        places = range(len(self.shape.edges))
+        return np.array([self.shape.difference(place, x, y, values) for place in places])
+
+    def require_defined(self, values: Mapping[str, float], points: Points) -> None:
+        if (is_undefined := np.isnan(self.shape.margin(*points.columns, values))).any():
+            first, second = (column[is_undefined.argmax()] for column in points.columns)
+            raise CurveError(
+                f"The condition is undefined among the data, as at x = {first:g}, y = {second:g}. "
+                "Say what holds there, as in 'x > 0 and y < ln(x)'."
+            )
+
+
+def formula_for(shape: Boundary, points: Points) -> Formula:
+    return (ConditionFormula if shape.is_condition else CurveFormula)(shape, points)
+
+
+def _pieces(expr: sp.Expr) -> Iterator[sp.Expr]:
+    """Yield the expression with each branch of each max and min taken in turn."""
+    corners = list(sp.ordered(expr.atoms(sp.Max, sp.Min)))
+    if not corners:
+        yield expr
+    for corner in corners:
+        yield from (expr.xreplace({corner: branch}) for branch in sp.ordered(corner.args))
 
 
 def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:

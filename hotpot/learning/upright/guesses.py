@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import nearest_of_other_class, spread_rows
+from hotpot.learning.family import NEAR, nearest_of_other_class, spread_rows
 from hotpot.learning.upright.formula import Formula
 from hotpot_core import x, y
 from hotpot_core.angle import Points
@@ -19,8 +19,8 @@ from hotpot_core.arrays import Floats
 from hotpot_core.numeric import evaluator
 
 _PROBES = 16
-#: A term varies over the data by this many times what is asked for, from least to most.
-_SPREADS = (0.1, 60.0)
+#: A term varies over the data by this many times what is asked for, least, likeliest and most.
+_SPREADS = (0.1, 1.6, 60.0)
 #: Functions that have no scale of their own: a factor passes through them, or becomes a term.
 _SCALE_FREE = (sp.Abs, sp.log, sp.sign, sp.Heaviside)
 
@@ -30,7 +30,7 @@ def guesses(formula: Formula, points: Points, count: int, random: np.random.Gene
     shape, walk = formula.shape, _Walk(formula, points, count, random)
     with np.errstate(all="ignore"):
         # In a < Q < 1, the comparison with fewer parameters is the one that sets Q's scale.
-        for expression in sorted(formula.expressions, key=lambda each: len(each.free_symbols)):
+        for expression in sorted(formula.pieces, key=lambda each: len(each.free_symbols)):
             walk.move_anchors()
             walk.settle(expression, None, is_edge=True)
         for limit in sp.And.make_args(shape.interval.condition) if shape.domain else ():
@@ -52,14 +52,14 @@ class _Walk:
         self.size = (count, 1)
         defaults = formula.shape.defaults
         self.values: dict[str, Any] = {n: v for n, v in defaults.items() if n not in self.params}
-        rows = spread_rows(points, (np.arange(_PROBES) + 0.5) / _PROBES)
+        rows = spread_rows(points, (np.arange(_PROBES) + 1 / 2) / _PROBES)
         self.probes = {"x": points.columns[0][rows], "y": points.columns[1][rows]}
         self.partners, self.gaps = nearest_of_other_class(points)
 
     def move_anchors(self) -> None:
         """Pick a place for each candidate: a row or, more often, a gap between the classes."""
         rows, other = spread_rows(self.points, self.random.random((2, *self.size)))
-        is_gap = self.random.random(self.size) < 0.6
+        is_gap = self.random.random(self.size) < 1 / 2
         rows = np.where(is_gap & (self.gaps[other] < self.gaps[rows]), other, rows)
         ends = np.where(is_gap, self.partners[rows], rows)
         self.anchors = {
@@ -81,8 +81,6 @@ class _Walk:
             self.settle_product(expr, spread)
         elif expr.is_Pow:
             self.settle_power(expr, spread)
-        elif isinstance(expr, sp.Max | sp.Min):
-            self.settle(expr.args[0] - expr.args[1], spread)
         for part in expr.args:  # a function's argument, and whatever has cancelled above
             is_scaled = expr.is_Function and not isinstance(
                 expr, (*_SCALE_FREE, sp.Piecewise, sp.Max, sp.Min)
@@ -103,7 +101,7 @@ class _Walk:
             self.assign(symbol, 2 * self.random.standard_normal(self.size))
         self.settle(
             base,
-            None if spread is None else spread ** (1 / np.abs(self.at(exponent, {})).clip(0.25)),
+            None if spread is None else spread ** (1 / np.abs(self.at(exponent, {})).clip(NEAR)),
         )
 
     def settle_product(self, expr: sp.Expr, spread: Any, value: Any = None) -> None:
@@ -145,7 +143,7 @@ class _Walk:
             self.settle(term, spread)
         if offsets and varying and self.is_open(offsets[0]):
             # The boundary itself goes through the anchor. A pole or a centre may be well outside.
-            is_exact = is_edge | (self.random.random(self.size) < 0.4)
+            is_exact = is_edge | (self.random.random(self.size) < 1 / 2)
             jitter = np.where(is_exact, 0, np.sinh(2 * self.random.standard_normal(self.size)) / 4)
             rest = self.at(expr - offsets[0], self.anchors)
             self.settle_product(offsets[0], None, jitter * self.spread_of(sp.Add(*varying)) - rest)
@@ -174,13 +172,12 @@ class _Walk:
         values = np.sort(np.atleast_2d(self.at(expr, self.probes)), axis=1)
         if values.shape[1] == 1:
             return np.abs(values)
-        middle = values[:, [-3]] - values[:, [2]]
+        middle = values[:, [-2]] - values[:, [1]]
         return np.where(middle > 0, middle, np.ptp(values, axis=1, keepdims=True))
 
     def signs(self) -> Floats:
         return self.random.choice([-1.0, 1.0], self.size)
 
     def ratios(self) -> Floats:
-        return np.exp(
-            self.random.triangular(np.log(_SPREADS[0]), 0.5, np.log(_SPREADS[1]), self.size)
-        )
+        least, likeliest, most = np.log(_SPREADS)
+        return np.exp(self.random.triangular(least, likeliest, most, self.size))

@@ -21,14 +21,12 @@ def band_classifier(rule: Rule, draws: Sequence[StepDraws], level: float, view: 
     """
     lines = np.linspace(-_EDGE, 1 + _EDGE, _NODES)
     grid, limits = on_axes(view.features((lines + 1j * lines[:, None]).ravel()), rule.axes), []
-    for own, step in zip(rule.regions, draws, strict=True):
+    for step in draws:
         margins = np.array(
-            [each.margin(grid) * (1 if each.is_inside else -1) for each in (own, *step.regions)]
+            [each.margin(grid) * (1 if each.is_inside else -1) for each in step.regions]
         )
         margins = np.nan_to_num(margins, nan=-1e30).clip(-1e30, 1e30).astype(np.float32)
-        low, high = np.quantile(margins[1:], [0.5 - level / 2, 0.5 + level / 2], axis=0)
-        # Like an interval, the band always reaches the fit itself.
-        ends = np.minimum(low, margins[0]), np.maximum(high, margins[0])
+        ends = np.quantile(margins, [0.5 - level / 2, 0.5 + level / 2], axis=0)
         limits.append(np.reshape(ends, (2, _NODES, _NODES)))
 
     def classify(shares: Array) -> Array:

@@ -1,116 +1,145 @@
-"""Parameters with their intervals, to as many digits as the intervals justify."""
+"""Parameters as their equation shows them, with intervals to the digits that those justify."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
 
 from hotpot.learning.findings import StepDraws
+from hotpot.learning.ways import WAYS
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.latex import words
+from hotpot.output.notation.writer import digits
 from hotpot.rules import Region, Rule
 from hotpot_core.arrays import Pair
 
 
-class Figures(NamedTuple):
-    """A value and its interval's ends as text. An end that the data do not give is empty."""
+def shown_value(name: str, region: Region, printed: Region) -> float:
+    """Return a parameter with the equation's digits, so that it never seems to have two values."""
+    return printed.values.get(name, float(f"{region.values[name]:.4g}"))
 
-    value: str
-    low: str
-    high: str
 
-    def span(self) -> str:
-        if self.low and self.high:
-            return f"{self.low} to {self.high}"
-        side = (
-            f"at least {self.low}; " if self.low else f"at most {self.high}; " if self.high else ""
-        )
+class Entry(NamedTuple):
+    name: str
+    value: float
+    interval: Pair
+    has_converged: bool
+
+    @property
+    def holds_value(self) -> bool:
+        return self.interval[0] <= self.value <= self.interval[1]
+
+    def ends(self) -> list[str]:
+        """Round to two digits of the width, or more if that would leave the value outside."""
+        finite = [end for end in (*self.interval, self.value) if math.isfinite(end)]
+        width = max(finite) - min(finite) or abs(self.value) / 10 or 1
+        first = math.floor(math.log10(width)) - 1
+        for last in range(first, first - 17, -1):
+            low, high = (round(end, -last) if math.isfinite(end) else end for end in self.interval)
+            if low <= self.value <= high or not self.holds_value:
+                break
+        return [_written(end + 0.0, last) for end in (low, high)]
+
+    def span(self, form: Callable[[str], str] = str) -> str:
+        low, high = (end and form(end) for end in self.ends())
+        if low and high:
+            return f"{low} to {high}"
+        side = f"at least {low}; " if low else f"at most {high}; " if high else ""
         return f"{side}not bounded by the data"
 
-
-def intervals(region: Region, draws: StepDraws, level: float, learn: str) -> dict[str, Pair]:
-    """Return the central interval of each learned parameter; unlimited if sampling failed."""
-    found = {}
-    for name, param in region.shape.free.items() if learn != "angle" else ():
-        values = [each.values[name] for each in draws.regions]
-        low, high = np.quantile(values, [0.5 - level / 2, 0.5 + level / 2]).tolist()
-        low, high = draws.unbounded.get(name, (low, high)) if draws.has_converged else param.bounds
-        # The fit's own value is plausible too, though a skewed posterior may have it in a tail.
-        found[name] = min(low, region.values[name]), max(high, region.values[name])
-    return found
+    @property
+    def stated(self) -> str:
+        is_sound = self.has_converged and self.holds_value
+        return f"{digits(self.value)} ({self.span() if is_sound else 'no interval: see below'})"
 
 
-def matched(value: float, interval: Pair) -> Figures:
-    """Round to two digits of the interval's width."""
-    ends = [end for end in interval if math.isfinite(end)]
-    width = max([*ends, value]) - min([*ends, value]) or abs(value) / 10 or 1
-    last = math.floor(math.log10(width)) - 1
-
-    def written(number: float) -> str:
-        if not math.isfinite(number):
-            return ""
-        number = round(number, -last) + 0.0
-        if -7 < last < 5 or not number:
-            return f"{number:.{max(-last, 0) * (last > -7)}f}"
-        mantissa, _, exponent = (
-            f"{number:.{max(math.floor(math.log10(abs(number))) - last, 0)}e}".partition("e")
-        )
-        return f"{mantissa}e{int(exponent)}"
-
-    return Figures(*map(written, (value, *interval)))
+def _written(number: float, last: int) -> str:
+    if not math.isfinite(number):
+        return ""
+    if -7 < last < 5 or not number:
+        return f"{number:.{max(-last, 0) * (last > -7)}f}"
+    places = max(math.floor(math.log10(abs(number))) - last, 0)
+    mantissa, _, exponent = f"{number:.{places}e}".partition("e")
+    return f"{mantissa}e{int(exponent)}"
 
 
-def stated(value: float, interval: Pair, has_converged: bool) -> str:
-    figures = matched(value, interval)
-    return f"{figures.value} ({figures.span() if has_converged else 'no interval: see below'})"
+def _maths(number: str) -> str:
+    mantissa, _, exponent = number.partition("e")
+    return rf"${mantissa} \times 10^{{{exponent}}}$" if exponent else f"${mantissa}$"
 
 
-def warnings_about(rule: Rule, draws: Sequence[StepDraws]) -> list[str]:
-    found = []
-    for label, step in zip(rule.labels, draws, strict=False):
-        whose = f" for {printable(label)}" * (len(draws) > 1)
-        if not step.has_converged:
-            found.append(
-                f"The sampler has not converged{whose}, so there are no intervals, and the band "
-                "may be too narrow. The data may allow quite different boundaries: fix or bound a "
-                "parameter, or try a simpler shape."
+class Table(NamedTuple):
+    """Each step's label and learned parameters, and a sentence on whatever is amiss with them."""
+
+    steps: list[tuple[Any, list[Entry]]]
+    warnings: list[str]
+    level: float
+
+    def latex(self) -> str:
+        has_steps = len(self.steps) > 1
+        rows = [["Class"] * has_steps + ["Parameter", "Value", rf"{100 * self.level:g}\% interval"]]
+        for label, entries in self.steps:
+            for entry in entries:
+                is_plain = entry.name.isascii() and entry.name.isalnum()
+                symbol = sp.latex(sp.Symbol(entry.name)) if is_plain else words(entry.name)
+                span = entry.span(_maths) if entry.holds_value else "fit and draws disagree"
+                cells = [f"${symbol}$", _maths(digits(entry.value))]
+                cells.append(span if entry.has_converged else "not converged")
+                rows.append([f"${words(label)}$"] * has_steps + cells)
+        head, *lines = (" & ".join(row) + r" \\" for row in rows)
+        begin = rf"\begin{{tabular}}{{{'l' * has_steps}lrl}}"
+        return "\n".join([begin, r"\hline", head, r"\hline", *lines, r"\hline", r"\end{tabular}"])
+
+
+def parameter_table(
+    rule: Rule, printed: Rule, draws: Sequence[StepDraws], level: float, learn: str
+) -> Table:
+    table = Table([], [], level)
+    for label, region, shown, step in zip(
+        rule.labels, rule.regions, printed.regions, draws, strict=False
+    ):
+        entries = [
+            Entry(
+                name,
+                shown_value(name, region, shown),
+                _interval(name, step, level),
+                step.has_converged,
             )
-        if step.unbounded:
-            found.append(f"The data do not bound {', '.join(step.unbounded)}{whose}.")
-    return found
-
-
-def latex_table(
-    rule: Rule, draws: Sequence[StepDraws], found: Sequence[Mapping[str, Pair]], level: float
-) -> str:
-    """Return a tabular with a row for each parameter."""
-
-    def maths(number: str) -> str:
-        mantissa, _, exponent = number.partition("e")
-        return number and (
-            rf"${mantissa} \times 10^{{{exponent}}}$" if exponent else f"${mantissa}$"
-        )
-
-    has_steps, rows = len(rule.regions) > 1, []
-    for label, region, step, own in zip(rule.labels, rule.regions, draws, found, strict=False):
-        for name, interval in own.items():
-            figures = Figures(*map(maths, matched(region.values[name], interval)))
-            symbol = sp.latex(sp.Symbol(name)) if name.isascii() and name.isalnum() else words(name)
-            span = figures.span() if step.has_converged else "not converged"
-            rows.append([f"${words(label)}$"] * has_steps + [f"${symbol}$", figures.value, span])
-    head = ["Class"] * has_steps + ["Parameter", "Value", rf"{100 * level:g}\% interval"]
-    lines = [" & ".join(row) + r" \\" for row in (head, *rows)]
-    columns = "l" * has_steps + "lrl"
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\hline",
-            lines[0],
-            r"\hline",
-            *lines[1:],
-            r"\hline",
-            r"\end{tabular}",
+            for name in (region.shape.free if WAYS[learn].learns_params else ())
         ]
+        table.steps.append((label, entries))
+        whose = f" for {printable(label)}" * (len(draws) > 1)
+        table.warnings.extend(_warnings(step, entries, level, whose))
+    return table
+
+
+def _interval(name: str, draws: StepDraws, level: float) -> Pair:
+    """Return the draws' central interval, open where the data do not close it."""
+    values, bounds = (
+        [each.values[name] for each in draws.regions],
+        draws.regions[0].shape.params[name].bounds,
     )
+    is_open = draws.unbounded.get(name, False) if draws.has_converged else True
+    low, high = np.where(
+        is_open, bounds, np.quantile(values, [0.5 - level / 2, 0.5 + level / 2])
+    ).tolist()
+    return low, high
+
+
+def _warnings(draws: StepDraws, entries: list[Entry], level: float, whose: str) -> list[str]:
+    if not draws.has_converged:
+        return [
+            f"The sampler has not converged{whose}, so there are no intervals, and the band may be "
+            "too narrow. The data may allow quite different boundaries: fix or bound a parameter, "
+            "or try a simpler shape."
+        ]
+    found = [f"The data do not bound {', '.join(draws.unbounded)}{whose}."] * bool(draws.unbounded)
+    apart = [f"{entry.name} from {entry.span()}" for entry in entries if not entry.holds_value]
+    if apart or draws.agreement < 0.5 - level / 2:
+        how = f"have {' and '.join(apart)}" if apart else "form a band that the boundary leaves"
+        found.append(
+            f"The fit and the draws disagree{whose}: the central {100 * level:g}% of the draws {how}."
+        )
+    return found

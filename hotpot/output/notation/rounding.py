@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot.learning.turned.base import scattered
+from hotpot.learning.family import scattered
 from hotpot.output.notation.tidying import tidy_forms
 from hotpot.rules import Columns, Frame, Region, Rule, on_axes
 from hotpot_core.arrays import Bools, Floats, Pair, chunks
@@ -50,10 +50,11 @@ class _Rounding:
         self.spans = np.ptp(box, axis=1).tolist()
         self.places = (places[0], places[1])
         self.in_box = region.holds(region.margin(self.places))
-        sizes = np.concatenate(
-            [np.abs(region.margin((rows[0][p], rows[1][p]))) for p in chunks(len(rows[0]))]
-        )
-        nearest = np.argpartition(sizes, min(_SUSPECTS, len(sizes) - 1))[:_SUSPECTS]
+        sizes = np.empty(len(rows[0]))
+        for part in chunks(len(sizes)):
+            sizes[part] = np.abs(region.margin((rows[0][part], rows[1][part])))
+        is_few = len(sizes) <= _SUSPECTS
+        nearest = slice(None) if is_few else np.argpartition(sizes, _SUSPECTS)[:_SUSPECTS]
         self.suspect(np.array([column[nearest] for column in rows]))
 
     def suspect(self, rows: Floats) -> None:
@@ -80,14 +81,12 @@ class _Rounding:
             return False
         if np.count_nonzero(trial.holds(trial.margin(self.places)) != self.in_box) > self.allowed:
             return False
-        if trial.shape.is_condition:
-            return True
         u = trial.frame.of((np.repeat(self.box[0], 2), np.tile(self.box[1], 2)))[0]
         return not trial.height or not find_gap(trial.shape, trial.values, u.min(), u.max())
 
     def missed(self, trial: Region) -> Floats:
         """Return some of the rows whose side the trial changes."""
-        found = []
+        found = [np.empty((2, 0))]
         for part in chunks(len(self.rows[0])):
             rows = (self.rows[0][part], self.rows[1][part])
             before, after = self.region.margin(rows), trial.margin(rows)

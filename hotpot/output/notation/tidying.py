@@ -35,15 +35,15 @@ def _coefficients(region: Region) -> Floats | None:
     shape = region.shape
     if not region.height:
         return np.array([0.0, -1, 0])
-    if shape.domain or (shape.is_condition and not shape.expr.is_Relational):
+    if shape.domain or len(shape.edges) > 1:
         return None
-    edge = shape.expr.gts - shape.expr.lts if shape.is_condition else shape.expr
+    [edge] = shape.edges
     if not edge.is_polynomial(x, y) or sp.total_degree(edge, x, y) > 1:
         return None
     p, q, r = (
         _value(each, region) for each in (edge.diff(x), edge.diff(y), edge.xreplace({x: 0, y: 0}))
     )
-    return np.array([p, q, r] if shape.is_condition else [region.height * p, -1, region.height * r])
+    return np.array([region.height * p, q, region.height * r])
 
 
 def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
@@ -83,7 +83,7 @@ def _absorbed(region: Region) -> Region:
     """Move a curve's height, and any factor that all its x's or y's share, into u and v."""
     shape, (origin, u, v), height = region.shape, region.frame, region.height
     expr, stretches = shape.expr, []
-    for variable in (x, y) if shape.is_condition else (x,):
+    for variable in shape.variables:
         factors = set(_factors_of(variable, expr, region))
         factor = factors.pop() if len(factors) == 1 and not shape.domain else sp.S.One
         expr = expr.xreplace({variable: variable / factor})

@@ -13,7 +13,7 @@ import numpy as np
 import sympy as sp
 
 from hotpot.rules import Names, Region
-from hotpot_core import CurveError, x, y
+from hotpot_core import CurveError, y
 from hotpot_core.numeric import evaluator, fraction, is_decimal, is_reciprocal, terms
 
 _LONGEST = 1_000_000
@@ -78,7 +78,7 @@ class Writer:
     def holds(self, u: Code, v: Code, is_negated: bool = False) -> Code:
         """Return the region's condition, or its opposite. Where undefined, neither holds."""
         shape, is_outside = self.region.shape, self.region.is_inside == is_negated
-        self.variables = {x: u, y: v} if shape.is_condition else {x: u}
+        self.variables = dict(zip(shape.variables, (u, v), strict=False))
         if shape.is_condition:
             return self.either_way(shape.expr, is_outside)
         if self.region.height == 0:

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.labels import class_array
-from hotpot.learning.calibration import Calibration
-from hotpot.learning.findings import Findings, StepDraws, StepFit
-from hotpot.learning.options import LEARN
-from hotpot.learning.targets import read_target
-from hotpot.measuring.estimates import checked_level
-from hotpot.output.report import LEVEL
-from hotpot.output.saved.record import DRAWN, VERSION, Record
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.odds import Calibration, Odds
+from hotpot.learning.ways import WAYS
+from hotpot.measuring.estimates import Share
+from hotpot.measuring.targets import read_target
+from hotpot.output.saved.migrations import migrated
+from hotpot.output.saved.record import DRAWN, SIDES, VERSION, About, Record
 from hotpot.output.saved.writing import saved_label
 from hotpot.rules import Frame, Region, Rule
 from hotpot.rules.axes import read_axes
 from hotpot_core import Boundary, Param
 from hotpot_core.arrays import Pair
-from hotpot_core.condition import comparisons
 from hotpot_core.errors import require_choice
 from hotpot_core.placing import Placement
 
@@ -27,12 +26,10 @@ Document = dict[str, Any]
 
 
 def from_document(document: Document) -> Record:
-    if document["version"] == 1:
-        document = _from_version_1(document)
+    document = migrated(document)
     _require(document["version"] == VERSION, "version is unknown")
-    features = document["features"]
-    units = document["units"]
-    labels = list(map(saved_label, document["classes"]))
+    features, units = document["plane"]["features"], document["plane"]["units"]
+    labels, positive = list(map(saved_label, document["classes"])), document["positive"]
     _require(
         isinstance(features, list) and [*map(type, features)] == [str, str],
         "features must be two names",
@@ -41,62 +38,43 @@ def from_document(document: Document) -> Record:
     _require(
         2 <= len(labels) == len(set(labels)), "classes must be two labels or more, all different"
     )
-    steps = [document, *document["later_steps"]]
-    codes = (*(step["label"] for step in steps), document["otherwise"])
-    positive = document["positive"]
-    _require(
-        all(type(c) is int and 0 <= c < len(labels) for c in (*codes, positive or 0)),
-        "a class is unknown",
-    )
-    regions = [
-        _region(_shape(step["curve"]), step["rule"], step["below"] == step["label"])
-        for step in steps
-    ]
-    rule = Rule(
+    blank = Rule(
         features=(features[0], features[1]),
         classes=class_array(labels),
-        regions=tuple(regions),
-        codes=codes,
-        axes=read_axes(document["axes"]),
+        regions=(),
+        codes=(),
+        axes=read_axes(document["plane"]["axes"]),
         units=(units[0], units[1]),
         positive=positive,
         merged=tuple(map(saved_label, document["merged"])),
     )
-    each = list(zip(regions, steps, strict=True))
+    rule = _with_steps(blank, document)
+    each = list(zip(rule.regions, document["steps"], strict=True))
     printed = replace(
         rule, regions=tuple(_printed(region, step["printed"]) for region, step in each)
     )
-    draws = (
-        tuple(_draws(region, step["draws"]) for region, step in each) if document["draws"] else ()
-    )
+    draws = tuple(_draws(region, step["draws"]) for region, step in each if step["draws"])
+    _require(len(draws) in (0, len(each)), "every step must have draws, or none")
     _require(len({len(step.regions) for step in draws}) < 2, "every step must have as many draws")
-    findings = None if document["training"] is None else _findings(document, steps, len(labels))
-    return Record(
-        str(document["name"]), rule, printed, findings, draws, checked_level(document["level"])
+    findings = None if document["fit"] is None else _findings(document, rule)
+    _require(findings or not draws, "only a fit has draws")
+    return Record(str(document["name"]), rule, printed, findings, draws, _about(document["about"]))
+
+
+def _about(saved: Document) -> About:
+    return About(saved["frame"] and _extent(saved["frame"]))
+
+
+def _with_steps(rule: Rule, saved: Document) -> Rule:
+    steps = saved["steps"]
+    codes = (*(step["label"] for step in steps), saved["otherwise"])
+    _require(
+        all(type(c) is int and 0 <= c < len(rule.classes) for c in (*codes, rule.positive or 0)),
+        "a class is unknown",
     )
-
-
-def _from_version_1(old: Document) -> Document:
-    """Version 1 was one step of two classes, printed with its own formula."""
-    _require(old["below"] in (0, 1), "below must be 0 or 1")
-    _require(len(old["classes"]) == 2, "classes must be two labels")
-    curve, below = old["curve"], int(old["below"])
-    return old | {
-        "version": 2,
-        "name": curve["name"],
-        "units": [None, None],
-        "positive": None,
-        "merged": [],
-        "label": below,
-        "rule": old["rule"] | {"scales": []},
-        "printed": old["printed"]
-        | {"formula": curve["formula"], "domain": curve["domain"], "scales": []},
-        "draws": None,
-        "later_steps": [],
-        "otherwise": 1 - below,
-        "target": None,
-        "level": LEVEL,
-    }
+    _require(steps and all(type(step["inside"]) is bool for step in steps), "a step has no side")
+    regions = (_region(_shape(step["shape"]), step["rule"], step["inside"]) for step in steps)
+    return replace(rule, regions=tuple(regions), codes=codes)
 
 
 def _shape(saved: Document) -> Boundary:
@@ -114,7 +92,7 @@ def _region(shape: Boundary, constants: Document, is_inside: bool) -> Region:
     frame = Frame(*(_pair(constants[name]) for name in Frame._fields))
     _require(any(frame.u) and any(frame.v), "u and v must not be zero")
     scales = tuple(map(_number, constants["scales"]))
-    count = len(comparisons(shape.expr)) if shape.is_condition else 0
+    count = len(shape.edges)
     _require(
         len(scales) in (0, count) and min(scales, default=1) > 0, "scales must suit the comparisons"
     )
@@ -144,42 +122,48 @@ def _draws(region: Region, saved: Document) -> StepDraws:
             replace(region, values=values, frame=frame, height=height, is_inside=bool(inside))
         )
     unbounded = {
-        name: (
-            -math.inf if low is None else _number(low),
-            math.inf if high is None else _number(high),
-        )
-        for name, (low, high) in saved["unbounded"].items()
+        name: (SIDES[0] in sides, SIDES[1] in sides) for name, sides in saved["unbounded"].items()
     }
-    return StepDraws(tuple(regions), unbounded, bool(saved["converged"]))
-
-
-def _findings(document: Document, steps: list[Document], classes: int) -> Findings:
-    require_choice("learn", document["learn"], LEARN)
-    training, target = document["training"], document["target"]
-    cells = [list(map(_number, row)) for row in training["confusion"]]
-    counts = np.reshape(cells, (classes, classes))
-    _require(
-        counts.min() >= 0 and np.count_nonzero(counts.sum(axis=1)) > 1,
-        "confusion must count two classes",
-    )
-    first, second = map(_pair, training["extent"])
-    fits, confusion = tuple(map(_step_fit, steps)), np.array(training["confusion"])
-    return Findings(
-        document["learn"],
-        fits,
-        int(training["rows"]),
-        confusion,
-        (first, second),
-        target and read_target(target),
+    return StepDraws(
+        tuple(regions), unbounded, bool(saved["converged"]), _number(saved["agreement"])
     )
 
 
-def _step_fit(step: Document) -> StepFit:
-    at, fitted = step["placement"], step["calibration"]
+def _findings(document: Document, rule: Rule) -> Findings:
+    fit, classes = document["fit"], len(rule.classes)
+    require_choice("learn", fit["learn"], WAYS)
+    counts = np.reshape([list(map(_number, row)) for row in fit["confusion"]], (classes, classes))
+    _require(counts.min() >= 0 and counts.any(), "confusion must count some rows")
+    scores = odds = _odds(rule, document)
+    if plain := fit["probabilities"]:
+        odds = _odds(_with_steps(rule, plain), plain)
+    target, reached = fit["target"], fit["reached"]
+    if target:
+        target = read_target(f"{target['measure']} >= {target['least']:.17f}", target["confidence"])
+    if reached:
+        reached = Share(*_pair(reached[:2]), _number(reached[2]) if reached[2] else math.inf)
+    placements = tuple(_placement(step["placement"]) for step in document["steps"])
+    training = int(fit["rows"]), np.array(fit["confusion"]), _extent(fit["extent"])
+    return Findings(fit["learn"], placements, scores, odds, *training, target, reached)
+
+
+def _odds(rule: Rule, saved: Document) -> Odds:
+    found = tuple(
+        Calibration(_pair(each["sharpness"]), _pair(each["tails"]), bool(each["is_proportional"]))
+        for each in (step["calibration"] for step in saved["steps"])
+    )
+    _require(min(min(*c.sharpness, *c.tails) for c in found) > 0, "calibration must be positive")
+    return Odds(rule, found)
+
+
+def _placement(at: Document) -> Placement:
     sizes = (_number(at[name]) for name in ("angle", "shift", "offset", "width", "height"))
-    calibration = Calibration(_number(fitted["softness"]), _pair(fitted["slopes"]))
-    _require(min(calibration.softness, *calibration.slopes) > 0, "calibration must be positive")
-    return StepFit(Placement(_pair(at["centre"]), _pair(at["scale"]), *sizes), calibration)
+    return Placement(_pair(at["centre"]), _pair(at["scale"]), *sizes)
+
+
+def _extent(ends: Any) -> tuple[Pair, Pair]:
+    first, second = map(_pair, ends)
+    return first, second
 
 
 def _require(condition: object, problem: str) -> None:

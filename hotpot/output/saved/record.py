@@ -4,11 +4,20 @@ from typing import NamedTuple
 
 from hotpot.learning.findings import Findings, StepDraws
 from hotpot.rules import Rule
+from hotpot_core.arrays import Pair
 
 FORMAT = "hotpot-model"
-VERSION = 2
+VERSION = 3
 #: The constants of a drawn region, which its free parameters follow.
 DRAWN = ("origin1", "origin2", "u1", "u2", "v1", "v2", "height", "inside")
+SIDES = ("low", "high")
+
+
+class About(NamedTuple):
+    """What a rule that was not fitted knows of itself."""
+
+    #: The least and greatest value of each feature that its figure shows.
+    frame: tuple[Pair, Pair] | None = None
 
 
 class Record(NamedTuple):
@@ -18,6 +27,6 @@ class Record(NamedTuple):
     printed: Rule
     #: None for a defined rule.
     findings: Findings | None
-    #: Empty unless the uncertainty has been worked out, and the level last asked of it.
+    #: Empty unless the uncertainty has been worked out.
     draws: tuple[StepDraws, ...]
-    level: float
+    about: About

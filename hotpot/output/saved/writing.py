@@ -1,44 +1,55 @@
 """From a record to plain values."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from hotpot.data.labels import plain_label
-from hotpot.learning.findings import StepDraws
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.odds import Odds
 from hotpot.output.notation.text import text_equation
-from hotpot.output.saved.record import DRAWN, FORMAT, VERSION, Record
-from hotpot.rules import Region
+from hotpot.output.saved.record import DRAWN, FORMAT, SIDES, VERSION, Record
+from hotpot.rules import Region, Rule
 from hotpot_core import Boundary, InputError
-from hotpot_core.arrays import Pair
 
 
 def to_document(record: Record) -> dict[str, Any]:
     rule, findings = record.rule, record.findings
-    first, *later = (_step(record, step) for step in range(len(rule.regions)))
+    steps = _steps(rule, findings and findings.scores)
+    for place, (step, printed) in enumerate(zip(steps, record.printed.regions, strict=True)):
+        shown = {"formula": printed.shape.formula, "domain": printed.shape.domain}
+        step["printed"] = shown | _constants(printed)
+        step["placement"] = findings and asdict(findings.placements[place])
+        step["draws"] = _draws(record.draws[place]) if record.draws else None
     return {
         "format": FORMAT,
         "version": VERSION,
         "name": record.name,
         "equation": text_equation(record.printed).splitlines(),
-        "features": rule.features,
-        "units": rule.units,
-        "axes": rule.axes,
+        "plane": {"features": rule.features, "units": rule.units, "axes": rule.axes},
         "classes": [saved_label(label) for label in rule.classes],
         "positive": rule.positive,
         "merged": [saved_label(label) for label in rule.merged],
-        **first,
-        "later_steps": later,
+        "steps": steps,
         "otherwise": rule.codes[-1],
-        "learn": findings and findings.learn,
-        "target": findings and findings.target and str(findings.target),
-        "level": record.level,
-        "training": findings
-        and {
-            "rows": findings.rows,
-            "confusion": findings.confusion.tolist(),
-            "extent": findings.extent,
-        },
+        "about": record.about._asdict(),
+        "fit": findings and _findings(findings),
+    }
+
+
+def _findings(findings: Findings) -> dict[str, Any]:
+    odds, target, reached = findings.odds, findings.target, findings.reached
+    return {
+        "learn": findings.learn,
+        "rows": findings.rows,
+        "confusion": findings.confusion.tolist(),
+        "extent": findings.extent,
+        "target": target and target._asdict(),
+        "reached": reached and open_ended(reached),
+        "probabilities": None
+        if odds is findings.scores
+        else {"steps": _steps(odds.rule, odds), "otherwise": odds.rule.codes[-1]},
     }
 
 
@@ -48,24 +59,17 @@ def saved_label(label: Any) -> Any:
     return label
 
 
-def _step(record: Record, step: int) -> dict[str, Any]:
-    rule, printed = record.rule, record.printed.regions[step]
-    region, fit = rule.regions[step], record.findings and record.findings.steps[step]
-    other = rule.codes[-1] if step == len(rule.regions) - 1 else None
-    return {
-        "label": rule.codes[step],
-        "below": rule.codes[step] if region.is_inside else other,
-        "curve": _shape(region.shape),
-        "rule": _constants(region),
-        "printed": {
-            "formula": printed.shape.formula,
-            "domain": printed.shape.domain,
-            **_constants(printed),
-        },
-        "calibration": fit and asdict(fit.calibration),
-        "placement": fit and asdict(fit.placement),
-        "draws": _draws(record.draws[step]) if record.draws else None,
-    }
+def _steps(rule: Rule, odds: Odds | None) -> list[dict[str, Any]]:
+    return [
+        {
+            "label": code,
+            "inside": region.is_inside,
+            "shape": _shape(region.shape),
+            "rule": _constants(region),
+            "calibration": odds and asdict(odds.calibrations[place]),
+        }
+        for place, (code, region) in enumerate(zip(rule.codes, rule.regions, strict=False))
+    ]
 
 
 def _shape(shape: Boundary) -> dict[str, Any]:
@@ -102,12 +106,16 @@ def _draws(draws: StepDraws) -> dict[str, Any]:
     ]
     return {
         "converged": draws.has_converged,
-        "unbounded": {name: open_ended(limits) for name, limits in draws.unbounded.items()},
+        "agreement": draws.agreement,
+        "unbounded": {
+            name: [side for side, end in zip(SIDES, ends, strict=True) if end]
+            for name, ends in draws.unbounded.items()
+        },
         "columns": [*DRAWN, *free],
         "rows": rows,
     }
 
 
-def open_ended(bounds: Pair) -> list[float | None]:
+def open_ended(bounds: Sequence[float]) -> list[float | None]:
     """Return an interval for JSON, which has no infinity."""
     return [end if math.isfinite(end) else None for end in bounds]

@@ -1,0 +1,138 @@
+"""Probabilities: the likelihood's own link, fitted to the margins of a finished rule."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hotpot.data.columns import classified
+from hotpot.learning.family import Family, Located, log_ratio
+from hotpot.learning.likelihood import FARTHEST, Posterior, link
+from hotpot.learning.optimizer import descend, with_links
+from hotpot.learning.prior import Prior
+from hotpot.learning.search import STEPS
+from hotpot.rules import Columns, Region, Rule, on_axes
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Array, Bools, Floats, Pair, chunks
+from hotpot_core.numeric import EXP_LIMIT
+
+_EPSILON = float(np.finfo(float).eps)
+#: Margins are tallied by the leading 14 bits of their single floats: 32 steps to an octave.
+_DROPPED_BITS, _SLOTS = 18, 1 << 15
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A link in the units of a region's margin, with a value for inside and one for outside.
+
+    It has no intercept, so even odds fall on the boundary itself.
+    """
+
+    sharpness: Pair
+    tails: Pair
+    #: Whether the margin is first made the log of a ratio: see `log_ratio`.
+    is_proportional: bool = False
+
+    def log_odds(self, region: Region, margin: Floats, columns: Columns) -> Floats:
+        """Return finite values, positive exactly where the margin is not negative."""
+        is_inside = margin >= 0
+        size = np.abs(log_ratio(region.shape, margin, columns) if self.is_proportional else margin)
+        with np.errstate(over="ignore"):
+            odds = link(
+                size, np.where(is_inside, *self.sharpness), np.where(is_inside, *self.tails)
+            )
+        return np.where(is_inside, 1, -1) * np.maximum(odds[0], _EPSILON)
+
+    def margin_at(self, log_odds: float) -> float:
+        """Undo the link."""
+        side = int(log_odds < 0)
+        with np.errstate(over="ignore"):
+            size = np.sinh(log_odds / self.tails[side])
+        return float(size * self.tails[side] / self.sharpness[side])
+
+
+@dataclass(frozen=True, eq=False)
+class Odds:
+    """A rule, with a calibration for each of its regions."""
+
+    rule: Rule
+    calibrations: tuple[Calibration, ...]
+
+    def log_odds(self, columns: Columns) -> Floats:
+        """Return a column for each class, which is positive for the rule's own class alone.
+
+        A class's field is its region less the earlier ones, so its odds are the least of the odds
+        of being in that region and out of each of those.
+        """
+        rule = self.rule
+        # A class has no region if none of its rows had any weight.
+        odds = np.full((len(rule.classes), len(columns[0])), -float(EXP_LIMIT))
+        for rows in chunks(len(columns[0])):
+            part = columns[0][rows], columns[1][rows]
+            margins, at = rule.margins(part), on_axes(part, rule.axes)
+            if any(np.isnan(margin).any() for margin in margins) and rule.decide(margins).min() < 0:
+                classified(rule, columns)  # which raises, and names the row
+            past: Any = np.inf
+            each = zip(rule.regions, rule.codes, self.calibrations, margins, strict=False)
+            for region, code, calibration, margin in each:
+                own = calibration.log_odds(region, margin, at) * (1 if region.is_inside else -1)
+                # A later step may be undefined where an earlier one has already decided.
+                odds[code, rows], past = np.fmin(own, past), np.fmin(-own, past)
+            odds[rule.codes[-1], rows] = past
+        return odds.T
+
+    def probabilities(self, columns: Columns) -> Floats:
+        return chances(self.log_odds(columns))
+
+
+def chances(log_odds: Floats) -> Floats:
+    # Neither a tie nor a certainty may come of rounding.
+    sizes = np.abs(log_odds).clip(10 * _EPSILON, -np.log(_EPSILON))
+    found = 1 / (1 + np.exp(-np.copysign(sizes, log_odds)))
+    return np.ascontiguousarray(found / found.sum(axis=1, keepdims=True))
+
+
+class Tally:
+    """A histogram of a region's margins times ``unit``, by whether each row is of its class."""
+
+    def __init__(self, region: Region, unit: float, is_proportional: bool) -> None:
+        self.region, self.unit, self.is_proportional = region, unit, is_proportional
+        self.totals = np.zeros(_SLOTS)
+
+    def add(self, margin: Floats, at: Columns, is_own: Bools, weights: Array | None) -> None:
+        if self.is_proportional:
+            margin = log_ratio(self.region.shape, margin, at)
+        with np.errstate(over="ignore"):
+            slots = (margin * self.unit).astype(np.float32).view(np.uint32) >> _DROPPED_BITS
+        slots += slots + (is_own == self.region.is_inside)
+        self.totals += np.bincount(slots, weights, _SLOTS)
+
+    def calibrate(self, rows: float, freedom: int) -> Calibration:
+        """The boundary was bent to these rows by choosing ``freedom`` numbers."""
+        used = np.flatnonzero(self.totals)
+        middles = (used // 2 << _DROPPED_BITS) + (1 << _DROPPED_BITS - 1)
+        margins = middles.astype(np.uint32).view(np.float32)
+        with np.errstate(invalid="ignore"):  # the slot of an infinite margin has no middle
+            margins = np.where(np.isnan(margins), np.copysign(FARTHEST, margins), margins)
+        column = margins.astype(float)
+        points = Points((column, column), used % 2 == 1, self.totals[used])
+        posterior = Posterior(_Given(), points, rows)
+        [best] = descend(posterior, with_links(posterior, np.empty((1, 0))), STEPS, freedom)
+        sharpness, tail, skew = np.exp(best.state).tolist()
+        both = (sharpness * self.unit,) * 2
+        return Calibration(both, (tail * skew, tail / skew), self.is_proportional)
+
+
+class _Given(Family):
+    """One boundary, whose margins are the points' first column."""
+
+    prior = Prior(())
+
+    def margin(self, thetas: Floats, at: Columns) -> Floats:
+        return np.tile(at[0], (len(thetas), 1))
+
+    def linearised(self, thetas: Floats, at: Columns) -> tuple[Floats, Floats]:
+        return self.margin(thetas, at), np.empty((*thetas.shape, len(at[0])))
+
+    def located(self, theta: Floats) -> Located:
+        raise NotImplementedError

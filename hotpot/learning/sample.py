@@ -1,0 +1,130 @@
+"""The rows that one step of a rule is fitted to."""
+
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from hotpot.data.weights import Weights
+from hotpot.learning.likelihood import SHARPNESS, Posterior
+from hotpot.learning.optimizer import Estimate
+from hotpot.learning.summary import gridded, merged, standardised
+from hotpot.measuring.estimates import Share, mean_of
+from hotpot.measuring.targets import Target, counted_for
+from hotpot.rules import Region
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Bools, Floats, Pair, chunks
+
+Extent = tuple[Pair, Pair]
+
+#: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
+_COARSE, _FINE = (15, 260), (40, 1500)
+
+
+class Sample:
+    """Two classes of points on their axes, within ``extent``, with what they are worth."""
+
+    def __init__(self, points: Points, weights: Weights, extent: Extent) -> None:
+        self.points, self.weights = replace(points, weights=weights.values), weights
+        self.extent = extent
+        #: How many independent rows they are worth. Only a fit can tell what groups cost.
+        self.rows = weights.ungrouped.effective_rows(len(points))
+
+    @cached_property
+    def scaled(self) -> Points:
+        return standardised(merged(self.points))
+
+    @cached_property
+    def fine(self) -> Points:
+        return gridded(self.scaled, *_FINE)
+
+    @cached_property
+    def coarse(self) -> Points:
+        return gridded(self.fine, *_COARSE)
+
+    def with_one_scale(self) -> "Sample":
+        twin = Sample(self.points, self.weights, self.extent)
+        twin.scaled = replace(self.scaled, scale=(max(self.scaled.scale),) * 2)
+        return twin
+
+    def favouring(self, factor: float) -> "Sample":
+        """Return the same sample, with the positive class's importance multiplied."""
+
+        def factors(points: Points) -> Floats:
+            return np.where(points.is_positive, factor, 1)
+
+        twin = Sample(self.points, self.weights.times(factors(self.points)), self.extent)
+        twin.rows *= self.rows / self.weights.ungrouped.effective_rows(len(self.points))
+        for level in ("scaled", "fine", "coarse"):
+            own = getattr(self, level)
+            setattr(twin, level, replace(own, weights=np.abs(own.votes) * factors(own)))
+        return twin
+
+    def in_frame_of(self, estimate: Estimate) -> Points:
+        """Return the points, unmerged, in the scaled coordinates that an estimate uses."""
+        own = estimate.posterior.points
+        return replace(self.points, centre=own.centre, scale=own.scale)
+
+    def scores(self, estimate: Estimate) -> Floats:
+        """Return the gradient of each row's log-likelihood, by the boundary's free coordinates."""
+        points, found = self.in_frame_of(estimate), []
+        for part in chunks(len(points)):
+            with np.errstate(all="ignore"):
+                _, residuals, _, jacobian = Posterior(estimate.family, points[part], 1).by_row(
+                    estimate.state[None]
+                )
+            found.append(jacobian[0, :SHARPNESS][estimate.family.prior.free] * residuals)
+        return np.nan_to_num(np.hstack(found), posinf=0, neginf=0)
+
+    def calibrated(self, estimate: Estimate) -> "Sample":
+        """Return the sample, worth its weight over Rao and Scott's (1981) mean design effect."""
+        if self.weights.is_simple:
+            return self
+        scores, weights = self.scores(estimate), self.weights.each(len(self.points))
+        free = np.ix_(*[estimate.family.prior.free] * 2)
+        simple, actual, ungrouped = (
+            float((each * estimate.covariance[free]).sum())
+            for each in (
+                (scores * weights) @ scores.T,
+                self.weights.covariance(scores),
+                self.weights.ungrouped.covariance(scores),
+            )
+        )
+        twin = copy(self)
+        twin.rows = self.weights.effective_rows(len(weights))
+        if simple > 0:
+            # Groups are never taken to add anything, nor weights to be worth more than the rows.
+            most = Weights(counts=self.weights.counts).effective_rows(len(weights))
+            twin.rows = min(float(weights.sum()) * simple / max(actual, ungrouped), most)
+        return twin
+
+    def holds(self, region: Region) -> Bools:
+        return region.holds(region.margin(self.points.columns))
+
+    def called(self, region: Region) -> float:
+        """Return the weight that a region holds."""
+        return float(np.abs(self.points.votes) @ self.holds(region))
+
+    def correct(self, region: Region) -> float:
+        return float(self.points.votes @ self.holds(region)) + self.points.class_weights[0]
+
+    def gain(self, old: Region, new: Region, among: Bools | bool = True) -> float:
+        """Return how much more one region gets right than another, in standard errors (McNemar)."""
+        changes = np.sign(self.points.votes) * (1.0 * self.holds(new) - self.holds(old)) * among
+        spread = np.sqrt(self.weights.covariance(changes[None])[0, 0])
+        return float(changes @ self.weights.each(len(changes)) / spread) if spread else 0.0
+
+    def share(self, region: Region, measure: str) -> Share:
+        """Return a rate, such as the sensitivity, of the region of the positive class."""
+        is_positive, is_called = self.points.is_positive, self.holds(region)
+        among = counted_for(measure, is_positive, is_called)
+        return mean_of(is_positive == is_called, self.weights, among)
+
+    def unit(self, region: Region, target: Target) -> float:
+        """Return the weight of one independent row, as far as a target's rate goes."""
+        among = counted_for(target.measure, self.points.is_positive, self.holds(region))
+        weight = float(np.abs(self.points.votes) @ among)
+        if not weight:
+            return sum(self.points.class_weights) / self.rows
+        return weight / self.share(region, target.measure).worth(target.confidence)

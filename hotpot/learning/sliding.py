@@ -1,0 +1,208 @@
+"""Slide a boundary, within its family, until it meets a target."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hotpot.learning.family import NEAR, STEP, Family, Located
+from hotpot.learning.likelihood import SHARPNESS
+from hotpot.learning.optimizer import Estimate
+from hotpot.learning.sample import Sample
+from hotpot.measuring.targets import Target, tally
+from hotpot_core.angle import Points
+from hotpot_core.arrays import Floats, chunks
+
+_MOST_SLIDES = 16
+
+
+class Path(NamedTuple):
+    """What a slide passes through: stretches of distance, with the weight called positive."""
+
+    ends: Floats
+    true: Floats
+    false: Floats
+
+    @property
+    def is_open(self) -> Floats:
+        """Rows that tie leave stretches with no room in them."""
+        return np.asarray(np.diff(self.ends) > STEP**2 * (np.abs(self.ends[1:]) + NEAR))
+
+    def middle(self, stretch: int) -> float:
+        """Return a distance within a stretch: none at all, if the boundary is well inside it."""
+        start, end = self.ends[stretch : stretch + 2]
+        room = NEAR * (end - start)
+        return 0.0 if start + room < 0 < end - room else float(start + end) / 2
+
+
+def path(
+    family: Family, theta: Floats, step: Floats, points: Points, offsets: Floats | int
+) -> Path:
+    """Follow a slide by multiples of ``step``, as if each margin changed at a steady rate."""
+    at = family.coordinates(points)
+    with np.errstate(all="ignore"):
+        here, there = family.margin(theta + np.outer([0, family.step], step), at)
+        rates, here = (there - here) / family.step, here + offsets
+        times = -here / rates
+    is_moving = np.isfinite(times) & np.isfinite(rates)
+    order = np.flatnonzero(is_moving)[np.argsort(times[is_moving])]
+    is_called, times = np.where(is_moving, rates < 0, here >= 0), times[order]
+    true, false = (
+        np.cumsum(np.append(weights @ is_called, np.sign(rates[order]) * weights[order]))
+        for weights in (points.votes.clip(0), (-points.votes).clip(0))
+    )
+    first, last = times[[0, -1]] if len(times) else (0, 0)
+    return Path(np.hstack([min(first, 0) - NEAR, times, max(last, 0) + NEAR]), true, false)
+
+
+def distance_to(target: Target, along: Path, totals: tuple[float, float], unit: float) -> float:
+    """Return the farthest that a slide, which raises the opposite rate, can go on target."""
+    merits = np.where(along.is_open, target.merit(along.true, along.false, totals, unit), -1)
+    tied = np.flatnonzero(merits == merits.max())
+    if merits.max() < 1 or tied[-1] == len(merits) - 1 or merits.max() == 2:
+        return along.middle(tied[0])  # there is nothing to gain by going further
+    right, wrong = tally(target.measure, along.true, along.false, totals)
+    means, last = right / (right + wrong + (unit or STEP * sum(totals))), tied[-1]
+    start, end = along.ends[last : last + 2]
+    # The mean falls by a whole rank at the next row. Interpolate towards the one after.
+    later = np.flatnonzero(means[last + 1 :] != means[last + 1])
+    spare, fall = means[last] - target.least, means[last] - means[last + 1]
+    if unit and not target.confidence and len(later) and NEAR**2 * fall < spare < fall:
+        return float(end + spare / fall * (along.ends[last + 1 + later[0]] - end))
+    return float(end - NEAR * (end - start))
+
+
+def slide(
+    family: Family,
+    theta: Floats,
+    summary: Points,
+    distance: Callable[[Floats, Floats], float],
+    merit: Callable[[Floats], float],
+) -> Floats:
+    """Slide until ``distance`` asks for no more; return the last boundary whose merit is 1 up.
+
+    Margins bend, so each slide is only a step of Newton's method.
+    """
+    best, prior = (min(merit(theta), 1), 0, theta), family.prior
+    for number in range(1, _MOST_SLIDES if len(prior.free) else 0):
+        step = family.sliding_step(theta, summary)
+        move = step * distance(theta, step)
+        size = np.abs(move[prior.free] / prior.widths[prior.free]).max()
+        moved = (theta + move / max(size, 1)).clip(*prior.bounds)
+        if not size or not family.is_allowed(moved[None])[0]:
+            break
+        theta = moved
+        best = max(best, (min(merit(theta), 1), number, theta))
+        if size < STEP:
+            break
+    return best[2]
+
+
+def merit_of(located: Located, points: Points, target: Target, unit: float = 0) -> float:
+    """Recount a rule's merit in the arithmetic of a prediction."""
+    margin = (region := located.region).margin(points.columns)
+    called = points.votes[region.holds(margin)]
+    true, false = called.clip(0).sum(), -called.clip(max=0).sum()
+    merit = target.merit(true, false, points.class_weights, unit)
+    return -1.0 if np.isnan(margin).any() else float(merit)
+
+
+def slide_to_target(
+    estimate: Estimate,
+    fitted: Sample,
+    sample: Sample,
+    target: Target,
+    locate: Callable[[Family, Floats], Located],
+) -> Floats:
+    """Return the boundary that meets a target on the sample's rows, and on new ones.
+
+    The estimate is of ``fitted``, which is the same rows, perhaps with a class favoured.
+    """
+    family, points, summary = (
+        estimate.family,
+        sample.in_frame_of(estimate),
+        estimate.posterior.points,
+    )
+    totals, way = points.class_weights, 1 if target.opposite == "sensitivity" else -1
+
+    def on_these_rows(theta: Floats, step: Floats) -> float:
+        return way * distance_to(target, path(family, theta, way * step, points, 0), totals, 0)
+
+    def merit(theta: Floats) -> float:
+        return merit_of(locate(family, theta), points, target)
+
+    theta = slide(family, estimate.theta, summary, on_these_rows, merit)
+    if merit(theta) < 1:
+        return theta
+    unit = sample.unit(locate(family, theta).region, target)
+    offsets = _unseen_offsets(estimate, fitted, theta)
+
+    def on_new_rows(theta: Floats, step: Floats) -> float:
+        seen, unseen = (path(family, theta, way * step, points, each) for each in (0, offsets))
+        wanted = distance_to(target, unseen, totals, unit)
+        is_met = seen.is_open & (target.merit(seen.true, seen.false, totals, 0) >= 1)
+        allowed = np.flatnonzero(is_met & (seen.ends[:-1] < wanted))
+        if not len(allowed):
+            return 0.0
+        start, end = seen.ends[allowed[-1] : allowed[-1] + 2]
+        room = NEAR * (end - start)  # so that no row lies on the boundary itself
+        return way * float(np.clip(wanted, start + room, end - room))
+
+    return slide(family, theta, summary, on_new_rows, merit)
+
+
+def _unseen_offsets(estimate: Estimate, sample: Sample, theta: Floats) -> Floats:
+    """Return how each row's margin would differ, had the fit not seen it or its group.
+
+    That is one Newton step without it (Pregibon, 1981). What moves all the rows near the slid
+    boundary alike changes no rank, so it is left out.
+    """
+    family, points, free = estimate.family, sample.in_frame_of(estimate), estimate.family.prior.free
+    with np.errstate(all="ignore"):
+        parts = [
+            family.linearised(theta[None], family.coordinates(points[part]))
+            for part in chunks(len(points))
+        ]
+    margins, slopes = (np.nan_to_num(np.hstack([p[k][0] for p in parts])) for k in (0, 1))
+    nearness = family.nearness(margins, points)
+    slopes = slopes[free] - (slopes[free] @ nearness)[:, None]
+    pulls = (
+        sample.weights.by_unit(sample.scores(estimate)) * sample.rows / sum(points.class_weights)
+    )
+    covariance = estimate.covariance[:SHARPNESS, :SHARPNESS][np.ix_(free, free)]
+    return np.asarray(-(slopes * (covariance @ pulls)).sum(axis=0))
+
+
+def slide_to_majority(estimate: Estimate, sample: Sample) -> Floats:
+    """Return the nearest boundary that gets as much weight right as the larger class has."""
+    family, points = estimate.family, sample.in_frame_of(estimate)
+    negative, largest = points.class_weights[0], max(points.class_weights) * (1 - STEP**2)
+
+    def distance(theta: Floats, step: Floats) -> float:
+        along = path(family, theta, step, points, 0)
+        is_enough = along.is_open & (along.true + negative - along.false >= largest)
+        return min(map(along.middle, np.flatnonzero(is_enough)), key=abs, default=0)
+
+    def merit(theta: Floats) -> float:
+        return sample.correct(family.located(theta).region) / largest
+
+    return slide(family, estimate.theta, estimate.posterior.points, distance, merit)
+
+
+def slide_draws(
+    family: Family, thetas: Floats, points: Points, target: Target, unit: float
+) -> Floats:
+    """Slide each draw to the target on reweighted rows, since where that lies is uncertain too."""
+    random, moved = np.random.default_rng(0), thetas.copy()
+    way = 1 if target.opposite == "sensitivity" else -1
+    for theta in moved if len(family.prior.free) else ():
+        # Rubin's (1981) Bayesian bootstrap.
+        drawn = replace(points, weights=random.gamma(np.abs(points.votes) / unit))
+
+        def distance(theta: Floats, step: Floats, drawn: Points = drawn) -> float:
+            along = path(family, theta, way * step, drawn, 0)
+            return way * distance_to(target, along, drawn.class_weights, 1)
+
+        theta[:] = slide(family, theta, points, distance, lambda _: 1)
+    return moved

@@ -1,0 +1,257 @@
+"""The ways of learning one region from two classes: the values of ``learn``."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import sympy as sp
+
+from hotpot.learning.angle import onto_unit_square, turn_exactly, turn_to_target, unscaled
+from hotpot.learning.family import Family, Located, log_ratio
+from hotpot.learning.likelihood import Posterior
+from hotpot.learning.optimizer import Estimate, descend, with_links
+from hotpot.learning.options import leave_out
+from hotpot.learning.prior import ANGLE, FIXED, Prior
+from hotpot.learning.sample import Sample
+from hotpot.learning.search import STEPS, contenders, focus, is_nearly_perfect, refine, separate
+from hotpot.learning.sliding import merit_of, slide_to_majority, slide_to_target
+from hotpot.learning.turned.canonical import canonical
+from hotpot.learning.turned.search import family_for, look_again, search_turned
+from hotpot.learning.upright.family import Upright
+from hotpot.learning.upright.search import search_upright
+from hotpot.measuring.targets import Target, counted_for
+from hotpot_core import Boundary, CurveError
+from hotpot_core.arrays import Floats
+from hotpot_core.placing import Placement
+
+#: The posterior's centre gives way only to a boundary that gains this many standard errors. The
+#: rival is the best of many, so the usual two would too often be reached by chance.
+_BEYOND_CHANCE = 3
+#: A target's class is favoured by each of these in turn, while that gains more than chance.
+_FAVOURS = (5, 25)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A region's boundary, the rows that it was fitted to, and their posterior's centre."""
+
+    located: Located
+    sample: Sample
+    estimate: Estimate | None = None
+
+
+class Way(ABC):
+    name: ClassVar[str]
+    #: Whether it turns a shape, and whether it learns the shape's parameters.
+    turns: ClassVar[bool] = True
+    learns_params: ClassVar[bool] = True
+
+    def __init__(self, shapes: Sequence[Boundary], scale: bool) -> None:
+        self.shapes, self.scale = sorted(shapes, key=complexity), scale
+
+    @abstractmethod
+    def sketch(self, sample: Sample) -> Learned:
+        """Choose a shape, and place it nearly as well as it can be."""
+
+    def finish(self, sketch: Learned) -> Learned:
+        return sketch
+
+    @abstractmethod
+    def meet(self, plain: Learned, target: Target) -> Learned:
+        """Given the fit without a target, return the best that meets one, or else comes nearest."""
+
+    @abstractmethod
+    def centre(self, learned: Learned) -> Estimate:
+        """Return the estimate about which the posterior is sampled."""
+
+    @abstractmethod
+    def link_terms(self, learned: Learned) -> tuple[float, bool, int]:
+        """Return a margin's factor into scaled units, whether it is proportional, and how many
+        numbers the fit chose."""
+
+
+class AngleOnly(Way):
+    name, learns_params = "angle", False
+
+    def sketch(self, sample: Sample) -> Learned:
+        turned = (turn_exactly(s, sample.points, sample.extent) for s in self._unturned(sample))
+        total = sum(sample.points.class_weights)
+        return Learned(max(turned, key=lambda each: np.float32(each[1] / total))[0], sample)
+
+    def meet(self, plain: Learned, target: Target) -> Learned:
+        sample, located = plain.sample, plain.located
+        for is_for_new_rows in (False, True):  # what a row is worth depends on where the cut is
+            unit = sample.unit(located.region, target) if is_for_new_rows else 0
+            turned = (
+                turn_to_target(s, sample.points, target, unit) for s in self._unturned(sample)
+            )
+            located = max(turned, key=lambda each: each[1])[0]
+        return Learned(located, sample)
+
+    def centre(self, learned: Learned) -> Estimate:
+        shape, _, at, is_inside, _ = learned.located
+        points = replace(learned.sample.fine, centre=at.centre, scale=at.scale)
+        family = family_for(shape)(shape, points)
+        theta = family.as_given(np.radians(at.angle), is_inside)
+        family.prior = Prior((ANGLE, *[FIXED] * len(theta[1:])))
+        posterior = Posterior(family, points, learned.sample.rows)
+        [found] = descend(posterior, with_links(posterior, theta[None]), STEPS)
+        sample = learned.sample.calibrated(found)
+        return focus(refine([found], points, sample.rows), sample)
+
+    def link_terms(self, learned: Learned) -> tuple[float, bool, int]:
+        return (
+            1 / (1 if self.scale else max(onto_unit_square(learned.sample.extent).scale)),
+            False,
+            1,
+        )
+
+    def _unturned(self, sample: Sample) -> list[Located]:
+        at = onto_unit_square(sample.extent) if self.scale else Placement()
+        return [family_for(shape).unturned(shape, at) for shape in self.shapes]
+
+
+class ByPosterior(Way):
+    """The fit is the posterior's centre, and of several shapes that with the most evidence."""
+
+    @abstractmethod
+    def search(self, shape: Boundary, sample: Sample) -> list[Estimate]:
+        """Return the boundaries of one shape that lead, the best first."""
+
+    @abstractmethod
+    def conclude(self, estimate: Estimate, sample: Sample) -> Located:
+        """Return the boundary to publish, given the posterior's centre."""
+
+    def locate(self, family: Family, theta: Floats) -> Located:
+        return family.located(theta)
+
+    def polish(self, estimate: Estimate, sample: Sample) -> Estimate:
+        return separate(focus(estimate, sample))
+
+    def sketch(self, sample: Sample) -> Learned:
+        estimate = self._best(sample)
+        calibrated = sample.calibrated(estimate)
+        if calibrated.rows < sample.rows / 2:  # with so much less to go on, another shape may win
+            estimate = self._best(calibrated)
+        elif calibrated is not sample:
+            estimate = refine([estimate], sample.fine, calibrated.rows)
+        return Learned(self.locate(estimate.family, estimate.theta), calibrated, estimate)
+
+    def finish(self, sketch: Learned) -> Learned:
+        estimate = self.polish(self.centre(sketch), sketch.sample)
+        return Learned(self.conclude(estimate, sketch.sample), sketch.sample, estimate)
+
+    def meet(self, plain: Learned, target: Target) -> Learned:
+        """Slide the plain fit. The best shape for a pure sample may not be that one moved over,
+        so fits that favour a class are slid too."""
+        sample = plain.sample
+
+        def slid(fitted: Sample, estimate: Estimate) -> Learned:
+            theta = slide_to_target(estimate, fitted, sample, target, self.locate)
+            return Learned(self.locate(estimate.family, theta), fitted, estimate)
+
+        def merit(learned: Learned) -> float:
+            unit = sample.unit(learned.located.region, target)
+            return merit_of(learned.located, sample.points, target, unit)
+
+        best = slid(sample, self.centre(plain))
+        is_widened = sample.called(best.located.region) > sample.called(plain.located.region)
+        is_opposite = counted_for(target.opposite, *[sample.points.is_positive] * 2)
+        for favour in _FAVOURS:
+            sketch = self.sketch(sample.favouring(favour if is_widened else 1 / favour))
+            rival = slid(sketch.sample, self.polish(self.centre(sketch), sketch.sample))
+            gain = sample.gain(best.located.region, rival.located.region, is_opposite)
+            if merit(rival) > merit(best) and (merit(best) < 1 or gain > 2):
+                best = rival
+        return best
+
+    def centre(self, learned: Learned) -> Estimate:
+        assert learned.estimate
+        return learned.estimate
+
+    def link_terms(self, learned: Learned) -> tuple[float, bool, int]:
+        estimate, region = self.centre(learned), learned.located.region
+        family, points = estimate.family, estimate.posterior.points
+        own = region.margin(points.columns)
+        own = log_ratio(region.shape, own, points.columns) if family.is_proportional else own
+        fitted, published = (np.nanmedian(np.abs(m)) for m in (estimate.margin(points), own))
+        unit = float(fitted / published) if 0 < published < np.inf and fitted else 1.0
+        return unit, family.is_proportional, len(family.prior.free)
+
+    def _best(self, sample: Sample) -> Estimate:
+        races = {}
+        for shape in self.shapes:
+            try:
+                leaders = self.search(shape, sample)
+            except CurveError as error:
+                if not races and shape is self.shapes[-1]:
+                    raise
+                leave_out(shape.name, error)
+            else:
+                races[leaders[0]] = leaders
+        finalists = [refine(races[best], sample.fine, sample.rows) for best in contenders([*races])]
+        if len(finalists) == 1:
+            return finalists[0]
+        return max(finalists, key=lambda each: round(each.log_evidence, 2))
+
+
+class Placing(ByPosterior):
+    name = "all"
+
+    def search(self, shape: Boundary, sample: Sample) -> list[Estimate]:
+        return search_turned(shape, sample)
+
+    def sketch(self, sample: Sample) -> Learned:
+        return super().sketch(sample if self.scale else sample.with_one_scale())
+
+    def polish(self, estimate: Estimate, sample: Sample) -> Estimate:
+        estimate = super().polish(estimate, sample)
+        if estimate.errors and is_nearly_perfect(estimate):
+            return min(estimate, super().polish(look_again(estimate, sample), sample), key=_loss)
+        return estimate
+
+    def locate(self, family: Family, theta: Floats) -> Located:
+        located = family.located(theta)
+        return canonical(
+            located if self.scale else located._replace(placement=unscaled(located.placement))
+        )
+
+    def conclude(self, estimate: Estimate, sample: Sample) -> Located:
+        posterior, located = estimate.posterior, self.locate(estimate.family, estimate.theta)
+        # The summary shows at little cost whether turning all the rows could be worth it.
+        correct = turn_exactly(located, posterior.points, sample.extent)[1]
+        errors = posterior.rows * (1 - correct / sum(posterior.points.class_weights))
+        if estimate.errors - errors > _BEYOND_CHANCE**2:
+            turned = turn_exactly(located, sample.points, sample.extent)[0]
+            if sample.gain(located.region, turned.region) > _BEYOND_CHANCE:
+                return canonical(turned)
+        smaller = min(posterior.points.class_weights) / sum(posterior.points.class_weights)
+        if estimate.errors > smaller * posterior.rows:
+            return self.locate(estimate.family, slide_to_majority(estimate, sample))
+        return located
+
+
+class InOwnUnits(ByPosterior):
+    name, turns = "params", False
+
+    def search(self, shape: Boundary, sample: Sample) -> list[Estimate]:
+        return [search_upright(shape, sample)]
+
+    def conclude(self, estimate: Estimate, sample: Sample) -> Located:
+        assert isinstance(estimate.family, Upright)
+        estimate.family.formula.require_defined(estimate.located.values, sample.points)
+        return estimate.located
+
+
+WAYS: dict[str, type[Way]] = {way.name: way for way in (Placing, AngleOnly, InOwnUnits)}
+
+
+def complexity(shape: Boundary) -> tuple[float, ...]:
+    """Order shapes so that the simpler wins a tie: fewer parameters, then a shorter formula."""
+    return len(shape.free), sp.count_ops(shape.expr) if shape.has_closed_form else np.inf
+
+
+def _loss(estimate: Estimate) -> tuple[bool, float]:
+    return bool(estimate.errors), estimate.loss

@@ -1,0 +1,189 @@
+"""Two results on the same rows, set against each other."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hotpot.data.weights import Weights
+from hotpot.measuring.auc import delong
+from hotpot.measuring.estimates import (
+    NO_VARIANCE,
+    checked_share,
+    critical_value,
+    deviations,
+    independent_units,
+)
+from hotpot.measuring.outcomes import Outcomes
+from hotpot.measuring.wording import aligned_lines, p_text
+from hotpot_core import InputError
+from hotpot_core.arrays import Array, Pair
+from hotpot_core.errors import require_choice
+
+MEASURES = ("accuracy", "sensitivity", "specificity", "auc")
+#: With fewer rows than this in a class, DeLong's statistic is referred to Student's t.
+_FEW = 25
+
+
+class Difference(NamedTuple):
+    value: float
+    p_value: float
+    #: The interval's centre, and its standard error with that error's degrees of freedom.
+    centre: float
+    error: float
+    degrees: float = math.inf
+
+
+_UNKNOWN = Difference(math.nan, math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Paired:
+    """One result less another, on the same rows. Print it for the whole table.
+
+    Rates are compared by McNemar's exact test, and AUCs by DeLong's.
+    """
+
+    first: Outcomes
+    second: Outcomes
+    positive_code: int | None
+    _found: dict[str, Difference] = field(default_factory=dict)
+
+    def difference(self, measure: str) -> float:
+        """Return the first result's ``measure`` less the second's.
+
+        Parameters
+        ----------
+        measure : {"accuracy", "sensitivity", "specificity", "auc"}
+
+        Returns
+        -------
+        float
+        """
+        return self._difference(measure).value
+
+    def interval(self, measure: str, level: float = 0.95) -> Pair:
+        """Return a confidence interval for the difference.
+
+        Parameters
+        ----------
+        measure : as for `difference`
+        level : float
+
+        Returns
+        -------
+        (low, high)
+        """
+        _, _, centre, error, degrees = self._difference(measure)
+        half = critical_value(0.5 + checked_share(level, "level") / 2, degrees) * error
+        return max(centre - half, -1.0), min(centre + half, 1.0)
+
+    def p_value(self, measure: str) -> float:
+        """Return the two-sided chance of so large a difference, if there is truly none.
+
+        Parameters
+        ----------
+        measure : as for `difference`
+
+        Returns
+        -------
+        float
+        """
+        return self._difference(measure).p_value
+
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        """Return each known measure's ``difference``, 95% ``interval`` and ``p_value``."""
+        return {
+            m: {
+                "difference": self.difference(m),
+                "interval": self.interval(m),
+                "p_value": self.p_value(m),
+            }
+            for m in (MEASURES if self.positive_code is not None else MEASURES[:1])
+            if not math.isnan(self.difference(m))
+        }
+
+    def __repr__(self) -> str:
+        table = [["", "difference", "95% interval", "p"]]
+        for measure, found in self.to_dict().items():
+            cells = f"{found['difference']:+.3f}", "{:.3f} to {:.3f}".format(*found["interval"])
+            table.append([measure.replace("auc", "AUC"), *cells, p_text(found["p_value"])])
+        return "\n".join(aligned_lines(table))
+
+    def _difference(self, measure: str) -> Difference:
+        require_choice("The measure", measure, MEASURES)
+        if measure != "accuracy" and self.positive_code is None:
+            raise InputError(f"Each class has its own {measure}: compare result[label] instead.")
+        if measure not in self._found:
+            self._found[measure] = self._of_aucs() if measure == "auc" else self._of_rates(measure)
+        return self._found[measure]
+
+    def _inflation(self, between_fits: float, between_rows: float) -> float:
+        folds = self.first.folds or self.second.folds
+        return folds.inflation(between_fits, between_rows) if folds else 1.0
+
+    def _of_rates(self, measure: str) -> Difference:
+        from scipy.special import betainc
+
+        (first, among), (second, _) = (
+            each.verdicts(measure, self.positive_code) for each in (self.first, self.second)
+        )
+        weights, changes = self.first.weights, (1.0 * first - second) * among
+        each = weights.each(len(among))
+        if not (total := each @ among):
+            return _UNKNOWN
+        won, lost = each @ (changes > 0), each @ (changes < 0)
+        # The weight of one independent row, which makes weights into counts.
+        unit = total / independent_units(weights.ungrouped, among)
+        if won + lost:
+            spreads = (w.covariance(changes[None])[0, 0] for w in (weights, weights.ungrouped))
+            wavering = self.first.wavering(among) + self.second.wavering(among)
+            unit = max(spreads) / (won + lost) * self._inflation(wavering, (won + lost) / total)
+        b, c, n = won / unit, lost / unit, total / unit + 2
+        p_value = min(2 * float(betainc(max(b, c), min(b, c) + 1, 0.5)), 1.0) if b + c else 1.0
+        # Bonett and Price (2012) add one row to each kind of disagreement.
+        centre, degrees = (b - c) / n, _degrees(weights, among)
+        error = math.sqrt(((b + c + 2) / n - centre**2) / n)
+        return Difference(deviations(changes, weights, among)[0], p_value, centre, error, degrees)
+
+    def _of_aucs(self) -> Difference:
+        from scipy.special import stdtr
+
+        code = self.positive_code or 0
+        first, second = self.first.placements(code), self.second.placements(code)
+        if first is None or second is None:
+            return _UNKNOWN
+        is_positive, weights = self.first.truth == code, self.first.weights
+        value, variance, degrees = delong(first - second, is_positive, weights)
+        fewest = min(independent_units(weights, each) for each in (is_positive, ~is_positive))
+        degrees = min(degrees, max(fewest - 1, 1)) if fewest < _FEW else degrees
+        reordering = self.first.reordering(code) + self.second.reordering(code)
+        error = math.sqrt(variance * self._inflation(reordering, variance))
+        p_value = 2 * float(stdtr(degrees, -abs(value) / max(error, NO_VARIANCE**0.5)))
+        return Difference(value, p_value, value, error, degrees)
+
+
+def _degrees(weights: Weights, among: Array) -> float:
+    return math.inf if weights.groups is None else max(independent_units(weights, among) - 1, 1)
+
+
+def require_same_rows(first: Outcomes, second: Outcomes) -> None:
+    ours, theirs = first.fingerprints, second.fingerprints
+    is_shared = bool(set(ours.values()) & set(theirs.values()))
+    own, other = first.weights, second.weights
+    checks = {
+        f"one has {len(first.truth):,} and the other {len(second.truth):,}": (
+            len(first.truth) == len(second.truth)
+        ),
+        "their labels differ, or are in another order": np.array_equal(first.truth, second.truth),
+        "their weights, counts or groups differ": all(
+            np.array_equal(getattr(own, part), getattr(other, part))
+            for part in ("importance", "counts", "groups")
+        ),
+        "features of the same name have other values. If these are other columns of the same "
+        "rows, give them their own names": is_shared or not ours.keys() & theirs.keys(),
+    }
+    for problem, holds in checks.items():
+        if not holds:
+            raise InputError(f"The two results are not of the same rows: {problem}.")

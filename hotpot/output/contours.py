@@ -1,0 +1,70 @@
+"""The rule whose boundary is a contour of the probabilities."""
+
+import math
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import sympy as sp
+
+from hotpot.learning.family import subject_of
+from hotpot.learning.odds import Odds
+from hotpot.rules import UPRIGHT, Region, Rule
+from hotpot_core import Boundary, InputError, Param, x, y
+from hotpot_core.condition import comparisons
+
+
+def contour_rule(odds: Odds, probability: float) -> Rule:
+    rule = odds.rule
+    if len(rule.regions) > 1 or len(rule.classes) > 2:
+        raise InputError("A contour is of one class against the rest: fit with positive=.")
+    positive, [region] = 1 if rule.positive is None else rule.positive, rule.regions
+    region = replace(region, is_inside=region.is_inside == (rule.codes[0] == positive))
+    [link], log_odds = odds.calibrations, math.log(probability / (1 - probability))
+    margin = link.margin_at(log_odds if region.is_inside else -log_odds)
+    if not math.isfinite(margin) or (link.is_proportional and abs(margin) > 100):
+        raise InputError(f"The model gives no point a probability as far out as {probability:g}.")
+    moved = _multiplied(region, margin) if link.is_proportional else _moved(region, margin)
+    return replace(rule, regions=(moved,), codes=(positive, 1 - positive), positive=positive)
+
+
+def _moved(region: Region, margin: float) -> Region:
+    """Return the region whose edge is where this one has the margin."""
+    shape, frame = region.shape, region.frame
+    if shape.is_condition:
+        scales = region.scales or (1.0,) * len(shape.edges)
+        amounts = _constants(shape, [margin / scale for scale in scales])
+        moved = {
+            each: each.func(each.lhs, each.rhs + (amount if each.gts == each.lhs else -amount))
+            for each, amount in zip(comparisons(shape.expr), amounts, strict=True)
+        }
+        return _rewritten(region, shape.expr.xreplace(moved), amounts)
+    if frame == UPRIGHT and shape.has_closed_form:
+        amounts = _constants(shape, [margin])
+        return _rewritten(region, shape.expr - next(iter(amounts)), amounts)
+    first, second = (frame.origin + np.linalg.solve(frame[1:], [0, -margin])).tolist()
+    return replace(region, frame=frame._replace(origin=(first, second)))
+
+
+def _multiplied(region: Region, margin: float) -> Region:
+    """Do the same for a margin that is the log of the ratio of the boundary's two sides."""
+    shape, (place, side) = region.shape, subject_of(region.shape) or (1, 1)
+    [factor] = amounts = _constants(shape, [math.exp(-side * margin)])
+    if not shape.is_condition:
+        moved = shape.expr * factor if place else shape.expr.xreplace({x: x / factor})
+        return _rewritten(region, sp.expand_mul(moved, deep=False), amounts)
+    variable = (x, y)[place]
+    other = sp.expand_mul(factor * (side * shape.edges[0] + variable), deep=False)
+    return _rewritten(region, (sp.Le if side > 0 else sp.Ge)(variable, other), amounts)
+
+
+def _constants(shape: Boundary, values: list[float]) -> dict[sp.Symbol, float]:
+    names = (name for name in map("k{}".format, count(1)) if name not in shape.params)
+    return {sp.Symbol(name, real=True): value for name, value in zip(names, values, strict=False)}
+
+
+def _rewritten(region: Region, expr: sp.Basic, added: dict[sp.Symbol, float]) -> Region:
+    shape, new = region.shape, {symbol.name: value for symbol, value in added.items()}
+    params = {**shape.params, **{name: Param(value) for name, value in new.items()}}
+    moved = Boundary(shape.name, expr, params, domain=shape.domain)
+    return replace(region, shape=moved, values={**region.values, **new}, scales=())

@@ -1,0 +1,70 @@
+"""Bring a file of an earlier format up to the present one, a version at a time."""
+
+from typing import Any
+
+from hotpot.measuring.targets import read_target
+from hotpot.output.saved.record import SIDES
+
+Document = dict[str, Any]
+
+
+def migrated(document: Document) -> Document:
+    for version, migrate in enumerate((_from_version_1, _from_version_2), 1):
+        if document["version"] == version:
+            document = migrate(document) | {"version": version + 1}
+    return document
+
+
+def _from_version_1(old: Document) -> Document:
+    """Version 1 was one step of two classes, printed with its own formula."""
+    if old["below"] not in (0, 1) or len(old["classes"]) != 2:
+        raise ValueError("classes must be two labels, and below 0 or 1")
+    curve, below = old["curve"], int(old["below"])
+    shown = {"formula": curve["formula"], "domain": curve["domain"], "scales": []}
+    return old | {
+        "name": curve["name"],
+        "units": [None, None],
+        "positive": None,
+        "merged": [],
+        "label": below,
+        "rule": old["rule"] | {"scales": []},
+        "printed": old["printed"] | shown,
+        "draws": None,
+        "later_steps": [],
+        "otherwise": 1 - below,
+        "target": None,
+    }
+
+
+def _from_version_2(old: Document) -> Document:
+    """Version 2 kept its first step among the other keys, and named a side by the class on it."""
+    steps, target = [old, *old["later_steps"]], read_target(old["target"])
+    # Only a step before the last could leave that class out: it has several others on one side.
+    if steps[-1]["below"] not in (steps[-1]["label"], old["otherwise"]):
+        raise ValueError("the last step's below must be its label, or the class of the rest")
+    fit = {"learn": old["learn"], "target": target and target._asdict()}
+    return old | {
+        "plane": {name: old[name] for name in ("features", "units", "axes")},
+        "steps": list(map(_step_from_version_2, steps)),
+        "about": {"frame": None},
+        "fit": old["training"] and old["training"] | fit | {"reached": None, "probabilities": None},
+    }
+
+
+def _step_from_version_2(old: Document) -> Document:
+    link, draws = old["calibration"], old["draws"]
+    if link:
+        sharpness = [slope / link["softness"] for slope in link["slopes"]]
+        link = {"sharpness": sharpness, "tails": link["slopes"], "is_proportional": False}
+    if draws:
+        bounds = {name: param["bounds"] for name, param in old["curve"]["params"].items()}
+        unbounded = {
+            name: [
+                s for s, end, bound in zip(SIDES, ends, bounds[name], strict=True) if end == bound
+            ]
+            for name, ends in draws["unbounded"].items()
+        }
+        draws = draws | {"agreement": 1, "unbounded": unbounded}
+    kept = {name: old[name] for name in ("label", "rule", "printed", "placement")}
+    is_inside = old["below"] == old["label"]
+    return kept | {"inside": is_inside, "shape": old["curve"], "calibration": link, "draws": draws}
