@@ -64,7 +64,7 @@ class Weights:
         if self.groups is not None:
             totals = np.array([np.bincount(self.groups, each) for each in weighted])
             return np.asarray(totals @ totals.T)
-        repeats = 1 if self.counts is None else self.counts.clip(1)
+        repeats = 1 if self.counts is None else np.where(self.counts > 0, self.counts, 1)
         return np.asarray(weighted @ (weighted / repeats).T)
 
     def by_unit(self, terms: Floats) -> Floats:

@@ -17,7 +17,7 @@ from hotpot.learning.prior import Coordinate
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats
 
-LINK = (Coordinate(1.5, 1.0, -10, 22), Coordinate(1.5, 1.0, -4, 8), Coordinate(0, 0.5, -4, 4))
+LINK = (Coordinate(2.5, 1, -10, 22), Coordinate(1, 1, -4, 8), Coordinate(0, 1 / 2, -2, 2))
 SHARPNESS, TAIL, SKEW = range(-len(LINK), 0)
 #: Log-odds beyond this are certainty, and would overflow in single precision.
 _CERTAIN = 40

@@ -11,7 +11,7 @@ from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats
 
 #: The descent ends when a step promises to gain less than this, in log-likelihood.
-TOLERANCE = 1e-3
+_TOLERANCE = 0.01
 #: Marquardt's damping: at first, and its factors after a good step and after a bad one.
 _DAMPING, _EASED, _TIGHTENED = 0.01, 0.2, 8
 #: Logs of the sharpness and of the tail, of which a start takes the best.
@@ -113,7 +113,7 @@ def descend(
         system = np.where(is_fixed[:, None] | is_fixed[..., None], identity, system)
         pull = np.where(is_fixed, 0, pull)
         move = np.linalg.solve(system, pull[..., None])[..., 0]
-        is_going = (move * pull).sum(axis=1) > TOLERANCE
+        is_going = (move * pull).sum(axis=1) > _TOLERANCE
         if not is_going.any():
             break
         # The quadratic model fails where a step would change the link by more than a few times.

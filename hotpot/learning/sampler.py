@@ -16,7 +16,7 @@ from hotpot_core.arrays import Floats
 
 Function = Callable[[Floats], Floats]
 
-WALKERS = 24
+WALKERS = 12
 #: Each round is twice as long as the last, whose draws shape its steps.
 _FIRST_STEPS, ROUNDS, _WARM_UP = 25, 9, 3
 _FRESH, _MOST_COMPONENTS, _ARCHIVE = 3, 24, 3000
@@ -31,13 +31,13 @@ def sample(
     earlier = states[None]
     for number in range(ROUNDS):
         archive = thinned(earlier.reshape(-1, len(centre)), _ARCHIVE)
-        components = min(2 * number**2 // 2 + 1, _MOST_COMPONENTS)
+        components = min(number**2 + 1, _MOST_COMPONENTS)
         chain = _run(loss, earlier[-1], archive, components, _FIRST_STEPS << number, random)
         # The last two rounds are kept, which is three quarters of all the steps.
         earlier = np.vstack([earlier[-(len(chain) // 2) :], chain]) if number > 1 else chain
         tick()
         if number >= _WARM_UP:
-            kept = earlier[:: len(earlier) * WALKERS // _ARCHIVE // WALKERS + 1]
+            kept = earlier[:: len(earlier) // _ARCHIVE + 1]
             watched = watch(kept.reshape(-1, len(centre))).T.reshape(-1, *kept.shape[:2])
             if all(map(has_converged, watched)):
                 return earlier.reshape(-1, len(centre)), True

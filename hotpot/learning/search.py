@@ -20,21 +20,17 @@ _BEHIND, _SHARE_BEHIND = 6, 0.1
 #: Many rows are summarised anew while the boundary has moved for this share of the smaller class.
 _SETTLED, _MOST_FOCUSINGS = 0.2, 6
 #: With this share of errors or less, the labels may be free of noise.
-_NEARLY_PERFECT = 0.02
+_NEARLY_PERFECT = 0.06
 
 
 def race(family: Family, starts: Floats, sample: Sample) -> list[Estimate]:
     """Descend on the coarse summary; return the distinct boundaries that lead, best first."""
     posterior = Posterior(family, sample.coarse, sample.rows)
     heat = descend(posterior, with_links(posterior, starts), _HEAT)[: len(starts) // 2 + 1]
-    leaders = contenders(descend(posterior, np.array([each.state for each in heat]), _FINAL))
-    distinct = {round(each.loss, 1): each for each in reversed(leaders)}
+    leaders = descend(posterior, np.array([each.state for each in heat]), _FINAL)
+    most = leaders[0].loss * (1 + _SHARE_BEHIND) + _BEHIND
+    distinct = {round(each.loss, 1): each for each in reversed(leaders) if each.loss <= most}
     return [each for each in leaders if each in distinct.values()][:FINALISTS]
-
-
-def contenders(estimates: list[Estimate]) -> list[Estimate]:
-    most = min(each.loss for each in estimates) * (1 + _SHARE_BEHIND) + _BEHIND
-    return [each for each in estimates if each.loss <= most]
 
 
 def refine(leaders: list[Estimate], points: Points, rows: float) -> Estimate:

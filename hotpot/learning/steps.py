@@ -1,7 +1,8 @@
 """From rows of any number of classes to a rule, one class at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from hotpot.data.columns import classified, require_in_range
 from hotpot.data.labels import MAX_CLASSES
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
+from hotpot.learning.family import PLACES
 from hotpot.learning.findings import Findings
 from hotpot.learning.odds import Odds, Tally
 from hotpot.learning.options import DEFAULT, Options
@@ -24,8 +26,13 @@ from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Bools, chunks
 
-#: The class that a step takes as positive, and what was learned of it.
-Step = tuple[int, Learned]
+
+class Step(NamedTuple):
+    """The class that a step takes as positive, the rows that it learns from, and what it learned."""
+
+    code: int
+    among: Bools | slice
+    learned: Learned
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +66,15 @@ def fit_rule(
     weights = rows.class_weighted(options.class_weight)
 
     def fit_with(weights: Weights, steps: list[Step] | None = None) -> Fit:
-        steps = steps or _learn_steps(replace(rows, weights=weights).counted, blank, way, progress)
+        steps = steps or _learn_steps(replace(rows, weights=weights), blank, way, progress)
         return _assess(rows, weights, _with_regions(blank, steps, rows), way, steps)
 
     plain = fit_with(rows.weights)
     if target := options.target:
-        [(code, learned)] = plain.steps
+        [(code, among, learned)] = plain.steps
         met = way.meet(learned, target)
         _require_met(met, learned.sample, target)
-        moved = fit_with(rows.weights, [(code, met)])
+        moved = fit_with(rows.weights, [Step(code, among, met)])
         reached = learned.sample.share(met.located.region, target.measure)
         findings = replace(moved.findings, target=target, reached=reached)
     elif options.class_weight:
@@ -98,52 +105,58 @@ def _require_met(met: Learned, sample: Sample, target: Target) -> None:
 
 def _learn_steps(rows: Rows, blank: Rule, way: Way, progress: bool) -> list[Step]:
     """Fit each class against those left, keep the cleanest, and drop the rows that it settles."""
-    columns = on_axes(rows.columns, blank.axes)
-    (low1, high1), (low2, high2) = np.array(on_axes(np.array(rows.extent), blank.axes)).tolist()
-    is_left: Bools | slice = slice(None)
+    columns, counted = on_axes(rows.columns, blank.axes), rows.counted
+    (low1, high1), (low2, high2) = np.array(on_axes(np.array(counted.extent), blank.axes)).tolist()
 
-    def sample(code: int) -> Sample:
-        points = Points(columns, rows.codes == code)[is_left]
-        return Sample(points, rows.weights[is_left], ((low1, high1), (low2, high2)))
+    def sketch(code: int, among: Bools | slice, way: Way = way) -> Step:
+        points, extent = Points(columns, rows.codes == code)[among], ((low1, high1), (low2, high2))
+        return Step(code, among, way.sketch(Sample(points, rows.weights[among], extent)))
 
+    def finish(step: Step) -> Step:
+        return step._replace(learned=way.finish(step.learned))
+
+    def holds(step: Step) -> Bools:
+        return (region := step.learned.located.region).holds(region.margin(columns))
+
+    has_weight = np.True_ if counted is rows else rows.weights.each(len(rows)) > 0
+    left, steps = _in_order_of_size(counted), []
+    if len(left) == 2:
+        code = left[1] if rows.positive is None else rows.positive
+        return [finish(sketch(code, slice(None) if counted is rows else has_weight))]
     # Of many shapes, the default and one closed shape are enough to tell which class is next.
     scouts = [shape for shape in way.shapes if shape.name == DEFAULT]
     scouts += [shape for shape in way.shapes if len(shape.variables) > 1][:1]
     scout = type(way)(scouts, way.scale) if len(way.shapes) > 2 and scouts else way
-    left, steps = _in_order_of_size(rows), []
-    with progress_bar("Fitting", len(left) * (len(left) + 1) // 2, progress) as tick:
-        while len(left) > 2:
-            code, sketch = _cleanest(left, lambda code: scout.sketch(sample(code)), tick)
-            learned = way.finish(sketch if scout is way else way.sketch(sample(code)))
-            steps.append((code, learned))
-            left.remove(code)
-            is_left = _rows_left(rows, columns, [each for _, each in steps], left)
-        code = max(left) if rows.positive is None else rows.positive
-        code = left[-1] if steps else code
-        return [*steps, (code, way.finish(way.sketch(sample(code))))]
+    is_open = np.full(len(rows), has_weight)
+    with progress_bar("Fitting", 2 * len(left), progress) as tick:
+        while len(left) > 1:
+            # A class that earlier steps have swallowed is still given its chance.
+            is_lost = np.bincount(rows.codes, is_open, len(rows.classes)) == 0
+            among = np.isin(rows.codes, left) & (is_open | is_lost[rows.codes] & has_weight)
+            rivals = left if len(left) > 2 else left[1:]
+            steps.append(min((sketch(code, among, scout) for code in rivals), key=_impurity))
+            left.remove(steps[-1].code)
+            is_open &= ~holds(steps[-1])
+            tick()
+        # A row that the later steps get wrong is lost either way, so it has no say in this one.
+        later = np.full(len(rows), left[0])
+        for place, step in reversed(list(enumerate(steps))):
+            is_at_stake = (rows.codes == step.code) | (rows.codes == later)
+            among = step.among & is_at_stake
+            if (rows.codes[among] == step.code).all() or place == len(steps) - 1:
+                among = step.among
+            is_same = scout is way and np.array_equal(among, step.among)
+            steps[place] = finish(step if is_same else sketch(step.code, among))
+            later[holds(steps[place])] = step.code
+            tick()
+    return steps
 
 
-def _cleanest(codes: list[int], sketch: Callable[[int], Learned], tick: Callable[[], None]) -> Step:
-    """Return the step with the fewest errors, as a share of those that no region would make."""
-
-    def errors(step: Step) -> float:
-        tick()
-        region, sample = step[1].located.region, step[1].sample
-        totals = sample.points.class_weights
-        return float(np.float32((sum(totals) - sample.correct(region)) / min(totals) + 1))
-
-    return min(((code, sketch(code)) for code in codes), key=errors)
-
-
-def _rows_left(
-    rows: Rows, columns: tuple[Array, Array], done: list[Learned], left: list[int]
-) -> Bools:
-    """Return the rows that later steps must tell apart. A class with none keeps all of its own."""
-    is_open = np.ones(len(rows), bool)
-    for region in (each.located.region for each in done):
-        is_open &= ~region.holds(region.margin(columns))
-    is_lost = np.bincount(rows.codes, is_open, len(rows.classes)) == 0
-    return np.asarray(np.isin(rows.codes, left) & (is_open | is_lost[rows.codes]))
+def _impurity(step: Step) -> float:
+    """Return a step's errors, as a share of those that having no region would make."""
+    region, sample = step.learned.located.region, step.learned.sample
+    totals = sample.points.class_weights
+    return round((sum(totals) - sample.correct(region)) / min(totals), PLACES)
 
 
 def _in_order_of_size(rows: Rows) -> list[int]:
@@ -162,7 +175,7 @@ def _in_order_of_size(rows: Rows) -> list[int]:
 
 
 def _with_regions(rule: Rule, steps: list[Step], rows: Rows) -> Rule:
-    regions, codes = [each.located.region for _, each in steps], [code for code, _ in steps]
+    regions, codes = [s.learned.located.region for s in steps], [s.code for s in steps]
     [rest] = set(np.flatnonzero(rows.counted.sizes).tolist()) - set(codes)
     # The last step could name either of its classes: the positive one, or else the one inside.
     if rule.positive is None and not regions[-1].is_inside:
@@ -174,7 +187,7 @@ def _with_regions(rule: Rule, steps: list[Step], rows: Rows) -> Rule:
 def _assess(rows: Rows, weights: Weights, rule: Rule, way: Way, steps: list[Step]) -> Fit:
     """Classify the training rows as `predict` will, and calibrate each step on its own rows."""
     count, predicted = len(rows.classes), np.empty(len(rows), np.int16)
-    terms = [way.link_terms(learned) for _, learned in steps]
+    terms = [way.link_terms(learned) for *_, learned in steps]
     tallies = [Tally(region, *each[:2]) for region, each in zip(rule.regions, terms, strict=True)]
     confusion: Array = np.zeros((count, count), int)
     for part in chunks(len(rows)):
@@ -184,19 +197,14 @@ def _assess(rows: Rows, weights: Weights, rule: Rule, way: Way, steps: list[Step
         if predicted[part].min() < 0:
             classified(rule, rows.pair, rows.lines)  # which raises, and names the row
         confusion = confusion + confusion_matrix(codes, predicted[part], rows.weights[part], count)
-        worth = weights[part].values
-        for step, (code, margin, tally) in enumerate(
-            zip(rule.codes, margins, tallies, strict=False)
-        ):
-            if step:  # as in fitting, the rows that an earlier step settles are left out
-                is_open = np.isin([codes, predicted[part]], rule.codes[step:]).all(axis=0)
-                worth = is_open * (1 if worth is None else worth)
-            tally.add(margin, at, codes == code, worth)
+        for step, code, margin, tally in zip(steps, rule.codes, margins, tallies, strict=False):
+            among = None if isinstance(step.among, slice) else 1.0 * step.among[part]
+            tally.add(margin, at, codes == code, weights[part].times(among).values)
     calibrations = tuple(
         tally.calibrate(learned.sample.rows, freedom)
-        for tally, (_, learned), (*_, freedom) in zip(tallies, steps, terms, strict=True)
+        for tally, (*_, learned), (*_, freedom) in zip(tallies, steps, terms, strict=True)
     )
-    odds, placements = Odds(rule, calibrations), tuple(each.located.placement for _, each in steps)
+    odds, placements = Odds(rule, calibrations), tuple(s.learned.located.placement for s in steps)
     extent = rows.extent[0], rows.extent[1]
     findings = Findings(way.name, placements, odds, odds, int(rows.sizes.sum()), confusion, extent)
     return Fit(rule, findings, rows, predicted, weights, way, tuple(steps))

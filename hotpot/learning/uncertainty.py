@@ -30,7 +30,7 @@ _PROBES = 6
 def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
     count, found = min(_DRAWS, _MOST_DRAWS // len(fit.steps)), []
     with progress_bar("Sampling", len(fit.steps) * ROUNDS, progress) as tick:
-        for (code, learned), named in zip(fit.steps, fit.rule.codes, strict=False):
+        for (code, _, learned), named in zip(fit.steps, fit.rule.codes, strict=False):
             draws = _draw_step(fit, learned, count, tick)
             regions = (
                 replace(each, is_inside=each.is_inside == (code == named)) for each in draws.regions

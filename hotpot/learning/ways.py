@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 import sympy as sp
 
+from hotpot.data.weights import Weights
 from hotpot.learning.angle import onto_unit_square, turn_exactly, turn_to_target, unscaled
 from hotpot.learning.family import Family, Located, log_ratio
 from hotpot.learning.likelihood import Posterior
@@ -15,7 +16,7 @@ from hotpot.learning.optimizer import Estimate, descend, with_links
 from hotpot.learning.options import leave_out
 from hotpot.learning.prior import ANGLE, FIXED, Prior
 from hotpot.learning.sample import Sample
-from hotpot.learning.search import STEPS, contenders, focus, is_nearly_perfect, refine, separate
+from hotpot.learning.search import FINALISTS, STEPS, focus, is_nearly_perfect, refine, separate
 from hotpot.learning.sliding import merit_of, slide_to_majority, slide_to_target
 from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.search import family_for, look_again, search_turned
@@ -181,20 +182,19 @@ class ByPosterior(Way):
         return unit, family.is_proportional, len(family.prior.free)
 
     def _best(self, sample: Sample) -> Estimate:
-        races = {}
+        races = []
         for shape in self.shapes:
             try:
-                leaders = self.search(shape, sample)
+                races.append(self.search(shape, sample))
             except CurveError as error:
                 if not races and shape is self.shapes[-1]:
                     raise
                 leave_out(shape.name, error)
-            else:
-                races[leaders[0]] = leaders
-        finalists = [refine(races[best], sample.fine, sample.rows) for best in contenders([*races])]
-        if len(finalists) == 1:
-            return finalists[0]
-        return max(finalists, key=lambda each: round(each.log_evidence, 2))
+        if len(races) == 1:
+            return refine(races[0], sample.fine, sample.rows)
+        shortlist = sorted(races, key=lambda leaders: -_evidence(leaders[0]))[:FINALISTS]
+        finalists = (refine(leaders[:2], sample.fine, sample.rows) for leaders in shortlist)
+        return max(finalists, key=_evidence)
 
 
 class Placing(ByPosterior):
@@ -221,9 +221,9 @@ class Placing(ByPosterior):
     def conclude(self, estimate: Estimate, sample: Sample) -> Located:
         posterior, located = estimate.posterior, self.locate(estimate.family, estimate.theta)
         # The summary shows at little cost whether turning all the rows could be worth it.
-        correct = turn_exactly(located, posterior.points, sample.extent)[1]
-        errors = posterior.rows * (1 - correct / sum(posterior.points.class_weights))
-        if estimate.errors - errors > _BEYOND_CHANCE**2:
+        summary = Sample(posterior.points, Weights(counts=posterior.weights), sample.extent)
+        turned = turn_exactly(located, summary.points, sample.extent)[0]
+        if summary.gain(located.region, turned.region) > _BEYOND_CHANCE:
             turned = turn_exactly(located, sample.points, sample.extent)[0]
             if sample.gain(located.region, turned.region) > _BEYOND_CHANCE:
                 return canonical(turned)
@@ -251,6 +251,11 @@ WAYS: dict[str, type[Way]] = {way.name: way for way in (Placing, AngleOnly, InOw
 def complexity(shape: Boundary) -> tuple[float, ...]:
     """Order shapes so that the simpler wins a tie: fewer parameters, then a shorter formula."""
     return len(shape.free), sp.count_ops(shape.expr) if shape.has_closed_form else np.inf
+
+
+def _evidence(estimate: Estimate) -> float:
+    """Every shape is as likely as any other beforehand. Of two that tie, the simpler is first."""
+    return round(estimate.log_evidence, 2)
 
 
 def _loss(estimate: Estimate) -> tuple[bool, float]:

@@ -4,20 +4,27 @@ Usage: python tests/benchmarks/intervals.py [SAMPLES [WORD]]    (only the rows w
 """
 
 import sys
+from functools import partial
+from multiprocessing import Pool
 from statistics import NormalDist
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import hotpot
 
 ROWS = 400
+LINE = "y = a*x + b"
 #: Each formula, with its true values and the corners of the data.
 FORMULAS = {
-    "y = a*x + b": ({"a": 0.8, "b": 2.0}, (0, 0), (10, 12)),
+    LINE: ({"a": 0.8, "b": 2.0}, (0, 0), (10, 12)),
     "y = V*x/(K + x)": ({"V": 9.0, "K": 2.0}, (0, 0), (20, 10)),
 }
+TRUE_LINE = FORMULAS[LINE][0]
 NOISES = ("clean", "blurred", "8% flipped")
+BLUR = 0.5
 
 
 def labelled(margin, noise, blur, random):
@@ -31,24 +38,122 @@ def sample(formula, noise, seed, rows=ROWS):
     random = np.random.default_rng(seed)
     X = random.uniform(low, high, (rows, 2))
     margin = hotpot.Boundary("truth", formula)(X[:, 0], **truth) - X[:, 1]
-    return X, labelled(margin, noise, 0.5, random)
+    return X, labelled(margin, noise, BLUR, random)
 
 
-def coverage(formula, noise, samples):
-    truth, held = FORMULAS[formula][0], []
-    for seed in range(samples):
-        doubt = hotpot.fit(*sample(formula, noise, seed), formula).uncertainty(0.9)
-        held.append(
-            [*(low <= truth[n] <= high for n, (low, high) in doubt.params.items()), doubt.converged]
-        )
-    *shares, converged = np.mean(held, axis=0)
-    each = ", ".join(
-        f"{name} {share:.3f}" for name, share in zip(sorted(truth), shares, strict=True)
-    )
-    return f"{each}; converged {converged:.3f}"
+def plain(formula, noise, seed):
+    return hotpot.fit(*sample(formula, noise, seed), formula), FORMULAS[formula][0]
 
 
-def band(name, noise, samples):
+def power_law(seed):
+    random = np.random.default_rng(seed)
+    x = 10 ** random.uniform(0, 3, ROWS)
+    excess = random.normal(0, 0.7, ROWS)
+    X, y = np.column_stack([x, 3 * x**1.5 * 10**excess]), labelled(excess, "blurred", 0.1, random)
+    return hotpot.fit(X, y, "y = a*x^b"), {"a": 3, "b": 1.5}
+
+
+def three_classes(seed):
+    random = np.random.default_rng(seed)
+    X = random.uniform(0, (10, 16), (600, 2))
+    level = X[:, 1] - 0.8 * X[:, 0] + 0.3 * random.logistic(size=len(X))
+    model = hotpot.fit(X, np.digitize(level, [2, 7]), LINE)
+    # The middle class is never first, so each step is one of the two lines.
+    return model, [{"a": 0.8, "b": 2 if step.params["b"] < 4.5 else 7} for step in model.steps]
+
+
+def intercept_for(measure, least):
+    """Return the intercept at which the true line has a rate, by integrating over the box."""
+    x, y = np.meshgrid(*((np.arange(1000) + 0.5) / 1000 * end for end in (10, 12)))
+    level = np.sort(y - 0.8 * x, axis=None)
+    chances = expit((2 - level) / BLUR)
+    found = np.cumsum(chances)
+    rate = found / (found[-1] if measure == "sensitivity" else np.arange(1, len(level) + 1))
+    return brentq(lambda b: np.interp(b, level, rate) - least, 0, 9)
+
+
+TARGETS = {
+    "sensitivity": intercept_for("sensitivity", 0.9),
+    "precision": intercept_for("precision", 0.9),
+}
+
+
+def mixed(*options):
+    """Return a case of the blurred line, with any of the options that meet in a fit."""
+    return partial(_mixed, set(options))
+
+
+def _mixed(options, seed):
+    (X, y), given, truth = sample(LINE, "blurred", seed), {}, dict(TRUE_LINE)
+    random = np.random.default_rng([seed, 1])
+    if "repeated measurements" in options:  # ten near copies of each of 100 subjects
+        subjects = given["groups"] = np.repeat(np.arange(100), 10)
+        X, y = X[subjects] + 0.01 * random.standard_normal((1000, 2)), y[subjects]
+    if "subject effects" in options:  # the line is higher for some of 40 subjects
+        subjects = given["groups"] = np.repeat(np.arange(40), 10)
+        level = 0.8 * X[:, 0] + 2 - X[:, 1] + random.normal(0, 1, 40)[subjects]
+        y = labelled(level, "blurred", 0.2, random)
+    if "counts" in options:
+        X = X.round()
+        y = labelled(0.8 * X[:, 0] + 2 - X[:, 1], "blurred", BLUR, random)
+        cells, given["counts"] = np.unique(np.column_stack([X, y]), axis=0, return_counts=True)
+        X, y = cells[:, :2], cells[:, 2] > 0
+    if "weights" in options:
+        given["sample_weight"] = 1000 * random.lognormal(0, 0.7, len(y))
+    if "one light row" in options:
+        given["sample_weight"] = np.append(0.01, np.ones(len(y) - 1))
+    if "class weight" in options:
+        given["class_weight"] = {True: 3}
+        truth["b"] += BLUR * np.log(3)
+    for measure in options & TARGETS.keys():
+        given |= {"positive": True, "target": f"{measure} >= 0.9"}
+        truth["b"] = TARGETS[measure]
+    if "log axes" in options:
+        X, given["axes"] = 10**X, "log"
+    return hotpot.fit(X, y, LINE, **given), truth
+
+
+MIXES = [
+    ("log axes",),
+    ("weights",),
+    ("counts",),
+    ("class weight",),
+    ("repeated measurements",),
+    ("subject effects",),
+    ("subject effects", "weights", "log axes"),
+    ("sensitivity",),
+    ("sensitivity", "one light row"),
+    ("sensitivity", "counts"),
+    ("sensitivity", "repeated measurements"),
+    ("sensitivity", "weights", "log axes"),
+    ("precision", "class weight"),
+]
+CASES = {f"`{f}`, {n}": partial(plain, f, n) for f in FORMULAS for n in NOISES}
+CASES |= {
+    "`y = a*x^b`, noise that multiplies": power_law,
+    "lines between three classes": three_classes,
+}
+CASES |= {f"the blurred line: {', '.join(mix)}": mixed(*mix) for mix in MIXES}
+
+
+def held(case, seed):
+    """Return whether each parameter's 90% interval holds the truth, and whether all was well."""
+    model, truths = case(seed)
+    doubt = model.uncertainty(0.9)
+    truths = [truths] if isinstance(truths, dict) else truths
+    found = [
+        [low <= truth[name] <= high for name, (low, high) in sorted(step.params.items())]
+        for step, truth in zip(doubt.steps, truths, strict=True)
+    ]
+    return [*np.mean(found, axis=0), doubt.converged, bool(doubt.warnings)]
+
+
+def coverage(pool, case, samples):
+    *shares, converged, warned = np.mean(pool.map(partial(held, case), range(samples)), axis=0)
+    return f"{' and '.join(f'{share:.3f}' for share in shares)} | {converged:.3f} | {warned:.3f}"
+
+
+def in_band(name, noise, rows, seed):
     """Return the share of the true boundary, among the data, that lies in the 90% band."""
     t, turn = np.linspace(-1, 1, 60), np.exp(0.6j)
     if name == "ellipse":
@@ -56,19 +161,22 @@ def band(name, noise, samples):
     else:
         edge = 1.5 * t + 0.8j * hotpot.get_boundary(name)(1.5 * t)
     edge = edge * turn + 0.1
-    edge, found = edge[(np.abs(edge.real) < 1) & (np.abs(edge.imag) < 1)], []
-    for seed in range(samples):
-        random = np.random.default_rng(seed)
-        X = random.uniform(-1, 1, (ROWS, 2))
-        z = (X @ [1, 1j] - 0.1) / turn
-        if name == "ellipse":
-            margin = 0.5 * (1 - np.hypot(z.real / 0.7, z.imag / 0.4))
-        else:
-            margin = 0.8 * hotpot.get_boundary(name)(z.real) - z.imag
-        doubt = hotpot.fit(X, labelled(margin, noise, 0.06, random), name).uncertainty(0.9)
-        agreement = doubt.agreement(np.column_stack([edge.real, edge.imag]))
-        found.append([np.mean(agreement <= 0.95), doubt.converged])
-    return "held {:.3f}; converged {:.3f}".format(*np.mean(found, axis=0))
+    edge = edge[(np.abs(edge.real) < 1) & (np.abs(edge.imag) < 1)]
+    random = np.random.default_rng(seed)
+    X = random.uniform(-1, 1, (rows, 2))
+    z = (X @ [1, 1j] - 0.1) / turn
+    if name == "ellipse":
+        margin = 0.5 * (1 - np.hypot(z.real / 0.7, z.imag / 0.4))
+    else:
+        margin = 0.8 * hotpot.get_boundary(name)(z.real) - z.imag
+    doubt = hotpot.fit(X, labelled(margin, noise, 0.06, random), name).uncertainty(0.9)
+    agreement = doubt.agreement(np.column_stack([edge.real, edge.imag]))
+    return np.mean(np.abs(agreement - 0.5) <= 0.45), doubt.converged, bool(doubt.warnings)
+
+
+def band(pool, name, noise, rows, samples):
+    found = pool.map(partial(in_band, name, noise, rows), range(samples))
+    return "{:.3f} | {:.3f} | {:.3f}".format(*np.mean(found, axis=0))
 
 
 def delta_method(X, y):
@@ -81,32 +189,31 @@ def delta_method(X, y):
     return 2 * NormalDist().inv_cdf(0.95) * np.sqrt(np.diag(slopes @ covariance @ slopes.T))
 
 
-def widths(rows, samples):
-    found = []
-    for seed in range(samples):
-        X, y = sample("y = a*x + b", "blurred", seed, rows)
-        own = np.ptp(list(hotpot.fit(X, y, "y = a*x + b").uncertainty(0.9).params.values()), axis=1)
-        found.append([own[0], *(own / delta_method(X, y))])
-    (width, *ratios), worst = np.mean(found, axis=0), np.array(found)[:, 1:]
+def width_ratios(rows, seed):
+    X, y = sample(LINE, "blurred", seed, rows)
+    own = np.ptp(list(hotpot.fit(X, y, LINE).uncertainty(0.9).params.values()), axis=1)
+    return own / delta_method(X, y)
+
+
+def widths(pool, rows, samples):
+    found = np.array(pool.map(partial(width_ratios, rows), range(samples)))
     return (
-        f"a is {width:.3f} wide; a {ratios[0]:.2f} and b {ratios[1]:.2f} times the delta method "
-        f"({worst.min():.2f} to {worst.max():.2f})"
+        f"{found.mean():.2f} times the delta method's ({found.min():.2f} to {found.max():.2f}) | |"
     )
 
 
 def main(samples="200", word=""):
     count = int(samples)
-    rows = {f"`{f}`, {n}": (coverage, f, n, count) for f in FORMULAS for n in NOISES}
-    rows |= {
-        f"band of the {s}, {n}": (band, s, n, count // 5)
-        for s in ("sigmoid", "ellipse")
-        for n in NOISES
-    }
+    rows = {title: (coverage, case, count) for title, case in CASES.items()}
+    for name in ("sigmoid", "ellipse"):
+        rows |= {f"band of the {name}, {n}": (band, name, n, ROWS, count // 2) for n in NOISES}
+    rows["band of the sigmoid, 60 rows"] = band, "sigmoid", NOISES[2], 60, count // 2
     rows |= {f"widths, {n:,} rows": (widths, n, count // 10) for n in (500, 2000, 20_000)}
-    print("| Case | Result |\n| --- | --- |")
-    for title, (measure, *arguments) in rows.items():
-        if word in title:
-            print(f"| {title} | {measure(*arguments)} |", flush=True)
+    print("| Case | Held | Converged | Warned |\n| --- | --- | --- | --- |")
+    with Pool() as pool:
+        for title, (measure, *arguments) in rows.items():
+            if word in title:
+                print(f"| {title} | {measure(pool, *arguments)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,33 +2,29 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from hotpot.learning.family import Family, Located, scattered, with_free
 from hotpot.learning.prior import Coordinate, Prior
 from hotpot.rules import Columns
-from hotpot_core import Boundary, FormulaError
+from hotpot_core import Boundary
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats
 from hotpot_core.placing import Placement
 
 #: The prior of a shape's place, and of the log of its size, in scaled units.
-PLACE, LOG_SIZE = Coordinate(0, 1, -50, 50), Coordinate(0, 0.7, -6, 6)
+PLACE, LOG_SIZE = Coordinate(0, 1, -50, 50), Coordinate(-0.2, 1 / 2, -6, 6)
 #: How many placements are screened, and the least and greatest size among them.
 TRIALS, SIZES = 400, (0.1, 2.5)
-_ROUNDING = sp.Rational("0.02")
 
 
 class Turned(Family):
     """The shape's free parameters follow the coordinates that place it."""
 
     def __init__(self, shape: Boundary, points: Points, placing: Sequence[Coordinate]) -> None:
-        self.shape, self.smooth = shape, _rounded(shape)
+        self.shape = shape
         self.centre, self.scale, self.reach = points.centre, points.scale, points.reach
         self.prior = Prior(tuple(placing)) + (
             Coordinate(p.value, min(np.ptp(p.bounds), 2 * max(abs(p.value), 1)), *p.bounds)
@@ -77,28 +73,3 @@ def symmetry(shape: Boundary, values: Mapping[str, float]) -> str | None:
     if (shape(-x, -y, **values) != here).all():
         return "odd"
     return "even" if (shape(-x, y, **values) == here).all() else None
-
-
-@lru_cache
-def _rounded(shape: Boundary) -> Boundary:
-    """Return the shape with its corners rounded off.
-
-    Descent along a cusp is chaotic: a change of units in the last digit would change the model.
-    """
-    if not shape.has_closed_form or not shape.expr.has(sp.Abs, sp.sign, sp.Max, sp.Min):
-        return shape
-
-    def size(z: sp.Expr) -> sp.Expr:
-        return sp.sqrt(z**2 + _ROUNDING**2)
-
-    def larger(a: sp.Expr, *rest: sp.Expr) -> sp.Expr:
-        b = larger(*rest) if len(rest) > 1 else rest[0]
-        # (a + b + size(a - b))/2, written so that nothing cancels far from the corner.
-        return sp.Max(a, b) + _ROUNDING**2 / (2 * (size(a - b) + abs(a - b)))
-
-    expr = shape.expr.replace(sp.Abs, size).replace(sp.sign, lambda z: z / size(z))
-    expr = expr.replace(sp.Max, larger).replace(sp.Min, lambda *zs: -larger(*(-z for z in zs)))
-    try:
-        return replace(shape, formula=expr)
-    except FormulaError:  # too long
-        return shape

@@ -36,7 +36,7 @@ class TurnedCondition(Turned):
         first, second = at[0] - first, at[1] - second
         x = first * (cos / width) + second * (sin / width)
         y = second * (cos * mirror / height) - first * (sin * mirror / height)
-        signed = self.smooth.margin(x, y, self.values(thetas), self.scales)
+        signed = self.shape.margin(x, y, self.values(thetas), self.scales)
         return np.asarray(signed.clip(-HUGE, HUGE) * (side * np.sqrt(width * height)))
 
     def starts(self, points: Points, count: int) -> Floats:

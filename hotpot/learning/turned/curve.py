@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
 from hotpot.learning.family import (
     HUGE,
@@ -42,6 +43,9 @@ TURN, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
 _BIAS = Coordinate(0, 2)
 #: The Newton steps that rank the best of the screened placements.
 _NEWTON = 6
+#: A slope is taken across this much of a curve with corners. Descent along a cusp is otherwise
+#: chaotic: a change of units in the last digit would change the model.
+_ACROSS = 0.02
 
 
 def is_straight(shape: Boundary) -> bool:
@@ -52,9 +56,10 @@ class TurnedCurve(Turned):
     def __init__(self, shape: Boundary, points: Points) -> None:
         bending = (FIXED,) * (BIAS - SHIFT) if is_straight(shape) else (PLACE, LOG_SIZE, ANGLE)
         super().__init__(shape, points, (ANGLE, *bending, _BIAS))
+        self.has_corners = shape.has_closed_form and shape.expr.has(sp.Abs, sp.sign, sp.Max, sp.Min)
 
     def _f(self, along: Floats, values: Mapping[str, Any]) -> Floats:
-        return inside_domain(self.smooth, along, values, STEP / NEAR).clip(-HUGE, HUGE)
+        return inside_domain(self.shape, along, values, STEP / NEAR).clip(-HUGE, HUGE)
 
     def _frame(self, thetas: Floats, at: Columns) -> tuple[Floats, Floats, Floats]:
         """Return u, v and the curve's own x."""
@@ -74,7 +79,11 @@ class TurnedCurve(Turned):
         log_width, tilt, bias = thetas.T[LOG_WIDTH:PARAMS, :, None]
         f, rise, gain = self._f(along, values), np.sin(tilt), np.cos(tilt)
         # A difference, not sympy's derivative, so that callables are served too.
-        slope = (self._f(along + STEP, values) - f) * (rise / STEP)
+        if self.has_corners:
+            ahead, behind = (self._f(along + way * _ACROSS, values) for way in (1, -1))
+            slope = (ahead - behind) * (rise / (2 * _ACROSS))
+        else:
+            slope = (self._f(along + STEP, values) - f) * (rise / STEP)
         slopes = np.empty((*thetas.shape, f.shape[1]))
         slopes[:, SHIFT] = slope * -np.exp(-log_width)
         slopes[:, TURN] = gain * u - slopes[:, SHIFT] * v

@@ -10,7 +10,7 @@ from hotpot.learning.turned.condition import TurnedCondition
 from hotpot.learning.turned.curve import TurnedCurve
 from hotpot_core import Boundary, CurveError
 
-_STARTS = 12
+_STARTS = 16
 
 
 def family_for(shape: Boundary) -> type[TurnedCondition] | type[TurnedCurve]:
