@@ -1,14 +1,15 @@
 """Whether chains have converged, by the standard of Vehtari and others (2021).
 
 A chain is by step and walker. Everything is judged on normal scores of its ranks, with each
-walker's steps split in two, so that heavy tails and a drift both show.
+walker's steps split in two, so that heavy tails and a drift both show. The limits were set
+for four chains, so for R-hat the walkers are pooled into four (Margossian and others, 2024).
 """
 
 import numpy as np
 
 from hotpot_core.arrays import Floats
 
-MOST_R_HAT, LEAST_DRAWS, _TAIL = 1.01, 400, 0.05
+MOST_R_HAT, LEAST_DRAWS, _CHAINS, _TAIL = 1.01, 400, 4, 0.05
 
 
 def has_converged(chain: Floats) -> bool:
@@ -22,7 +23,11 @@ def has_converged(chain: Floats) -> bool:
 def r_hat(chain: Floats) -> float:
     """Return the greater of the values for the chain's place and, folded, for its spread."""
     folded = np.abs(chain - np.median(chain))
-    both = (_variances(_split(_normal_scores(each))) for each in (chain, folded) if np.ptp(each))
+    both = (
+        _variances(_split(_pooled(_normal_scores(each))))
+        for each in (chain, folded)
+        if np.ptp(each)
+    )
     return max(float(np.sqrt(total / within)) if within else np.inf for within, total in both)
 
 
@@ -41,6 +46,10 @@ def _normal_scores(chain: Floats) -> Floats:
 
     _, places, ties = np.unique(chain, return_inverse=True, return_counts=True)
     return np.asarray(ndtri((np.cumsum(ties) - ties / 2) / chain.size)[places].reshape(chain.shape))
+
+
+def _pooled(chain: Floats) -> Floats:
+    return chain.reshape(-1, _CHAINS)
 
 
 def _split(chain: Floats) -> Floats:

@@ -83,6 +83,13 @@ class Family(ABC):
         stiffness += np.eye(len(theta)) * (np.trace(stiffness) * STEP + 1 / HUGE)
         return np.asarray(np.linalg.solve(stiffness, weighted.sum(axis=1)) * self.prior.widths)
 
+    def steadied(self, thetas: Floats, at: Columns) -> Floats:
+        """Shear coordinates so that changing the shape leaves the boundary near these points.
+
+        A shear keeps volumes, so a sampler may move in the coordinates that go into it.
+        """
+        return thetas
+
     def is_broken(self, thetas: Floats) -> Any:
         """Return which boundaries have a pole or a gap where they will be needed."""
         return False

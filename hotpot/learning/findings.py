@@ -12,7 +12,7 @@ from hotpot_core.placing import Placement
 
 
 class StepDraws(NamedTuple):
-    """Plausible versions of a region, and whether the data leave a parameter free below and above."""
+    """Plausible versions of a region, and the sides on which the data leave a parameter free."""
 
     regions: tuple[Region, ...]
     unbounded: dict[str, tuple[bool, bool]]

@@ -1,44 +1,42 @@
 """The one statistical model, behind every fit, interval and probability.
 
-A row's log-odds is ``tail * asinh(sharpness * margin / tail)``. Near the boundary that is logistic
-regression. Once the log-odds passes ``tail`` it grows only as a logarithm, which allows for wrong
-labels and bounds the pull of any one row. Each side of the boundary has its own tail.
+A row's log-odds is ``z / sqrt(1 + (z/ceiling)**2)``, where z is its margin times a sharpness. Near
+the boundary that is logistic regression. Far from it the log-odds levels off, which allows for
+wrong labels and bounds what any one row can cost. Each side has its own ceiling.
 
 A state is a family's coordinates and then the link's: the log of the sharpness, the mean of the
-tails' logs, and half their difference.
+ceilings' logs, and half their difference.
 """
 
 from typing import Any
 
 import numpy as np
 
-from hotpot.learning.family import Family
+from hotpot.learning.family import HUGE, Family
 from hotpot.learning.prior import Coordinate
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats
 
-LINK = (Coordinate(2.5, 1, -10, 22), Coordinate(1, 1, -4, 8), Coordinate(0, 1 / 2, -2, 2))
-SHARPNESS, TAIL, SKEW = range(-len(LINK), 0)
+LINK = (Coordinate(2, 2, -10, 22), Coordinate(1.5, 1, -3, 4), Coordinate(0, 1 / 2, -2, 2))
+SHARPNESS, CEILING, SKEW = range(-len(LINK), 0)
 #: Log-odds beyond this are certainty, and would overflow in single precision.
-_CERTAIN = 40
-#: The link is level beyond this many tails.
-FARTHEST = 1e6
+_CERTAIN = 80
 
 
-def link(sizes: Array, sharpness: Array, tails: Array) -> tuple[Array, Array]:
-    """Return the log-odds of the side that margins of these sizes are on, and its derivative."""
-    z = np.minimum(sizes * sharpness / tails, FARTHEST)
-    root = np.sqrt(1 + z * z)
-    # asinh(z), from the root that the derivative needs anyway.
-    return np.log(z + root) * tails, sharpness * (z < FARTHEST) / root
+def link(margins: Array, sharpness: Array, ceilings: Array) -> tuple[Array, Array]:
+    """Return the log-odds, and their ratio to those of logistic regression."""
+    odds = (margins * sharpness).clip(-HUGE, HUGE)
+    ratios = ceilings / np.sqrt(ceilings * ceilings + odds * odds)
+    odds *= ratios
+    return odds, ratios
 
 
 def _log_odds(margins: Array, links: Array) -> tuple[Array, Array, Array]:
-    """Return the positive class's log-odds, their derivatives, and each side as 1 or -1."""
-    log_sharpness, log_tail, skew = links.T[..., None].astype(margins.dtype)
-    sides = np.copysign(1, margins, dtype=margins.dtype)
-    odds, rates = link(np.abs(margins), np.exp(log_sharpness), np.exp(log_tail + skew * sides))
-    return odds * sides, rates, sides
+    """Return what `link` does, and each margin's side as 1 or -1."""
+    sharpness, ceiling, skew = np.exp(links.T[..., None]).astype(margins.dtype)
+    sides = np.sign(margins)
+    ceilings = ceiling * (skew + 1 / skew) / 2 + ceiling * (skew - 1 / skew) / 2 * sides
+    return *link(margins, sharpness, ceilings), sides
 
 
 class Posterior:
@@ -86,19 +84,20 @@ class Posterior:
     def by_row(self, states: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """Return the misfit, and each row's residual, variance and derivatives of its log-odds."""
         margins, slopes = self.family.linearised(states[:, :SHARPNESS], self.at)
-        odds, rates, sides = _log_odds(margins, states[:, SHARPNESS:])
-        misfit, right = self._misfit(odds)
-        jacobian = np.empty((*states.shape, len(self.signs)))
+        odds, ratios, sides = _log_odds(margins, states[:, SHARPNESS:])
+        misfit, inverse = self._misfit(odds)
+        jacobian, squares = np.empty((*states.shape, len(self.signs))), ratios * ratios
+        rates = np.exp(states[:, SHARPNESS, None]) * ratios * squares
         np.multiply(slopes, rates[:, None], out=jacobian[:, :SHARPNESS])
-        jacobian[:, SHARPNESS] = margins * rates
-        jacobian[:, TAIL] = odds - jacobian[:, SHARPNESS]
-        jacobian[:, SKEW] = jacobian[:, TAIL] * sides
+        jacobian[:, SHARPNESS] = odds * squares
+        jacobian[:, CEILING] = odds - jacobian[:, SHARPNESS]
+        jacobian[:, SKEW] = jacobian[:, CEILING] * sides
+        right = 1 / inverse
         wrong = 1 - right
         return misfit, wrong * self.signs, wrong * right, jacobian
 
     def _misfit(self, odds: Array) -> tuple[Floats, Any]:
-        """Return minus the log-likelihood, and the chance of each row's own label."""
-        against = odds * -self.signs.astype(odds.dtype)
-        held = np.minimum(against, _CERTAIN)
-        inverse = 1 + np.exp(np.maximum(held, -_CERTAIN))
-        return (np.log(inverse) + (against - held)) @ self.weights, 1 / inverse
+        """Return minus the log-likelihood, and one over the chance of each row's own label."""
+        inverse = np.exp((odds * -self.signs.astype(odds.dtype)).clip(-_CERTAIN, _CERTAIN))
+        inverse += 1
+        return np.log(inverse).astype(float, copy=False) @ self.weights, inverse

@@ -29,9 +29,11 @@ class Mixture(NamedTuple):
         levels = np.log(self.shares) + np.log(np.einsum("kdd->kd", self.inverses)).sum(axis=1)
         return levels[:, None] - power / 2 * np.log(lengths), power / lengths
 
-    def log_density(self, points: Floats) -> Floats:
+    def memberships(self, points: Floats) -> tuple[Floats, Floats]:
+        """Return the log of each point's density, and of each component's share in that."""
         logs = self.parts(points)[0]
-        return np.asarray(logs.max(axis=0) + np.log(np.exp(logs - logs.max(axis=0)).sum(axis=0)))
+        densities = logs.max(axis=0) + np.log(np.exp(logs - logs.max(axis=0)).sum(axis=0))
+        return densities, logs - densities
 
 
 def fit_mixture(points: Floats, count: int, random: np.random.Generator) -> Mixture:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.columns import classified
-from hotpot.learning.family import Family, Located, log_ratio
-from hotpot.learning.likelihood import FARTHEST, Posterior, link
+from hotpot.learning.family import HUGE, Family, Located, log_ratio
+from hotpot.learning.likelihood import Posterior, link
 from hotpot.learning.optimizer import descend, with_links
 from hotpot.learning.prior import Prior
 from hotpot.learning.search import STEPS
@@ -29,26 +29,33 @@ class Calibration:
     """
 
     sharpness: Pair
-    tails: Pair
+    ceilings: Pair
     #: Whether the margin is first made the log of a ratio: see `log_ratio`.
     is_proportional: bool = False
+    #: Models of saved versions 1 and 2 have ``ceiling * asinh(z/ceiling)``, up to asinh(1e6).
+    is_asinh: bool = False
 
     def log_odds(self, region: Region, margin: Floats, columns: Columns) -> Floats:
         """Return finite values, positive exactly where the margin is not negative."""
         is_inside = margin >= 0
         size = np.abs(log_ratio(region.shape, margin, columns) if self.is_proportional else margin)
+        sharpness, ceilings = (
+            np.where(is_inside, *pair) for pair in (self.sharpness, self.ceilings)
+        )
         with np.errstate(over="ignore"):
-            odds = link(
-                size, np.where(is_inside, *self.sharpness), np.where(is_inside, *self.tails)
-            )
-        return np.where(is_inside, 1, -1) * np.maximum(odds[0], _EPSILON)
+            if self.is_asinh:
+                odds = ceilings * np.arcsinh((size * sharpness / ceilings).clip(max=np.sqrt(HUGE)))
+            else:
+                odds = link(size, sharpness, ceilings)[0]
+        return np.where(is_inside, 1, -1) * np.maximum(odds, _EPSILON)
 
     def margin_at(self, log_odds: float) -> float:
-        """Undo the link."""
+        """Undo the link. The result is not finite for odds that it never reaches."""
         side = int(log_odds < 0)
-        with np.errstate(over="ignore"):
-            size = np.sinh(log_odds / self.tails[side])
-        return float(size * self.tails[side] / self.sharpness[side])
+        share = log_odds / self.ceilings[side]
+        with np.errstate(all="ignore"):
+            size = np.sinh(share) if self.is_asinh else share / np.sqrt(1 - share**2)
+        return float(size * self.ceilings[side] / self.sharpness[side])
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,14 +120,14 @@ class Tally:
         middles = (used // 2 << _DROPPED_BITS) + (1 << _DROPPED_BITS - 1)
         margins = middles.astype(np.uint32).view(np.float32)
         with np.errstate(invalid="ignore"):  # the slot of an infinite margin has no middle
-            margins = np.where(np.isnan(margins), np.copysign(FARTHEST, margins), margins)
+            margins = np.where(np.isnan(margins), np.copysign(HUGE, margins), margins)
         column = margins.astype(float)
         points = Points((column, column), used % 2 == 1, self.totals[used])
         posterior = Posterior(_Given(), points, rows)
         [best] = descend(posterior, with_links(posterior, np.empty((1, 0))), STEPS, freedom)
-        sharpness, tail, skew = np.exp(best.state).tolist()
+        sharpness, ceiling, skew = np.exp(best.state).tolist()
         both = (sharpness * self.unit,) * 2
-        return Calibration(both, (tail * skew, tail / skew), self.is_proportional)
+        return Calibration(both, (ceiling * skew, ceiling / skew), self.is_proportional)
 
 
 class _Given(Family):

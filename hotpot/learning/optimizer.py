@@ -14,8 +14,8 @@ from hotpot_core.arrays import Floats
 _TOLERANCE = 0.01
 #: Marquardt's damping: at first, and its factors after a good step and after a bad one.
 _DAMPING, _EASED, _TIGHTENED = 0.01, 0.2, 8
-#: Logs of the sharpness and of the tail, of which a start takes the best.
-_LINKS = np.array([(k, tail, 0) for k in range(0, 12, 2) for tail in (-1, 2)], float)
+#: Logs of the sharpness and of the ceiling, of which a start takes the best.
+_LINKS = np.array([(k, c, 0) for k in range(0, 12, 2) for c in (1 / 2, 2)], float)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,15 +16,22 @@ DEGREES_OF_FREEDOM = 2
 
 
 class Coordinate(NamedTuple):
-    """One coordinate's prior. A scale of zero fixes it, and an infinite one makes it an angle."""
+    """One coordinate's prior. A scale of zero fixes it."""
 
     centre: float = 0.0
     scale: float = 0.0
     low: float = -np.inf
     high: float = np.inf
+    #: For an angle, the turn after which the boundary repeats. Its prior is flat.
+    period: float = np.inf
 
 
-FIXED, ANGLE = Coordinate(), Coordinate(scale=np.inf)
+def periodic(period: float = 2 * np.pi) -> Coordinate:
+    """Its scale is that of the Gaussian that is as dense at its peak."""
+    return Coordinate(scale=period / np.sqrt(2 * np.pi), period=period)
+
+
+FIXED, ANGLE = Coordinate(), periodic()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,40 +42,43 @@ class Prior:
         return Prior((*self.coordinates, *more))
 
     @cached_property
-    def _columns(self) -> Floats:
-        return np.array(self.coordinates, float).reshape(-1, len(FIXED)).T
+    def _columns(self) -> dict[str, Floats]:
+        table = np.array(self.coordinates, float).reshape(-1, len(FIXED))
+        return dict(zip(Coordinate._fields, table.T, strict=True))
 
     @property
     def centre(self) -> Floats:
-        return np.array(self._columns[0])
-
-    @cached_property
-    def free(self) -> Ints:
-        return np.flatnonzero(self._columns[1])
+        return self._columns["centre"].copy()
 
     @property
     def widths(self) -> Floats:
-        """The scales. An angle has as much room as a Gaussian with its density, 1/(2 pi)."""
-        return np.where(np.isinf(self._columns[1]), np.sqrt(2 * np.pi), self._columns[1])
+        return self._columns["scale"]
+
+    @cached_property
+    def free(self) -> Ints:
+        return np.flatnonzero(self.widths)
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
-        return self._columns[2], self._columns[-1]
+        return self._columns["low"], self._columns["high"]
+
+    @cached_property
+    def _room(self) -> Floats:
+        is_flat = np.isfinite(self._columns["period"]) | (self.widths == 0)
+        return np.where(is_flat, np.inf, DEGREES_OF_FREEDOM * self.widths**2)
 
     def holds(self, states: Floats) -> Bools:
         low, high = self.bounds
         return np.asarray(((low <= states) & (states <= high)).all(axis=1))
 
-    def is_near(self, states: Floats, state: Floats) -> Bools:
-        """Return which states have every angle within half a turn of this one's."""
-        is_angle = np.isinf(self._columns[1])
-        return np.asarray((np.abs(states - state)[:, is_angle] <= np.pi).all(axis=1))
+    def bounds_about(self, state: Floats) -> tuple[Floats, Floats]:
+        """Return the bounds, with every angle held within half a period of this state's."""
+        (low, high), half = self.bounds, self._columns["period"] / 2
+        return np.maximum(low, state - half), np.minimum(high, state + half)
 
     def derivatives(self, states: Floats) -> tuple[Floats, Floats, Floats]:
         """Return minus the log density, its gradient, and a positive bound on its curvature."""
-        centre, scale = self._columns[:2]
-        room = DEGREES_OF_FREEDOM * np.where(scale > 0, scale, np.inf) ** 2
-        squares = (states - centre) ** 2
-        curvature = (DEGREES_OF_FREEDOM + 1) / (room + squares)
-        loss = (DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(squares / room).sum(axis=1)
-        return loss, curvature * (states - centre), curvature
+        offsets = states - self._columns["centre"]
+        curvature = (DEGREES_OF_FREEDOM + 1) / (self._room + offsets**2)
+        loss = (DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(offsets**2 / self._room).sum(axis=1)
+        return loss, curvature * offsets, curvature

@@ -1,9 +1,9 @@
 """Draw from any density, by walkers that each take two kinds of step in turn.
 
-One is along the difference of two earlier draws (ter Braak and Vrugt, 2008), and finds new ground.
-The other picks, by importance, between staying and a few fresh draws from a mixture fitted to the
-earlier ones (Andrieu, Doucet and Holenstein, 2010). It crosses a bent ridge or a second peak in
-one step, which emcee's moves do not: docs/benchmarks.md has the comparison.
+Both come from a mixture that is fitted again and again to the draws so far (Giordani and Kohn,
+2010). One is a random walk, shaped by the component that the walker is in. The other picks, by
+importance, between staying and a fresh draw from the whole mixture. That crosses a bent ridge or
+reaches a second peak in one step, which emcee's moves do not: docs/benchmarks.md compares them.
 """
 
 from collections.abc import Callable
@@ -12,14 +12,16 @@ import numpy as np
 
 from hotpot.learning.convergence import has_converged
 from hotpot.learning.mixture import fit_mixture
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Floats, Ints
 
 Function = Callable[[Floats], Floats]
 
-WALKERS = 12
-#: Each round is twice as long as the last, whose draws shape its steps.
-_FIRST_STEPS, ROUNDS, _WARM_UP = 25, 9, 3
-_FRESH, _MOST_COMPONENTS, _ARCHIVE = 3, 24, 3000
+WALKERS = 24
+#: The chain is judged at this length, and again each time that it has doubled.
+_FIRST_STEPS, ROUNDS = 200, 7
+#: The mixture is fitted anew after this many steps, plus this share of those so far.
+_BLOCK, _GROWTH = 15, 0.125
+_MOST_COMPONENTS, _ARCHIVE = 10, 3000
 
 
 def sample(
@@ -28,20 +30,23 @@ def sample(
     """Return draws from ``exp(-loss)``, and whether each quantity that is watched has converged."""
     random = np.random.default_rng(0)
     states = _scatter(loss, centre, covariance, random)
-    earlier = states[None]
+    history, blocks = states[None], 0
     for number in range(ROUNDS):
-        archive = thinned(earlier.reshape(-1, len(centre)), _ARCHIVE)
-        components = min(number**2 + 1, _MOST_COMPONENTS)
-        chain = _run(loss, earlier[-1], archive, components, _FIRST_STEPS << number, random)
-        # The last two rounds are kept, which is three quarters of all the steps.
-        earlier = np.vstack([earlier[-(len(chain) // 2) :], chain]) if number > 1 else chain
+        while len(history) < _FIRST_STEPS << number:
+            archive = thinned(history[len(history) // 2 :].reshape(-1, len(centre)), _ARCHIVE)
+            components, steps = (
+                min(blocks // 2 + 1, _MOST_COMPONENTS),
+                _BLOCK + int(_GROWTH * len(history)),
+            )
+            block = _run(loss, history[-1], archive, components, steps, random)
+            history, blocks = np.concatenate([history, block]), blocks + 1
         tick()
-        if number >= _WARM_UP:
-            kept = earlier[:: len(earlier) // _ARCHIVE + 1]
-            watched = watch(kept.reshape(-1, len(centre))).T.reshape(-1, *kept.shape[:2])
-            if all(map(has_converged, watched)):
-                return earlier.reshape(-1, len(centre)), True
-    return earlier.reshape(-1, len(centre)), False
+        kept = history[len(history) // 3 :]
+        judged = kept[:: len(kept) // _ARCHIVE + 1]
+        watched = watch(judged.reshape(-1, len(centre))).T.reshape(-1, *judged.shape[:2])
+        if all(map(has_converged, watched)):
+            return kept.reshape(-1, len(centre)), True
+    return kept.reshape(-1, len(centre)), False
 
 
 def thinned(draws: Floats, count: int) -> Floats:
@@ -74,22 +79,30 @@ def _run(
 ) -> Floats:
     """Return the walkers' states after each of some steps of both kinds."""
     mixture, width = fit_mixture(archive, components, random), states.shape[1]
+    # 2.38/sqrt(d) is best for a Gaussian. It is spread widely for a density that is not one.
+    lengths = 2.38 / np.sqrt(width) * np.exp(random.normal(-1 / 2, 1, (steps, WALKERS, 1)))
+    moves = lengths * random.standard_normal((steps, WALKERS, width))
+    slack = random.standard_exponential((steps, WALKERS))
+    fresh = mixture.draw(steps * WALKERS, random).reshape(steps, -1, width)
     chain, walkers, losses = np.empty((steps, *states.shape)), np.arange(WALKERS), loss(states)
+    shares = mixture.memberships(states)[1]
     for step in range(steps):
-        first, second = archive[random.integers(len(archive), size=(2, WALKERS))]
-        # 2.38/sqrt(2 d) is best for a Gaussian. It is spread widely for a density that is not one.
-        lengths = 2.38 / np.sqrt(2 * width) * np.exp(random.normal(-1, 1, (WALKERS, 1)))
-        trials = np.vstack(
-            [states + lengths * (first - second), mixture.draw(_FRESH * WALKERS, random)]
-        )
-        costs = loss(trials)
-        is_taken = costs[:WALKERS] < losses + random.standard_exponential(WALKERS)
-        trials[:WALKERS][~is_taken], costs[:WALKERS][~is_taken] = (
-            states[~is_taken],
-            losses[~is_taken],
-        )
-        # Adding Gumbel noise and taking the greatest picks in proportion to the weights.
-        weights = random.gumbel(size=len(costs)) - costs - mixture.log_density(trials)
-        picked = weights.reshape(-1, WALKERS).argmax(axis=0) * WALKERS + walkers
-        chain[step], losses = (states := trials[picked]), costs[picked]
+        own = _pick(shares, random)
+        nearby = states + np.einsum("wij,wj->wi", mixture.roots[own], moves[step])
+        costs = loss(trials := np.concatenate([nearby, fresh[step]]))
+        densities, trial_shares = mixture.memberships(np.concatenate([trials, states]))
+        # The step back must choose the same component, which is Hastings's correction.
+        back = trial_shares[own, walkers] - shares[own, walkers]
+        stays = walkers[~(costs[:WALKERS] < losses + back + slack[step])]
+        trials[stays], costs[stays] = states[stays], losses[stays]
+        densities[stays], trial_shares[:, stays] = densities[stays - WALKERS], shares[:, stays]
+        weights = -costs - densities[:-WALKERS]
+        picked = _pick(weights.reshape(-1, WALKERS), random) * WALKERS + walkers
+        states, losses, shares = trials[picked], costs[picked], trial_shares[:, picked]
+        chain[step] = states
     return chain
+
+
+def _pick(logs: Floats, random: np.random.Generator) -> Ints:
+    """Pick a row of each column in proportion to exp(logs), by Gumbel's trick."""
+    return np.asarray((logs + random.gumbel(size=logs.shape)).argmax(axis=0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hotpot.learning.family import Family
-from hotpot.learning.likelihood import SHARPNESS, TAIL, Posterior
+from hotpot.learning.likelihood import CEILING, SHARPNESS, Posterior
 from hotpot.learning.optimizer import Estimate, descend, with_links
 from hotpot.learning.sample import Sample
 from hotpot.learning.summary import focused, pooled
@@ -70,7 +70,7 @@ def separate(estimate: Estimate) -> Estimate:
     if not (estimate.errors and is_nearly_perfect(estimate)):
         return estimate
     posterior, start = estimate.posterior, estimate.state.copy()
-    start[SHARPNESS], start[TAIL] = min(start[SHARPNESS], 2), posterior.prior.bounds[1][TAIL]
+    start[SHARPNESS], start[CEILING] = min(start[SHARPNESS], 2), posterior.prior.bounds[1][CEILING]
     # With the rows' weight raised, the prior cannot stop the boundary short of the last few.
     insistent = Posterior(posterior.family, posterior.points, posterior.rows / _NEARLY_PERFECT)
     [found] = descend(insistent, start[None], 2 * STEPS, freedom=0)

@@ -28,7 +28,7 @@ from hotpot_core.arrays import Array, Bools, chunks
 
 
 class Step(NamedTuple):
-    """The class that a step takes as positive, the rows that it learns from, and what it learned."""
+    """The class that a step takes as positive, the rows that it uses, and what it learned."""
 
     code: int
     among: Bools | slice
@@ -94,8 +94,8 @@ def _require_met(met: Learned, sample: Sample, target: Target) -> None:
     if reached.value >= target.least:
         raise InputError(
             f"There are too few rows for {target}: the best rule that was found gets "
-            f"{reached.value:.1%} of {reached.worth(target.confidence):.0f} independent rows right. "
-            f"At least {target.rows_needed} are needed, if none of them is wrong."
+            f"{reached.value:.1%} of {reached.worth(target.confidence):.0f} independent rows "
+            f"right. At least {target.rows_needed} are needed, if none of them is wrong."
         )
     raise InputError(
         f"The target {target} cannot be met with this boundary: the best {target.measure} "

@@ -21,6 +21,7 @@ from hotpot.measuring.targets import Target
 from hotpot.rules import Columns, Region, Rule
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats
+from hotpot_core.numeric import EXP_LIMIT
 
 #: Draws kept for a rule of one step, and for all the steps of a longer one together.
 _DRAWS, _MOST_DRAWS = 500, 3000
@@ -74,16 +75,25 @@ def posterior_draws(estimate: Estimate, tick: Callable[[], None]) -> tuple[Float
     near = lowest(np.abs(estimate.margin(posterior.points)), _PROBES**2)
     probes = posterior.points[near[:: -(-len(near) // _PROBES)]]
 
+    low, high = posterior.prior.bounds_about(estimate.state)
+    at = family.coordinates(probes)
+    # The walkers move in asinh of these scales, which draws the prior's long tails in.
+    scales = posterior.prior.widths[free]
+
     def whole(moving: Floats) -> Floats:
-        states = np.tile(estimate.state, (len(moving), 1))
-        states[:, free] = moving
-        return states
+        states = np.tile(estimate.state, (1 + len(moving), 1))
+        states[1:, free] += scales * np.sinh(moving.clip(-EXP_LIMIT / 2, EXP_LIMIT / 2))
+        with np.errstate(all="ignore"):
+            states[:, :SHARPNESS] = family.steadied(states[:, :SHARPNESS], at)
+        return states[1:]
 
     def loss(moving: Floats) -> Floats:
         states = whole(moving)
-        is_allowed = posterior.prior.holds(states) & posterior.prior.is_near(states, estimate.state)
+        is_allowed = ((low <= states) & (states <= high)).all(axis=1)
+        states[~is_allowed] = estimate.state
         is_allowed &= family.is_allowed(states[:, :SHARPNESS])
-        return np.where(is_allowed, posterior.loss(states), np.inf)
+        stretch = np.logaddexp(moving, -moving).sum(axis=1)
+        return np.where(is_allowed, posterior.loss(states) - stretch, np.inf)
 
     def watch(moving: Floats) -> Floats:
         """What is published: the parameters, and where the boundary passes."""
@@ -95,8 +105,8 @@ def posterior_draws(estimate: Estimate, tick: Callable[[], None]) -> tuple[Float
             distances = np.nan_to_num(here / np.hypot(moved[0] - here, moved[1] - here))
         return np.hstack([family.parameters(thetas), distances])
 
-    covariance = estimate.covariance[np.ix_(free, free)]
-    draws, has_converged = sample(loss, estimate.state[free], covariance, watch, tick)
+    covariance = estimate.covariance[np.ix_(free, free)] / np.outer(scales, scales)
+    draws, has_converged = sample(loss, np.zeros(len(free)), covariance, watch, tick)
     return whole(draws)[:, :SHARPNESS], has_converged
 
 

@@ -33,9 +33,7 @@ def choose_columns(
     told = [] if label is None else [table.place(label)]
     taken = [*places, *told, *reserved]
     if len(set(taken)) < len(taken):
-        raise InputError(
-            "The features, the label, the weight, the count and the group must be different columns."
-        )
+        raise InputError("The features, label, weight, count and group must be different columns.")
     rest = [place for place in data_columns(table) if place not in taken]
     count, everything = len(rest + places + told), listed(table.names, 40)
     if count < 3:

@@ -21,7 +21,7 @@ from hotpot.learning.family import (
     scattered,
 )
 from hotpot.learning.logistic import logistic
-from hotpot.learning.prior import ANGLE, FIXED, Coordinate
+from hotpot.learning.prior import ANGLE, FIXED, Coordinate, periodic
 from hotpot.learning.turned.base import (
     LOG_SIZE,
     PLACE,
@@ -35,7 +35,7 @@ from hotpot.rules import Columns
 from hotpot_core import Boundary, x
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats
-from hotpot_core.gaps import require_unbroken
+from hotpot_core.gaps import may_break, require_unbroken
 from hotpot_core.placing import Placement
 
 TURN, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
@@ -43,6 +43,7 @@ TURN, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
 _BIAS = Coordinate(0, 2)
 #: The Newton steps that rank the best of the screened placements.
 _NEWTON = 6
+_CHORD = np.array([-1, 1]) / 2
 #: A slope is taken across this much of a curve with corners. Descent along a cusp is otherwise
 #: chaotic: a change of units in the last digit would change the model.
 _ACROSS = 0.02
@@ -54,8 +55,11 @@ def is_straight(shape: Boundary) -> bool:
 
 class TurnedCurve(Turned):
     def __init__(self, shape: Boundary, points: Points) -> None:
-        bending = (FIXED,) * (BIAS - SHIFT) if is_straight(shape) else (PLACE, LOG_SIZE, ANGLE)
-        super().__init__(shape, points, (ANGLE, *bending, _BIAS))
+        # Tilt takes either sign, so a symmetric curve repeats itself after half a turn.
+        self.half_turns = 1 if symmetry(shape, shape.defaults) else 2
+        bent = (periodic(np.pi * self.half_turns), PLACE, LOG_SIZE, ANGLE)
+        placing = (ANGLE, FIXED, FIXED, FIXED) if is_straight(shape) else bent
+        super().__init__(shape, points, (*placing, _BIAS))
         self.has_corners = shape.has_closed_form and shape.expr.has(sp.Abs, sp.sign, sp.Max, sp.Min)
 
     def _f(self, along: Floats, values: Mapping[str, Any]) -> Floats:
@@ -90,18 +94,33 @@ class TurnedCurve(Turned):
         slopes[:, LOG_WIDTH] = -slope * along
         slopes[:, TILT], slopes[:, BIAS] = gain * f + rise * v, 1
         for column, name in enumerate(self.shape.free, PARAMS):
-            _, unit, _, high = self.prior.coordinates[column]
+            _, unit, _, high, _ = self.prior.coordinates[column]
             step = STEP * unit * np.where(values[name] + STEP * unit > high, -1, 1)
             nudged = self._f(along, values | {name: values[name] + step})
             slopes[:, column] = (nudged - f) * (rise / step)
         return rise * f + bias - gain * v, slopes
 
     def is_broken(self, thetas: Floats) -> Any:
+        if not may_break(self.shape):
+            return False
         # The exact angle swings the curve round the whole disc, so it must exist there.
         shift, log_width = thetas.T[SHIFT:TILT, :, None]
         with np.errstate(all="ignore"):
             ends = ([-self.reach, self.reach] - shift) * np.exp(-log_width)
             return np.isnan(self._f(ends, self.values(thetas))).any(axis=1)
+
+    def steadied(self, thetas: Floats, at: Columns) -> Floats:
+        """The first is kept as it is. The others are turned and moved to follow its chord."""
+        if len(self.prior.free) < PARAMS:
+            return thetas
+        shift, log_width, tilt = thetas.T[SHIFT:BIAS]
+        ends = self._f((_CHORD - shift[:, None]) * np.exp(-log_width)[:, None], self.values(thetas))
+        chords = np.arctan2(np.sin(tilt) * np.diff(ends)[:, 0], np.cos(tilt) * np.ptp(_CHORD))
+        moved = thetas.copy()
+        moved[:, TURN] -= (chords - chords[0] + np.pi) % (2 * np.pi) - np.pi
+        levels = self.margin(moved, at).mean(axis=1) - thetas[:, BIAS]
+        moved[:, BIAS] -= levels - levels[0]
+        return moved
 
     def sliding_step(self, theta: Floats, points: Points) -> Floats:
         is_exact = BIAS in self.prior.free
@@ -165,8 +184,7 @@ class TurnedCurve(Turned):
 
     def _trials(self, count: int) -> Floats:
         """Return placements spread over angles, shifts and widths."""
-        # Tilt takes either sign, so a symmetric curve repeats itself after half a turn.
-        turns = 1 if symmetry(self.shape, self.shape.defaults) else 2
+        turns = self.half_turns
         angle, shift, width = scattered(count * turns, TILT)
         thetas = np.tile(self.prior.centre, (len(angle), 1))
         thetas[:, TURN], thetas[:, SHIFT] = np.pi * turns * angle, 2 * shift - 1

@@ -74,8 +74,9 @@ class Upright(Family):
         return self.formula.is_broken(self.parameters(thetas))
 
     def is_allowed(self, thetas: Floats) -> Bools:
-        is_within = (self._unclipped(thetas) == self.parameters(thetas)).all(axis=1)
-        return np.asarray(is_within & super().is_allowed(thetas))
+        found, (low, high) = self._unclipped(thetas), self.formula.bounds
+        is_within = ((low <= found) & (found <= high)).all(axis=1) & self.prior.holds(thetas)
+        return np.asarray(is_within & np.logical_not(self.formula.is_broken(found)))
 
     def located(self, theta: Floats) -> Located:
         index = int(theta[0])

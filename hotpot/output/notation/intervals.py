@@ -139,7 +139,6 @@ def _warnings(draws: StepDraws, entries: list[Entry], level: float, whose: str) 
     apart = [f"{entry.name} from {entry.span()}" for entry in entries if not entry.holds_value]
     if apart or draws.agreement < 0.5 - level / 2:
         how = f"have {' and '.join(apart)}" if apart else "form a band that the boundary leaves"
-        found.append(
-            f"The fit and the draws disagree{whose}: the central {100 * level:g}% of the draws {how}."
-        )
+        central = f"the central {100 * level:g}% of the draws"
+        found.append(f"The fit and the draws disagree{whose}: {central} {how}.")
     return found

@@ -55,7 +55,12 @@ def _step_from_version_2(old: Document) -> Document:
     link, draws = old["calibration"], old["draws"]
     if link:
         sharpness = [slope / link["softness"] for slope in link["slopes"]]
-        link = {"sharpness": sharpness, "tails": link["slopes"], "is_proportional": False}
+        link = {
+            "sharpness": sharpness,
+            "ceilings": link["slopes"],
+            "is_proportional": False,
+            "is_asinh": True,
+        }
     if draws:
         bounds = {name: param["bounds"] for name, param in old["curve"]["params"].items()}
         unbounded = {

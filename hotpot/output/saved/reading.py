@@ -149,10 +149,15 @@ def _findings(document: Document, rule: Rule) -> Findings:
 
 def _odds(rule: Rule, saved: Document) -> Odds:
     found = tuple(
-        Calibration(_pair(each["sharpness"]), _pair(each["tails"]), bool(each["is_proportional"]))
+        Calibration(
+            _pair(each["sharpness"]),
+            _pair(each["ceilings"]),
+            each["is_proportional"],
+            each["is_asinh"],
+        )
         for each in (step["calibration"] for step in saved["steps"])
     )
-    _require(min(min(*c.sharpness, *c.tails) for c in found) > 0, "calibration must be positive")
+    _require(min(min(*c.sharpness, *c.ceilings) for c in found) > 0, "calibration must be positive")
     return Odds(rule, found)
 
 
