@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hotpot_core import (
     Boundary,
     CurveError,
+    Diagram,
     FormulaError,
     HotpotError,
     InputError,
@@ -15,23 +16,26 @@ from hotpot_core import (
     check_boundary,
     get_boundary,
     list_boundaries,
+    list_diagrams,
 )
 
 if TYPE_CHECKING:
     from hotpot.api.comparison import Comparison, compare
     from hotpot.api.datasets import make_hotpot
-    from hotpot.api.defining import define
+    from hotpot.api.defining import define, get_diagram, load
     from hotpot.api.estimator import HotpotClassifier
-    from hotpot.api.fitting import cross_validate, fit
-    from hotpot.api.model import Model, load
+    from hotpot.api.fitting import cross_validate, enclose, fit
+    from hotpot.api.model import Model
     from hotpot.api.uncertainty import Uncertainty
     from hotpot.measuring.evaluation import Evaluation
     from hotpot.output.figures.gallery import plot_gallery
+    from hotpot.tables.frame import read_table
 
 __all__ = [
     "Boundary",
     "Comparison",
     "CurveError",
+    "Diagram",
     "Evaluation",
     "FormulaError",
     "HotpotClassifier",
@@ -46,12 +50,16 @@ __all__ = [
     "compare",
     "cross_validate",
     "define",
+    "enclose",
     "fit",
     "get_boundary",
+    "get_diagram",
     "list_boundaries",
+    "list_diagrams",
     "load",
     "make_hotpot",
     "plot_gallery",
+    "read_table",
 ]
 
 # Imported on first use: scikit-learn and matplotlib each take longer than all the rest.
@@ -65,7 +73,10 @@ _HOMES = {
     "cross_validate": "api.fitting",
     "define": "api.defining",
     "fit": "api.fitting",
-    "load": "api.model",
+    "enclose": "api.fitting",
+    "get_diagram": "api.defining",
+    "load": "api.defining",
+    "read_table": "tables.frame",
     "make_hotpot": "api.datasets",
     "plot_gallery": "output.figures.gallery",
 }

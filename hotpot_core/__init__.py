@@ -1,7 +1,8 @@
 """What a plugin needs. The rest of the core is in its named modules."""
 
 from hotpot_core.boundary import Boundary, Param
-from hotpot_core.discovery import get_boundary, list_boundaries
+from hotpot_core.diagram import Diagram
+from hotpot_core.discovery import get_boundary, list_boundaries, list_diagrams
 from hotpot_core.errors import CurveError, FormulaError, HotpotError, InputError, PluginWarning
 from hotpot_core.hookspecs import hookimpl
 from hotpot_core.proofs import Report, check_boundary
@@ -11,6 +12,7 @@ from hotpot_core.vocabulary import x, y
 __all__ = [
     "Boundary",
     "CurveError",
+    "Diagram",
     "FormulaError",
     "HotpotError",
     "InputError",
@@ -22,6 +24,7 @@ __all__ = [
     "get_boundary",
     "hookimpl",
     "list_boundaries",
+    "list_diagrams",
     "x",
     "y",
 ]

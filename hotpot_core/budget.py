@@ -4,6 +4,7 @@ import inspect
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -31,19 +32,23 @@ def within(calls: float, seconds: float, work: Callable[[], T]) -> T:
     """
     made, deadline = 0, time.monotonic() + seconds
 
-    def count(frame: FrameType, _event: str, _argument: Any) -> None:
+    def count(frame: FrameType, event: str, _argument: Any) -> None:
         nonlocal made
+        if event != "call":
+            return
         made += 1
         # A generator may be running only to be closed, where Python would swallow the stop.
         is_over = not made % 13 and (made > calls or time.monotonic() > deadline)
         if is_over and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             raise _Stop
 
-    debugger = sys.gettrace()
-    sys.settrace(count)
+    # The hook for profilers, so that a debugger or coverage.py keeps the hook for tracing.
+    profiler = sys.getprofile()
+    sys.setprofile(count)
     try:
         return work()
     except _Stop:
         raise (OutOfWork if made > calls else TimeoutError) from None
     finally:
-        sys.settrace(debugger)
+        # cProfile's hook cannot be called from Python, and is put back by its own method.
+        getattr(profiler, "enable", partial(sys.setprofile, profiler))()

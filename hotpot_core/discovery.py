@@ -1,22 +1,24 @@
-"""Find the installed curves. One bad plugin harms no other."""
+"""Find the installed shapes and diagrams. One bad plugin harms no other."""
 
 import re
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
 import pluggy
 import sympy as sp
 
 from hotpot_core import hookspecs
 from hotpot_core.boundary import Boundary
+from hotpot_core.diagram import Diagram
 from hotpot_core.errors import CurveError, PluginWarning, did_you_mean
+from hotpot_core.polygon import Polygon
 from hotpot_core.version import __version__
 
 CORE = "hotpot-core"
@@ -25,45 +27,70 @@ RESERVED = ("auto", "x", "y")
 _BUILT_IN = metadata.EntryPoint("sigmoid", "hotpot_core.sigmoid", "hotpot")
 
 
-class Installed(NamedTuple):
-    """A curve and where it came from."""
+Offer = TypeVar("Offer", Boundary, Diagram)
 
-    boundary: Boundary
+
+class Installed(NamedTuple, Generic[Offer]):
+    """A shape or a diagram, and where it came from."""
+
+    offer: Offer
     distribution: str
     version: str
 
 
 @dataclass(frozen=True)
 class Registry:
-    """The usable curves by name, and a sentence about each thing left out."""
+    """What is usable, by name, and a sentence about each thing left out."""
 
-    curves: dict[str, Installed]
+    curves: dict[str, Installed[Boundary]]
+    diagrams: dict[str, Installed[Diagram]]
     problems: list[str]
 
 
 def discover(entry_points: Iterable[metadata.EntryPoint]) -> Registry:
-    """Load each plugin on its own: pluggy's loader would stop at the first that raises."""
-    offers: defaultdict[str, list[Installed]] = defaultdict(list)
-    problems = []
+    """Load each plugin, and call each hook, on its own: pluggy would stop at the first error."""
+    curves: list[Installed[Boundary]] = []
+    diagrams: list[Installed[Diagram]] = []
+    problems: list[str] = []
+
+    @contextmanager
+    def guarded(what: str) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            problems.append(f"{what} is left out. {type(error).__name__}: {error}")
+
     for entry in entry_points:
         source = _source(entry)
-        try:
-            for boundary in _curves_of(entry.load()):
-                offers[boundary.name].append(Installed(boundary, *source))
-        except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}"
-            problems.append(f"The plugin {' '.join(source)} ({entry.value}) is left out. {cause}")
-    curves = {}
-    for name, rivals in sorted(offers.items()):
+        plugin = f"plugin {' '.join(source)} ({entry.value})"
+        with guarded(f"The {plugin}"):
+            hooks = _hooks_of(entry.load())
+            with guarded(f"Every curve of the {plugin}"):
+                curves += [
+                    Installed(c, *source) for c in _offers(hooks.hotpot_boundaries, Boundary)
+                ]
+            with guarded(f"Every diagram of the {plugin}"):
+                diagrams += [Installed(d, *source) for d in _offers(hooks.hotpot_diagrams, Diagram)]
+    return Registry(
+        _by_name(curves, "curve", problems), _by_name(diagrams, "diagram", problems), problems
+    )
+
+
+def _by_name(
+    found: list[Installed[Offer]], kind: str, problems: list[str]
+) -> dict[str, Installed[Offer]]:
+    named = {}
+    for name in sorted({each.offer.name for each in found}):
+        rivals = [each for each in found if each.offer.name == name]
         # Between plugins neither wins, or installing one would change what a name means.
         rightful = [rival for rival in rivals if rival.distribution == CORE] or rivals
         if len(rightful) == 1:
-            curves[name] = rightful[0]
+            named[name] = rightful[0]
         if len(rivals) > 1:
             sources = " and ".join(sorted(rival.distribution for rival in rivals))
-            outcome = "the built-in one is used" if name in curves else "none of them is used"
-            problems.append(f"The curve name {name!r} is repeated, by {sources}; {outcome}.")
-    return Registry(curves, problems)
+            outcome = "the built-in one is used" if name in named else "none of them is used"
+            problems.append(f"The {kind} name {name!r} is repeated, by {sources}; {outcome}.")
+    return named
 
 
 def installed_plugins() -> Iterator[metadata.EntryPoint]:
@@ -93,22 +120,28 @@ def _is_leftover(entry: metadata.EntryPoint) -> bool:
     return Path(str(folder)).name.startswith("~")
 
 
-def _curves_of(plugin: object) -> list[Boundary]:
+def _hooks_of(plugin: object) -> Any:
     manager = pluggy.PluginManager("hotpot")
     manager.add_hookspecs(hookspecs)
     manager.register(plugin)
     manager.check_pending()
-    if not manager.hook.hotpot_boundaries.get_hookimpls():
-        raise CurveError("it has no function hotpot_boundaries with the @hookimpl decorator")
-    [curves] = manager.hook.hotpot_boundaries() or [None]
-    if not isinstance(curves, list | tuple) or not all(isinstance(c, Boundary) for c in curves):
-        raise CurveError(f"hotpot_boundaries must return a list of Boundary, not {curves!r}")
-    for curve in curves:
-        if not NAME.fullmatch(curve.name) or curve.name in RESERVED:
-            raise CurveError(f"{curve.name!r} cannot be a curve's name")
-        if not curve.has_closed_form:
-            raise CurveError(f"{curve.name!r} must be a formula, so that it can be checked")
-    return list(curves)
+    if not manager.get_hookcallers(plugin):
+        raise CurveError(
+            "it has no function hotpot_boundaries or hotpot_diagrams with the @hookimpl decorator"
+        )
+    return manager.hook
+
+
+def _offers(hook: Any, kind: type[Offer]) -> list[Offer]:
+    [offers] = (hook() or [None]) if hook.get_hookimpls() else [[]]
+    if not isinstance(offers, list | tuple) or not all(isinstance(each, kind) for each in offers):
+        raise CurveError(f"{hook.name} must return a list of {kind.__name__}, not {offers!r}")
+    for offer in offers:
+        if not NAME.fullmatch(offer.name) or offer.name in RESERVED:
+            raise CurveError(f"{offer.name!r} cannot be a {kind.__name__.lower()}'s name")
+        if isinstance(offer, Boundary) and not offer.has_closed_form:
+            raise CurveError(f"{offer.name!r} must be a formula, so that it can be checked")
+    return list(offers)
 
 
 @cache
@@ -135,6 +168,16 @@ def list_boundaries() -> list[str]:
     return list(registry().curves)
 
 
+def list_diagrams() -> list[str]:
+    """Return the sorted names of the installed diagrams.
+
+    Returns
+    -------
+    list of str
+    """
+    return list(registry().diagrams)
+
+
 def get_boundary(name: str) -> Boundary:
     """Return the installed curve of that name.
 
@@ -154,7 +197,7 @@ def get_boundary(name: str) -> Boundary:
     """
     found = registry()
     if name in found.curves:
-        return found.curves[name].boundary
+        return found.curves[name].offer
     related = "".join(f" {problem}" for problem in found.problems if str(name) in problem)
     raise CurveError(
         f"Unknown curve {name!r}.{did_you_mean(name, found.curves)} "
@@ -170,6 +213,8 @@ def as_boundary(
         raise CurveError(
             f"params must be a dict such as {{'a': 0.2, 'b': (0, 1)}}, not {params!r}."
         )
+    if isinstance(curve, Polygon | list | tuple | np.ndarray):
+        raise CurveError("A polygon has nothing to learn: write it down with define.")
     if isinstance(curve, str) and _is_name(curve.strip()):
         curve = get_boundary(curve.strip())
     if isinstance(curve, Boundary):
@@ -182,7 +227,7 @@ def as_boundary(
 def installed_as(curve: Boundary) -> Boundary | None:
     """Return the installed curve of which this is a copy, perhaps with other settings."""
     found = registry().curves.get(curve.name)
-    return found.boundary if found and found.boundary.formula == curve.formula else None
+    return found.offer if found and found.offer.formula == curve.formula else None
 
 
 def _is_name(text: str) -> bool:

@@ -30,7 +30,7 @@ _LOWER = str.maketrans(_RAISED, "0123456789-")
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
     rf"|(?P<raised>⁻?[{_RAISED[:-1]}]+)|(?P<name>[^\W\d{_RAISED}][^\W{_RAISED}]*)"
-    r"|(?P<mark>\*\*|[<>=!]=|\S)"
+    r"|(?P<quoted>`(?:[^`]|``)+`)|(?P<mark>\*\*|[<>=!]=|\S)"
 )
 _LEFT_SIDE = re.compile(r"\s*(?:[yY]|[fy]\s*\(\s*x\s*\))\s*=(?!=)")
 _CONSTANTS = {"pi": sp.pi, "π": sp.pi, "e": sp.E, "True": sp.true, "False": sp.false}
@@ -56,24 +56,27 @@ _HINTS = {
 }
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
     kind: str
     text: str
     place: int
 
 
-def parse_formula(text: str, declared: Collection[str] = ()) -> sp.Basic:
+def parse_formula(text: str, declared: Collection[str] = (), as_typed: bool = False) -> sp.Basic:
     """Return f(x) for ``y = a/(x - b) + c`` or ``tanh(x)``, or a condition such as ``y > a*x``.
 
     Decimals become exact rationals. A ``declared`` name is a parameter even if it
-    looks like something else, as ``e`` and ``bx`` do.
+    looks like something else, as ``e`` and ``bx`` do. ``as_typed`` simplifies nothing, and is
+    for printing a formula that is known to be sound.
     """
-    return _parse(text, declared, _Parser.formula)
+    return parse_with(
+        Parser(text, declared), Parser.either if as_typed else Parser.formula, as_typed
+    )
 
 
 def parse_condition(text: str, declared: Collection[str] = ()) -> sp.Basic:
     """Return the condition that a text such as ``a < x < b`` stands for."""
-    return _parse(text, declared, _Parser.condition)
+    return parse_with(Parser(text, declared), Parser.condition)
 
 
 def is_equation(text: str) -> bool:
@@ -97,14 +100,22 @@ class _Printer(StrPrinter):
         return str(symbol.name)
 
 
-def _parse(text: str, declared: Collection[str], rule: Callable[["_Parser"], Any]) -> Any:
-    if len(text) > MAX_LENGTH:
-        raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MAX_LENGTH}.")
-    parser = _Parser(text, declared)
+def parse_with(parser: "Parser", rule: Callable[["Parser"], Any], as_typed: bool = False) -> Any:
+    if as_typed:
+        with sp.evaluate(False):
+            parser.is_checked = False
+            return rule(parser)
     try:
         return within(_MOST_CALLS, BACKSTOP_SECONDS, lambda: parser.whole(rule))
     except (OutOfWork, TimeoutError, RecursionError):
         raise FormulaError("The formula is too intricate to read: simplify it.") from None
+
+
+def tokens_of(text: str, start: int = 0) -> list[Token]:
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MAX_LENGTH}.")
+    matches = _TOKEN.finditer(text.translate(_LOOKALIKES), start)
+    return [Token(match.lastgroup or "", match.group(), match.start()) for match in matches]
 
 
 def _lookalike(name: str) -> str | None:
@@ -117,24 +128,24 @@ def _lookalike(name: str) -> str | None:
     return None
 
 
-class _Parser:
+class Parser:
     """Recursive descent, one method for each level of precedence."""
 
     def __init__(self, text: str, declared: Collection[str]) -> None:
         self.text = text.translate(_LOOKALIKES)
         self.declared = declared
         left_side = _LEFT_SIDE.match(self.text)
-        matches = _TOKEN.finditer(self.text, left_side.end() if left_side else 0)
-        self.tokens = [_Token(m.lastgroup or "", m.group(), m.start()) for m in matches]
-        self.tokens.append(_Token("end", "", len(text)))
+        self.tokens = tokens_of(text, left_side.end() if left_side else 0)
+        self.tokens.append(Token("end", "", len(text)))
         self.position = 0
         self.depth = 0
+        self.is_checked = True
 
     @property
-    def next(self) -> _Token:
+    def next(self) -> Token:
         return self.tokens[self.position]
 
-    def take(self, *texts: str) -> _Token | None:
+    def take(self, *texts: str) -> Token | None:
         if self.next.text not in texts:
             return None
         self.position += 1
@@ -144,7 +155,7 @@ class _Parser:
         if not self.take(text):
             self.reject_next(f"expected {text!r}")
 
-    def fail(self, token: _Token, problem: str) -> NoReturn:
+    def fail(self, token: Token, problem: str) -> NoReturn:
         start = max(0, token.place - 50)
         shown = "".join(c if c.isprintable() else "?" for c in self.text[start : token.place + 25])
         raise FormulaError(
@@ -161,7 +172,7 @@ class _Parser:
             )
         self.fail(token, _HINTS.get(token.text, otherwise) if token.text else otherwise)
 
-    def whole(self, rule: Callable[["_Parser"], Any]) -> Any:
+    def whole(self, rule: Callable[["Parser"], Any]) -> Any:
         result = rule(self)
         if self.next.kind != "end":
             self.reject_next(f"{self.next.text!r} does not belong here")
@@ -187,7 +198,7 @@ class _Parser:
             self.fail(first, f"the variable must be called x, but found {', '.join(unknown)}")
         return result
 
-    def region(self, first: _Token, condition: sp.Basic, names: dict[str, _Token]) -> sp.Basic:
+    def region(self, first: Token, condition: sp.Basic, names: dict[str, Token]) -> sp.Basic:
         """Check a condition in x and y, and carry each "not" down to a comparison."""
         if is_equation(self.text):
             self.fail(first, "write either an equation, y = ..., or a condition such as y < ...")
@@ -210,12 +221,12 @@ class _Parser:
         first = self.next
         return self.truth(first, self.either())
 
-    def number(self, token: _Token, value: Any) -> sp.Expr:
+    def number(self, token: Token, value: Any) -> sp.Expr:
         if not isinstance(value, sp.Expr):
             self.fail(token, "expected a number here, not a condition")
         return value
 
-    def truth(self, token: _Token, value: Any) -> sp.Basic:
+    def truth(self, token: Token, value: Any) -> sp.Basic:
         if isinstance(value, sp.Expr):
             self.fail(token, "expected a comparison such as x < 1")
         return value
@@ -237,7 +248,9 @@ class _Parser:
         while token := self.take(*_COMPARISONS):
             right = self.sum()
             sides = self.number(token, left), self.number(token, right)
-            compare = partial(_COMPARISONS[token.text], evaluate=not _goes_both_ways(*sides))
+            compare = partial(
+                _COMPARISONS[token.text], evaluate=self.is_checked and not _goes_both_ways(*sides)
+            )
             links.append(self.apply(token, compare, left, right))
             left = right
         return sp.And(*links) if links else left
@@ -261,7 +274,8 @@ class _Parser:
             self.fail(self.next, f"it is nested deeper than the limit of {MAX_NESTING}")
         self.depth += 1
         if token := self.take("+", "-"):
-            value = self.number(token, self.signed()) * (-1 if token.text == "-" else 1)
+            value = self.number(token, self.signed())
+            value = -value if token.text == "-" else value
         elif token := self.take("~", "not"):
             value = sp.Not(self.truth(token, self.comparison()))
         else:
@@ -280,6 +294,8 @@ class _Parser:
             return base
         if base is sp.E:
             return self.apply(token, sp.exp, exponent)
+        if not self.is_checked:
+            return sp.Pow(base, exponent)
         if exponent.is_number and abs(exponent) > MAX_EXPONENT:
             self.fail(token, f"the exponent is beyond the limit of {MAX_EXPONENT}")
         if exponent.is_Rational and exponent.q > 12:
@@ -292,18 +308,20 @@ class _Parser:
             value = self.either()
             self.expect(")")
             return value
-        if token.kind not in ("number", "name"):
+        if token.kind not in ("number", "name", "quoted"):
             self.fail(token, _HINTS.get(token.text, f"expected a value, not {token.text!r}"))
         self.position += 1
-        if token.kind == "name":
+        if token.kind != "number":
             return self.call(token) if self.take("(") else self.name(token)
         digits, _, exponent = token.text.lower().partition("e")
         if len(digits) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
             self.too_large(token)
         return self.apply(token, sp.Add, sp.Rational(token.text))
 
-    def name(self, token: _Token) -> Any:
+    def name(self, token: Token) -> Any:
         name = token.text
+        if token.kind == "quoted":
+            self.fail(token, f"{name} is not the name of either feature")
         if name == "x":
             return x
         if name in self.declared:
@@ -327,7 +345,7 @@ class _Parser:
             self.fail(token, f"an operator is missing; to multiply write {name[0]}*x")
         return sp.Symbol(name, real=True)
 
-    def call(self, token: _Token) -> Any:
+    def call(self, token: Token) -> Any:
         name = token.text.lower()
         if name not in _FUNCTIONS:
             guess = did_you_mean(name, _FUNCTIONS) if len(name) > 1 else ""
@@ -353,8 +371,10 @@ class _Parser:
         self.expect(")")
         return value, condition
 
-    def apply(self, token: _Token, function: Callable[..., Any], *args: Any) -> Any:
+    def apply(self, token: Token, function: Callable[..., Any], *args: Any) -> Any:
         """Build a node, refusing constants that are huge or that sympy would make so."""
+        if not self.is_checked:
+            return function(*args)
         for arg in args:
             self.number(token, arg)
         if function in (sp.exp, sp.Pow):  # sympy turns exp(n*log(9)) into 9**n
@@ -381,7 +401,7 @@ class _Parser:
                 self.too_large(token)
         return value
 
-    def too_large(self, token: _Token) -> NoReturn:
+    def too_large(self, token: Token) -> NoReturn:
         self.fail(token, f"this constant is beyond the limit of {MAX_DIGITS} digits")
 
 

@@ -1,8 +1,9 @@
-"""The one hook that a plugin implements."""
+"""The hooks that a plugin implements: either of them, or both."""
 
 import pluggy
 
 from hotpot_core.boundary import Boundary
+from hotpot_core.diagram import Diagram
 
 hookspec = pluggy.HookspecMarker("hotpot")
 hookimpl = pluggy.HookimplMarker("hotpot")
@@ -10,4 +11,9 @@ hookimpl = pluggy.HookimplMarker("hotpot")
 
 @hookspec
 def hotpot_boundaries() -> list[Boundary]:  # type: ignore[empty-body]
-    """Return the curves that this plugin provides."""
+    """Return the shapes that this plugin provides."""
+
+
+@hookspec
+def hotpot_diagrams() -> list[Diagram]:  # type: ignore[empty-body]
+    """Return the published diagrams that this plugin provides."""

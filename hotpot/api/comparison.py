@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from hotpot.api.defining import get_diagram, is_diagram
 from hotpot.api.model import Model
 from hotpot.data.columns import classified
+from hotpot.data.features import in_plane
 from hotpot.data.labels import code_of, known_codes
-from hotpot.data.rows import Rows, in_order_of, training_rows
+from hotpot.data.rows import Rows, training_rows
 from hotpot.learning.options import Options, candidates, leave_out
 from hotpot.learning.validation import fitting, prepared
 from hotpot.learning.ways import complexity
@@ -134,6 +136,7 @@ def compare(
     folds: int = FOLDS,
     groups: Any = None,
     learn: str | None = None,
+    features: Any = None,
     scale: bool = True,
     axes: Any = LINEAR,
     positive: Any = None,
@@ -152,7 +155,7 @@ def compare(
     boundaries : list of curve arguments and models, optional
         By default, every installed shape. A model, such as a defined rule, is scored as it stands.
     folds, groups : as for `cross_validate`
-    learn, scale, axes, positive, target, confidence : as for `fit`
+    learn, features, scale, axes, positive, target, confidence : as for `fit`
     sample_weight, counts, class_weight, progress : as for `fit`
 
     Returns
@@ -171,20 +174,25 @@ def compare(
         boundaries = [boundaries or "auto"]
     if not (listed := list(boundaries)):
         raise InputError("boundaries is empty: name at least one curve.")
-    shapes = [shape for each in listed if not isinstance(each, Model) for shape in candidates(each)]
-    models = [each for each in listed if isinstance(each, Model)]
-    rows = training_rows(X, y, positive, sample_weight=sample_weight, counts=counts, groups=groups)
-    return compare_rows(rows, shapes, models, options, folds, progress)
+    rows = training_rows(
+        X, y, positive, features, axes, sample_weight=sample_weight, counts=counts, groups=groups
+    )
+    return compare_rows(rows, listed, options, folds, progress)
 
 
 def compare_rows(
     rows: Rows,
-    shapes: list[Boundary],
-    models: list[Model],
+    listed: list[Any],
     options: Options,
     folds: int,
     progress: bool,
 ) -> Comparison:
+    listed = [get_diagram(each) if is_diagram(each) else each for each in listed]
+    models = [each for each in listed if isinstance(each, Model)]
+    curves = [each for each in listed if not isinstance(each, Model)]
+    if any(isinstance(each, Mapping) for each in curves):
+        raise InputError("compare takes one shape at a time: give a dict to cross_validate.")
+    shapes = [s for each in curves for s in options.with_shapes(each, None, None, rows)[0]]
     (rows, options), target = prepared(rows, options), options.target
     split = Split(rows, folds)
     results = [(model.name, _as_it_stands(model, split)) for model in models]
@@ -245,7 +253,7 @@ def _score(name: str, result: Evaluation, split: Split, p_value: float) -> Score
 
 
 def _as_it_stands(model: Model, split: Split) -> Evaluation:
-    rows, columns = split.rows, in_order_of(model.rule, split.rows)
+    rows, columns = split.rows, in_plane(model.rule.plane, split.rows.plane(), split.rows.pair)
     predicted = classified(model.rule, columns, rows.lines)
     # If one class was set against the rest, the rule's other classes are the rest too.
     if rows.merged and rows.positive is not None:
@@ -258,8 +266,10 @@ def _as_it_stands(model: Model, split: Split) -> Evaluation:
         named[truth] = np.arange(len(truth))
         wrong = np.where(named[predicted] < 0, (rows.codes + 1) % len(truth), named[predicted])
         codes = np.where(predicted == truth[rows.codes], rows.codes, wrong)
-    has_odds = model.findings and model.classes.tolist() == rows.classes.tolist()
-    chances = model.findings.odds.probabilities(columns) if model.findings and has_odds else None
+    odds = (
+        model.findings and model.classes.tolist() == rows.classes.tolist() and model.findings.odds
+    )
+    chances = odds.probabilities(columns) if odds else None
     return split.scored(codes, chances, None)
 
 
@@ -276,7 +286,7 @@ def each_feature_alone(
     for place, (name, cut) in enumerate(
         zip(map(printable, rows.names), ("x > a", "y > a"), strict=True)
     ):
-        method = fitting(candidates(cut), replace(options, learn=None))
+        method = fitting(candidates(cut), replace(options, learn=None, steps=()))
         try:
             result = split.hold_out(method, progress)
         except InputError:  # such as a target that one feature cannot meet

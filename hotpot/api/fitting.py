@@ -1,18 +1,24 @@
-"""`fit` and `cross_validate`."""
+"""`fit`, `cross_validate` and `enclose`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from hotpot.api.model import Model
-from hotpot.data.rows import training_rows
-from hotpot.learning.options import Options, candidates
+from hotpot.data.labels import code_of, plain_label
+from hotpot.data.rows import UNLABELLED, Rows, rows_in_plane, training_rows
+from hotpot.learning.enclosing import enclose_rows
+from hotpot.learning.options import Options
 from hotpot.learning.steps import fit_rule
 from hotpot.learning.validation import fitting, prepared
+from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.evaluation import Evaluation, checked_prevalence, default_positive
 from hotpot.measuring.folds import FOLDS
 from hotpot.measuring.holding_out import Split
 from hotpot.rules import LINEAR
+from hotpot_core import InputError
 
 
 def fit(
@@ -21,9 +27,10 @@ def fit(
     boundary: Any = "sigmoid",
     learn: str | None = None,
     *,
+    features: Any = None,
     scale: bool = True,
     params: dict[str, Any] | None = None,
-    domain: str | None = None,
+    domain: str | Mapping[Any, str] | None = None,
     axes: Any = LINEAR,
     positive: Any = None,
     target: str | None = None,
@@ -39,15 +46,18 @@ def fit(
     Parameters
     ----------
     X : array, list of rows, dict of columns, frame or astropy table
-        Two numeric columns.
-    y : array, list or series
+        Two numeric columns, or any number with ``features``.
+    y : array, list, series or a column's name
         From 2 to 20 different labels.
     boundary : name, Boundary, formula, condition, sympy expression or vectorised callable
-        The shape. ``"auto"`` picks an installed one for each step.
+        The shape. ``"auto"`` picks an installed one for each step. A dict gives, in order, the
+        shape of each class but the last.
     learn : {"all", "angle", "params"}, optional
         ``"all"`` learns the angle, position, size and parameters; ``"angle"`` the angle alone;
         ``"params"`` only the parameters, in the data's own units. By default it is ``"params"``
         for an equation or a condition, and ``"all"`` for a name or a bare f(x).
+    features : two or three texts, optional
+        Each is the name of a column or else a formula of columns, such as ``"Na2O + K2O"``.
     scale : bool
         If false, turn the shape in the coordinates as given.
     params : dict, optional
@@ -56,7 +66,8 @@ def fit(
         Such as ``"x < b"``. Beyond it a curve keeps its value at the edge.
     axes : "auto", or a pair of {"linear", "log", "asinh", "auto"}
         The scale of each feature. ``"log"`` is to base 10, and ``"auto"`` takes it for a positive
-        column that is strongly skewed.
+        column that is strongly skewed. ``"asinh:150"`` is asinh(x/150). For three parts of a
+        whole, it is ``"ternary"`` or ``"logratio"``.
     positive : label, optional
         The class that leads the rule and owns the figures. Any others become one class.
     target : str, optional
@@ -88,8 +99,10 @@ def fit(
     (-60, 1.0)
     """
     options = Options.checked(learn, scale, axes, class_weight, target, confidence)
-    shapes = candidates(boundary, params, domain)
-    rows = training_rows(X, y, positive, sample_weight=sample_weight, counts=counts, groups=groups)
+    rows = training_rows(
+        X, y, positive, features, axes, sample_weight=sample_weight, counts=counts, groups=groups
+    )
+    shapes, options = options.with_shapes(boundary, params, domain, rows)
     return Model.of_fit(fit_rule(rows, shapes, options, progress))
 
 
@@ -101,9 +114,10 @@ def cross_validate(
     *,
     folds: int = FOLDS,
     groups: Any = None,
+    features: Any = None,
     scale: bool = True,
     params: dict[str, Any] | None = None,
-    domain: str | None = None,
+    domain: str | Mapping[Any, str] | None = None,
     axes: Any = LINEAR,
     positive: Any = None,
     target: str | None = None,
@@ -118,7 +132,7 @@ def cross_validate(
 
     Parameters
     ----------
-    X, y, boundary, learn, scale, params, domain, axes : as for `fit`
+    X, y, boundary, learn, features, scale, params, domain, axes : as for `fit`
     positive, target, confidence, sample_weight, counts, class_weight, progress : as for `fit`
     prevalence : as for `Model.evaluate`
     folds : int
@@ -137,9 +151,89 @@ def cross_validate(
     0.9
     """
     options = Options.checked(learn, scale, axes, class_weight, target, confidence)
-    shapes = candidates(boundary, params, domain)
-    rows = training_rows(X, y, positive, sample_weight=sample_weight, counts=counts, groups=groups)
+    rows = training_rows(
+        X, y, positive, features, axes, sample_weight=sample_weight, counts=counts, groups=groups
+    )
+    shapes, options = options.with_shapes(boundary, params, domain, rows)
     rows, options = prepared(rows, options)
     prevalence = checked_prevalence(prevalence, default_positive(rows.positive, rows.classes))
     result = Split(rows, folds).hold_out(fitting(shapes, options), bool(progress))
     return replace(result, prevalence=prevalence)
+
+
+def enclose(
+    X: Any,
+    boundary: Any,
+    coverage: float = 0.95,
+    *,
+    confidence: float | None = None,
+    side: str | None = None,
+    features: Any = None,
+    y: Any = None,
+    inside: Any = None,
+    params: dict[str, Any] | None = None,
+    domain: str | None = None,
+    axes: Any = LINEAR,
+    sample_weight: Any = None,
+    counts: Any = None,
+    groups: Any = None,
+) -> Model:
+    """Fit a region to rows of one class: a reference range, an envelope or a gate.
+
+    Parameters
+    ----------
+    X : as for `fit`
+    boundary : any curve argument
+        A closed shape or a condition becomes the smallest such region. A curve is an envelope.
+    coverage : float
+        The share of new rows that it holds, on average.
+    confidence : float, optional
+        The share of studies in which it must hold at least that.
+    side : {"above", "below"}
+        For a curve, where that share of the rows lies.
+    y, inside : labels and one of them, optional
+        Enclose only the rows of that class. The model can then be scored on such labels.
+    features, params, domain, axes, sample_weight, counts, groups : as for `fit`
+
+    Returns
+    -------
+    Model
+        Its classes are "inside" and "outside". It has `Model.percentile` for probabilities.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(500, 2))
+    >>> hotpot.enclose(X, "x^2 + y^2 < r^2").predict([[0, 1], [3, 3]]).tolist()
+    ['inside', 'outside']
+    """
+    if (y is None) != (inside is None):
+        raise InputError("y and inside go together: the labels, and the one to enclose.")
+    weights = {"sample_weight": sample_weight, "counts": counts, "groups": groups}
+    rows = rows_in_plane(X, UNLABELLED if y is None else y, features, axes, **weights)
+    return enclosed(rows, inside, boundary, params, domain, axes, coverage, confidence, side)
+
+
+def enclosed(
+    rows: Rows,
+    inside: Any,
+    boundary: Any,
+    params: Any,
+    domain: str | None,
+    axes: Any,
+    coverage: float,
+    confidence: float | None,
+    side: str | None,
+) -> Model:
+    """Do as `enclose` does, for rows that have been read."""
+    claim = f"sensitivity >= {checked_share(coverage, 'coverage'):.17f}"
+    options = Options.checked(None, True, axes, None, claim, confidence)
+    if inside is not None:
+        rows = rows[rows.codes == code_of(inside, rows.classes, rows.label_name)]
+    rows = replace(
+        rows, classes=np.array(["inside", "outside"]), codes=np.zeros(len(rows), np.int16)
+    )
+    shapes, options = options.with_shapes(boundary, params, domain, rows)
+    if len(shapes) > 1 or boundary == "auto":
+        raise InputError("Name one shape to enclose the rows with.")
+    fitted = enclose_rows(rows, shapes[0], options, side)
+    return Model.of_fit(replace(fitted, rule=replace(fitted.rule, enclosed=plain_label(inside))))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -11,11 +12,13 @@ import sympy as sp
 
 from hotpot.api.step import Step
 from hotpot.api.uncertainty import Uncertainty
-from hotpot.data.columns import classified, read_features
-from hotpot.data.labels import code_of
+from hotpot.data.columns import classified
+from hotpot.data.features import read_features
+from hotpot.data.labels import code_of, typo_hints
 from hotpot.data.rows import Rows, scored_rows
 from hotpot.learning.findings import Findings, StepDraws
-from hotpot.learning.odds import chances
+from hotpot.learning.odds import Odds, chances
+from hotpot.learning.reference import distances
 from hotpot.learning.steps import Fit
 from hotpot.learning.uncertainty import draw_rules
 from hotpot.learning.ways import WAYS
@@ -23,18 +26,19 @@ from hotpot.measuring.advice import rare_class_hints, skew_hints
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.evaluation import Evaluation, checked_prevalence, default_positive
 from hotpot.measuring.outcomes import outcomes_of
-from hotpot.output.contours import contour_rule
+from hotpot.output.contours import contour_rule, share_rule
 from hotpot.output.export import export
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.rounding import printed_rule
 from hotpot.output.notation.text import text_equation
 from hotpot.output.report import LEVEL, report, summary
-from hotpot.output.saved import About, Record, read_record, write_record
-from hotpot.rules import Columns, Names, Rule, on_axes
+from hotpot.output.saved import About, Record, write_record
+from hotpot.rules import Columns, Names, Plane, Rule, on_axes
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats, Pair, looked_up
+from hotpot_core.errors import require_choice
 from hotpot_core.placing import Placement
 
 if TYPE_CHECKING:
@@ -44,7 +48,9 @@ if TYPE_CHECKING:
     from hotpot.output.figures.animation import Animation
     from hotpot.output.figures.boundary import BoundaryPlot
     from hotpot.output.figures.calibration import CalibrationPlot
+    from hotpot.output.figures.marks import Marks
     from hotpot.output.figures.roc import RocPlot
+    from hotpot.output.figures.view import View
 
 Path = str | os.PathLike[str]
 
@@ -77,9 +83,19 @@ class Model:
     # What it is
 
     @property
-    def features(self) -> Names:
-        """The two features' names."""
-        return self.rule.features
+    def features(self) -> tuple[str, ...]:
+        """The two features, or the three parts of a whole: columns, or formulas of them."""
+        return self.rule.plane.features
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that the features are made from, in the order that exports take them."""
+        return self.rule.plane.columns
+
+    @property
+    def citation(self) -> str:
+        """The source of a published diagram; empty for any other model."""
+        return self.about.citation
 
     @property
     def classes(self) -> Array:
@@ -87,9 +103,9 @@ class Model:
         return self.rule.classes.copy()
 
     @property
-    def axes(self) -> Names:
-        """Each feature's scale: "linear", "log" or "asinh"."""
-        return self.rule.axes
+    def axes(self) -> Names | str:
+        """Each feature's scale or, for three parts, "ternary" or "logratio"."""
+        return self.rule.plane.triangle or self.rule.axes
 
     @property
     def positive(self) -> Any:
@@ -145,6 +161,52 @@ class Model:
         """The training rows, by true class and then predicted, counted by sample weight."""
         return self._found("training confusion").confusion.copy()
 
+    def with_columns(self, names: Mapping[str, str]) -> "Model":
+        """Return the same model for a table that has other names for its columns.
+
+        Parameters
+        ----------
+        names : dict
+            The table's name for each of `columns` that differs, or for a feature that it has
+            already worked out.
+
+        Returns
+        -------
+        Model
+        """
+        for name in names:
+            require_choice(
+                "A column of the model", name, dict.fromkeys(self.columns + self.features)
+            )
+        units = tuple((names.get(column, column), unit) for column, unit in self.about.units)
+        twin = self.in_plane(self.rule.plane.with_columns(dict(names)))
+        twin.about = self.about._replace(units=units)
+        return twin
+
+    def in_plane(self, plane: Plane) -> "Model":
+        twin = copy(self)
+        twin.rule, twin._printed = (replace(r, plane=plane) for r in (self.rule, self._printed))
+        return twin
+
+    def outline(
+        self, xlim: Pair | None = None, ylim: Pair | None = None
+    ) -> dict[Any, list[Floats]]:
+        """Return the fields as vertices, in the features' units.
+
+        Parameters
+        ----------
+        xlim, ylim : (low, high), optional
+            Where an open field is cut off; by default, at the frame of the model's figure.
+
+        Returns
+        -------
+        dict
+            For each label, an array of vertices for each piece of its field and for each hole.
+        """
+        from hotpot.output.figures.outline import outlines
+
+        return outlines(self.rule, self._view().limited((xlim, ylim)), xlim is ylim is None)
+
     # Predicting and scoring
 
     def predict(self, X: Any = None) -> Array:
@@ -176,7 +238,7 @@ class Model:
             predicted. For more, a column for each class, of which the predicted one is positive.
             Under a target or a class weight they are reckoned from the moved boundary.
         """
-        odds = self._found("probabilities").scores.log_odds(self._columns(X))
+        odds = self._odds(is_even_on_boundary=True).log_odds(self._columns(X))
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
 
     def predict_proba(self, X: Any = None) -> Floats:
@@ -192,7 +254,24 @@ class Model:
             A column for each class. These are the chances among rows like the training rows,
             which neither a target nor a class weight changes.
         """
-        return self._found("probabilities").odds.probabilities(self._columns(X))
+        return self._odds().probabilities(self._columns(X))
+
+    def percentile(self, X: Any = None) -> Floats:
+        """For a region from one class, give the percentage of its rows that lie further in.
+
+        Parameters
+        ----------
+        X : as for `predict`
+
+        Returns
+        -------
+        array
+            From 0 to 100. A region that holds 95% of the rows ends at 95.
+        """
+        if not (reference := self._found("percentiles").reference):
+            raise InputError("Only a region from enclose has percentiles. Use predict_proba.")
+        classified(self.rule, columns := self._columns(X))
+        return reference.percentiles(self.rule.regions[0], on_axes(columns, self.rule.axes))
 
     def evaluate(
         self,
@@ -232,8 +311,15 @@ class Model:
             checked_prevalence(prevalence, code),
             classified(self.rule, rows.pair, rows.lines),
         )
-        odds = self.findings.odds.log_odds(rows.pair) if self.findings else None
-        outcomes = outcomes_of(rows, predicted, None if odds is None else chances(odds), odds)
+        scores = probabilities = None
+        if self.findings and self.findings.odds:
+            probabilities = chances(scores := self.findings.odds.log_odds(rows.pair))
+        elif self.findings and (reference := self.findings.reference):
+            at = on_axes(rows.pair, self.rule.axes)
+            scores = np.outer(
+                distances(self.rule.regions[0], at, reference.is_proportional), [-1, 1]
+            )
+        outcomes = outcomes_of(rows, predicted, probabilities, scores)
         return Evaluation(rows.classes, outcomes, code, prevalence)
 
     def contour(self, probability: float) -> "Model":
@@ -242,7 +328,8 @@ class Model:
         Parameters
         ----------
         probability : float
-            Between 0 and 1. The positive class is the model's own or else ``classes[1]``.
+            Between 0 and 1. The positive class is the model's own or else ``classes[1]``. For a
+            region from one class, it is the share of new rows to hold.
 
         Returns
         -------
@@ -250,7 +337,10 @@ class Model:
             Which prints, plots, exports and saves as a defined rule does.
         """
         findings, share = self._found("probabilities"), checked_share(probability, "probability")
-        rule = contour_rule(findings.odds, share)
+        if findings.reference:
+            rule = share_rule(self.rule, findings.reference, share)
+        else:
+            rule = replace(contour_rule(self._odds(), share), plane=self.rule.plane)
         name = f"{100 * share:g}% {rule.labels[0]}"
         rows = self._fit.rows.pair if self._fit else (np.empty(0), np.empty(0))
         printed = printed_rule(rule, rows, findings.extent)
@@ -276,10 +366,18 @@ class Model:
         return Uncertainty(self.rule, self._printed, self._sampled(progress), level, findings.learn)
 
     def hints(self) -> list[str]:
-        """Return a sentence on each axis or class weight that may be worth changing."""
-        found = rare_class_hints(self.rule, self.findings.confusion) if self.findings else []
-        if self._fit and self._fit.way.turns:
-            return skew_hints(self.rule, self._fit.rows.pair) + found
+        """Return a sentence on each axis, class weight or label that may be worth changing."""
+        if not self.findings:
+            return []
+        found = typo_hints(self.classes, self.findings.confusion.sum(axis=1))
+        found += rare_class_hints(self.rule, self.findings.confusion)
+        if self._fit and "params" not in self.findings.learn:
+            found = skew_hints(self.rule, self._fit.rows.pair) + found
+        if self._fit and any(step.learned.is_fenced for step in self._fit.steps):
+            found.append(
+                "A closed shape had no rows beyond it on some side, and was closed a little past "
+                "its class there. The data say nothing of that part of its edge."
+            )
         return found
 
     # Writing
@@ -289,27 +387,40 @@ class Model:
         self._require_closed_form()
         return text_equation(self._printed)
 
-    def latex(self) -> str:
-        """Return the rule as LaTeX for maths mode. It needs amsmath."""
-        self._require_closed_form()
-        return latex_equation(self._printed)
-
-    def export(self, to: str, **options: Any) -> str:
-        """Write the rule in another language.
+    def latex(self, symbols: Mapping[str, str] | Sequence[str] = ()) -> str:
+        r"""Return the rule as LaTeX for maths mode. It needs amsmath.
 
         Parameters
         ----------
-        to : {"latex", "python", "r", "sql", "excel"}
-        dialect : str, optional
-            For SQL: "sqlite", "duckdb", "postgresql", "mysql" or "mariadb". For LaTeX: "unicode".
-        cells : (str, str), optional
-            What the spreadsheet formula reads; by default A2 and B2.
+        symbols : dict or sequence, optional
+            LaTeX of your own to stand for features or columns, such as ``r"\mathrm{TiO_2}"``.
 
         Returns
         -------
         str
         """
         self._require_closed_form()
+        return latex_equation(self._printed, symbols=symbols)
+
+    def export(self, to: str, **options: Any) -> str:
+        """Write the rule in another language.
+
+        Parameters
+        ----------
+        to : {"latex", "python", "r", "sql", "excel", "gatingml"}
+        dialect : str, optional
+            For SQL: "sqlite", "duckdb", "postgresql", "mysql" or "mariadb". For LaTeX: "unicode".
+        cells : a reference for each of `columns`, optional
+            What the spreadsheet formula reads; by default A2, B2 and so on.
+        symbols : as for `latex`
+
+        Returns
+        -------
+        str
+        """
+        self._require_closed_form()
+        if to == "gatingml":
+            options = {"view": self._view()} | options
         return export(to, self._printed if to == "latex" else self.rule, **options)
 
     def report(self, level: float = LEVEL) -> str:
@@ -346,7 +457,7 @@ class Model:
         *,
         style: str = "colour",
         band: float | None = None,
-        overlay: "Model | Sequence[Model] | Mapping[str, Model]" = (),
+        overlay: "Model | str | Sequence[Model | str] | Mapping[str, Model]" = (),
         xlim: Pair | None = None,
         ylim: Pair | None = None,
         xlabel: str | None = None,
@@ -364,7 +475,7 @@ class Model:
             "print" is greyscale, with no fill, fields named in place, and real fonts when saved.
         band : float, optional
             Shade where this share of the plausible boundaries pass, such as 0.9.
-        overlay : models, or a dict of them by name, optional
+        overlay : models or diagrams' names, or a dict of them by name, optional
             Other rules, to draw as lines.
         xlim, ylim : (low, high), optional
             By default stragglers are left out of the frame, and counted in the legend.
@@ -375,32 +486,33 @@ class Model:
         Returns
         -------
         BoundaryPlot
-            With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``legend``,
-            ``band``, ``overlays`` and ``labels``.
+            With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``rings``,
+            ``legend``, ``band``, ``overlays`` and ``labels``.
         """
-        from hotpot.output.figures.boundary import Band, plot_boundary
+        from hotpot.output.figures.boundary import Band, Lettering, plot_boundary
         from hotpot.output.figures.marks import NO_MARKS, Marks
         from hotpot.output.figures.style import given_or_new
-        from hotpot.output.figures.view import view_of
 
         marks = NO_MARKS
         if self._fit or X is not None or y is not None:
             rows, predicted = self._shown(X, y)
             marks = Marks(rows.pair, rows.codes, predicted)
-        extent = self.findings.extent if self.findings else self.about.frame
-        view = view_of(self.rule, marks.columns, marks.codes, extent).limited((xlim, ylim))
+        view = self._view(marks).limited((xlim, ylim))
         shade = (
             None if band is None else Band(level=checked_share(band, "band"), draws=self._sampled())
         )
-        others = [overlay] if isinstance(overlay, Model) else overlay
-        named = (
-            others.items()
-            if isinstance(others, Mapping)
-            else [(each.name, each) for each in others]
-        )
-        lines = [(name, other.rule) for name, other in named]
+        listed = [overlay] if isinstance(overlay, Model | str) else overlay
+        others = list(map(_as_model, listed.values() if isinstance(listed, Mapping) else listed))
+        names = listed if isinstance(listed, Mapping) else [other.name for other in others]
+        lines = [(name, other.rule) for name, other in zip(names, others, strict=True)]
+        own = self.about.labels or (None,) * len(self.features)
+        labels = [
+            given if given is not None else each
+            for given, each in zip((xlabel, ylabel, None), own, strict=False)
+        ]
+        lettering = Lettering(labels, tex, names_fields=bool(self.citation))
         return plot_boundary(
-            given_or_new(ax), self.rule, view, marks, style, shade, lines, (xlabel, ylabel), tex
+            given_or_new(ax), self.rule, view, marks, style, shade, lines, lettering
         )
 
     def plot_angles(self, X: Any = None, y: Any = None, ax: "Axes | None" = None) -> "AnglePlot":
@@ -421,7 +533,9 @@ class Model:
         at, step = self._turned()[0], self._only_step("angle")
         rows, _ = self._shown(X, y)
         points = Points(
-            on_axes(rows.columns, self.axes), rows.codes == self.rule.codes[0], rows.weights.values
+            on_axes(rows.columns, self.rule.axes),
+            rows.codes == self.rule.codes[0],
+            rows.weights.values,
         )
         return plot_angles(given_or_new(ax), step.region, at, points)
 
@@ -486,9 +600,8 @@ class Model:
         from hotpot.output.figures.marks import Marks
 
         placements, (rows, predicted) = self._turned(), self._shown(X, y)
-        animation = animate(
-            self.rule, placements, Marks(rows.pair, rows.codes, predicted), rows.weights.values
-        )
+        marks = Marks(rows.pair, rows.codes, predicted)
+        animation = animate(self.rule, placements, self._view(marks), marks, rows.weights.values)
         if path is not None:
             with replacing(path) as draft:
                 draft.write_bytes(animation.gif)
@@ -497,7 +610,7 @@ class Model:
     # Python's own
 
     def __repr__(self) -> str:
-        return summary(self._printed, self.findings, self.name)
+        return summary(self._record())
 
     def _repr_latex_(self) -> str | None:
         if not all(region.shape.has_closed_form for region in self.rule.regions):
@@ -564,6 +677,19 @@ class Model:
         rows = self._training().rows if X is None and y is None else self._shown(X, y)[0]
         return self.evaluate_rows(rows, positive)
 
+    def _odds(self, is_even_on_boundary: bool = False) -> Odds:
+        findings = self._found("probabilities")
+        if not (odds := findings.scores if is_even_on_boundary else findings.odds):
+            raise InputError("A region from one class has no probabilities. Use percentile.")
+        return odds
+
+    def _view(self, marks: "Marks | None" = None) -> "View":
+        from hotpot.output.figures.marks import NO_MARKS
+        from hotpot.output.figures.view import view_of
+
+        marks, extent = marks or NO_MARKS, self.findings and self.findings.extent
+        return view_of(self.rule, marks.columns, marks.codes, extent, self.about)
+
     def _only_step(self, what: str) -> Step:
         if len(steps := self.steps) > 1:
             raise InputError(
@@ -572,7 +698,7 @@ class Model:
         return steps[0]
 
     def _turned(self) -> list[Placement]:
-        if self.findings is None or not WAYS[self.findings.learn].turns:
+        if self.findings is None or not all(WAYS[way].turns for way in self.findings.learn):
             raise InputError(
                 "A rule in the features' own units is upright: it has no angle to turn."
             )
@@ -580,10 +706,11 @@ class Model:
 
     def _require_closed_form(self) -> None:
         for region in self.rule.regions:
-            region.shape.expr  # noqa: B018  (which refuses a Python function)
+            if not region.shape.has_closed_form:
+                region.shape.expr  # noqa: B018  (which refuses a Python function)
 
     def _columns(self, X: Any) -> Columns:
-        return self._training().rows.pair if X is None else read_features(X, self.rule)
+        return self._training().rows.pair if X is None else read_features(X, self.rule.plane)
 
     def _shown(self, X: Any, y: Any) -> tuple[Rows, Array]:
         """Return the rows to draw, and their predicted classes."""
@@ -595,15 +722,7 @@ class Model:
         return rows, classified(self.rule, rows.pair)
 
 
-def load(path: Path) -> Model:
-    """Read a model that `Model.save` wrote. No plugin is needed, and nothing is executed.
+def _as_model(given: Model | str) -> Model:
+    from hotpot.api.defining import load
 
-    Parameters
-    ----------
-    path : str or path
-
-    Returns
-    -------
-    Model
-    """
-    return Model.of_record(read_record(path))
+    return given if isinstance(given, Model) else load(given)

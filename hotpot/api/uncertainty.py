@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from hotpot.data.columns import read_features
+from hotpot.data.features import read_features
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.uncertainty import agreement
 from hotpot.measuring.wording import printable
@@ -34,7 +34,7 @@ class Uncertainty:
     printed: Rule
     draws: tuple[StepDraws, ...]
     level: float
-    learn: str
+    learn: tuple[str, ...]
 
     @cached_property
     def table(self) -> Table:
@@ -79,7 +79,7 @@ class Uncertainty:
         array
             The share of the plausible rules that give each row its predicted class.
         """
-        return agreement(self.rule, self.draws, read_features(X, self.rule))
+        return agreement(self.rule, self.draws, read_features(X, self.rule.plane))
 
     def latex(self) -> str:
         """Return the parameters and their intervals as a LaTeX tabular."""
@@ -93,7 +93,7 @@ class Uncertainty:
         ]
         heading = f"Parameters, with {100 * self.level:g}% intervals"
         if not lines:
-            heading = (
-                "The shape has no parameter to give an interval for; its band shows the doubt."
-            )
-        return "\n".join([heading, *lines, *self.warnings])
+            is_fixed = all(step.regions[0] == step.regions[-1] for step in self.draws)
+            heading = "The shape has no parameter to give an interval for"
+            heading += ", and no band." if is_fixed else "; its band shows the doubt."
+        return "\n".join([heading, *lines, *self.table.power_law_lines(), *self.warnings])

@@ -8,9 +8,7 @@ import numpy as np
 from hotpot.rules import NO_CLASS, Columns, Names, Rule
 from hotpot_core import CurveError, InputError
 from hotpot_core.arrays import Array, Floats
-from hotpot_core.errors import did_you_mean, listed
-
-UNNAMED = ("x1", "x2")
+from hotpot_core.errors import listed
 
 
 class Source(NamedTuple):
@@ -31,8 +29,8 @@ class Source(NamedTuple):
 def as_frame(X: Any) -> Source | None:
     """Return the columns of anything that has them by name."""
     if isinstance(X, Mapping) and not hasattr(X, "shape"):  # a sparse matrix may be a dict
-        columns = list(X.values())
-        return Source(list(X), lambda place: aligned(columns[place], columns[0], "X"))
+        keys = list(X)
+        return Source(keys, lambda place: aligned(X[keys[place]], X, "X"))
     if names := getattr(X, "colnames", None) or getattr(getattr(X, "dtype", None), "names", None):
         return Source(list(names), lambda place: X[names[place]])  # astropy's table, or NumPy's
     if isinstance(X, np.ndarray | list | tuple):
@@ -97,46 +95,15 @@ def in_unit(values: Floats, unit: str | None, wanted: str | None, name: str) -> 
         raise InputError(f"Column {name!r} is in {unit}, but the model's is in {wanted}.") from None
 
 
-def read_features(X: Any, rule: Rule) -> Columns:
-    """Return a rule's two columns: by name from a frame, otherwise by position."""
-    source = as_source(X)
-    return take(source, places_of(source, rule.features), rule)
+def wrong_width(count: int, wanted: int) -> NoReturn:
+    advice = " Name them with features=, or let HotpotClassifier choose." * (count > wanted)
+    number = {2: "two", 3: "three"}.get(wanted, wanted)
+    raise InputError(f"X must have exactly {number} columns, but has {count}.{advice}")
 
 
-def take(source: Source, places: Sequence[int], rule: Rule) -> Columns:
-    """Return the columns at two positions, in the rule's units."""
-    first, second = (
-        in_unit(as_numbers(column, f"Column {name!r}"), unit_of(column), unit, name)
-        for column, name, unit in zip(
-            map(source.column, places), rule.features, rule.units, strict=True
-        )
-    )
-    require_alike([first, second])
-    return first, second
-
-
-def places_of(source: Source, names: Names) -> list[int]:
-    present = list(map(str, source.keys))
-    if names == UNNAMED and set(source.keys) == {0, 1}:
-        return [source.keys.index(0), source.keys.index(1)]
-    is_positional = not source.is_named or (names == UNNAMED and not set(names) & set(present))
-    if is_positional and not set(names) <= set(present):
-        if len(present) != 2:
-            wrong_width(len(present))
-        return [0, 1]
-    for name in names:
-        if present.count(name) != 1:
-            others = [other for other in present if other not in names]
-            raise InputError(
-                f"X has {'more than one' if name in present else 'no'} column named {name!r}; "
-                f"its columns are {listed(present)}.{did_you_mean(name, others)}"
-            )
-    return [present.index(name) for name in names]
-
-
-def wrong_width(count: int) -> NoReturn:
-    advice = " Select two, or let HotpotClassifier choose the pair." if count > 2 else ""
-    raise InputError(f"X must have exactly two columns, but has {count}.{advice}")
+def where(row: int, lines: Array | None) -> str:
+    """Name a row. ``lines`` numbers the rows as in their file."""
+    return f"in row {row}" if lines is None else f"on line {lines[row]}"
 
 
 def is_masked(values: Any) -> Array | None:
@@ -145,10 +112,19 @@ def is_masked(values: Any) -> Array | None:
     return mask if isinstance(mask, np.ndarray) and mask.any() else None
 
 
+def with_nulls(values: Any) -> Any:
+    """Return an Arrow column that has nulls as a list: NumPy drops those of a dictionary."""
+    return (
+        values.to_pylist()
+        if getattr(values, "null_count", 0) and hasattr(values, "to_pylist")
+        else values
+    )
+
+
 def as_numbers(values: Any, what: str) -> Floats:
     """Return floats, with NaN where a value is masked."""
     try:
-        array = np.asarray(values)
+        array = np.asarray(with_nulls(values))
         if array.dtype.kind in "cmM":
             raise TypeError(f"found {array.dtype}")
         numbers = array.astype(float, copy=False)
@@ -174,12 +150,11 @@ def require_finite(columns: Sequence[Floats], names: Sequence[str]) -> None:
 def require_in_range(
     columns: Sequence[Floats], axes: Names, names: Sequence[str], lines: Array | None = None
 ) -> None:
-    """Refuse a value that has no logarithm. ``lines`` numbers the rows as in their file."""
+    """Refuse a value that has no logarithm."""
     for column, axis, name in zip(columns, axes, names, strict=True):
         if axis == "log" and len(bad := np.flatnonzero(column <= 0)):
-            where = f"in row {bad[0]}" if lines is None else f"on line {lines[bad[0]]}"
             raise InputError(
-                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g} {where}. "
+                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g} {where(bad[0], lines)}. "
                 "Use the asinh axis, which is like log but takes zero and negative values."
             )
 
@@ -189,11 +164,10 @@ def classified(rule: Rule, columns: Columns, lines: Array | None = None) -> Arra
     codes = rule.classify(columns)
     if not len(codes) or codes.min() != NO_CLASS:
         return codes
-    require_finite(columns, rule.features)
-    require_in_range(columns, rule.axes, rule.features, lines)
+    require_finite(columns, rule.plane.names)
+    require_in_range(columns, rule.axes, rule.plane.names, lines)
     row = int(codes.argmin())
-    where = f"row {row}" if lines is None else f"line {lines[row]}"
-    place = f"at {where} ({columns[0][row]:g}, {columns[1][row]:g})"
+    place = f"at {where(row, lines)[3:]} ({columns[0][row]:g}, {columns[1][row]:g})"
     if any(region.shape.is_condition for region in rule.regions):
         raise CurveError(
             f"The condition is undefined {place}. Say what holds there, as in "

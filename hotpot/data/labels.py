@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.data.columns import is_masked
+from hotpot.data.columns import is_masked, with_nulls
 from hotpot.rules import Rule
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, looked_up
@@ -62,7 +62,7 @@ def read_labels(y: Any, rows: int, what: str = "y") -> tuple[Array, Array]:
 
 def _label_array(y: Any, rows: int, what: str) -> Array:
     try:
-        labels = np.asarray(y)
+        labels = np.asarray(y := with_nulls(y))
     except ValueError:
         raise InputError(f"{what} must be one column, but its rows differ in length.") from None
     if isinstance(y, list | tuple) and labels.dtype.kind in "US" and len(set(map(type, y))) > 1:
@@ -114,6 +114,9 @@ def known_codes(labels: Array, rule: Rule, what: str) -> Array:
     """Return the rule's code for each distinct label. One that it does not know is named."""
     codes = {label: code for code, label in enumerate(rule.classes.tolist())}
     codes |= dict.fromkeys(rule.merged, 0 if rule.positive else 1)
+    if rule.enclosed is not None:
+        inside = (rule.enclosed, rule.labels[0])
+        return np.array([rule.codes[label not in inside] for label in labels.tolist()], np.int16)
     if strangers := [label for label in labels.tolist() if label not in codes]:
         raise InputError(
             f"{what} holds {listed(strangers)}, which the model does not know; its classes are "
@@ -122,8 +125,8 @@ def known_codes(labels: Array, rule: Rule, what: str) -> Array:
     return np.array([codes[label] for label in labels.tolist()], np.int16)
 
 
-def likely_slip(classes: Array, counts: Array, what: str) -> str | None:
-    """Among three or more classes, describe one that is probably not meant as a class."""
+def unfit_labels(classes: Array, counts: Array, what: str) -> str | None:
+    """Among three or more classes, say why some cannot be classes."""
     sizes = dict(zip(classes.tolist(), counts.tolist(), strict=True))
     small = [label for label, size in sizes.items() if size < SMALLEST_CLASS]
     if len(sizes) > MAX_CLASSES or 2 * len(small) > len(sizes) > 4:
@@ -133,21 +136,27 @@ def likely_slip(classes: Array, counts: Array, what: str) -> str | None:
             f"like {'a measurement' if is_measured else 'an ID or a measurement'} rather than "
             f"classes, of which there may be {MAX_CLASSES}."
         )
-    for rare, common in permutations(sizes, 2):
-        if _is_misspelling(rare, common, sizes[rare] / sizes[common], rare in small):
-            return (
-                f"{what} has {rare!r} ({sizes[rare]}) beside {common!r} ({sizes[common]}), which "
-                "looks like a typo. Correct it or, if it is a class, give it a more distinct name."
-            )
     if small:
+        others = (str(label) for label in sizes if label != small[0])
         return (
             f"{what} has a class too small to fit: {small[0]!r} ({sizes[small[0]]}). "
-            f"Each needs {SMALLEST_CLASS} rows."
+            f"Each needs {SMALLEST_CLASS} rows.{did_you_mean(small[0], others)}"
         )
     return None
 
 
-def _is_misspelling(rare: Any, common: Any, ratio: float, is_tiny: bool) -> bool:
+def typo_hints(classes: Array, counts: Array) -> list[str]:
+    """Among three or more classes, remark on any that looks like a slip for another."""
+    sizes = dict(zip(classes.tolist(), counts.tolist(), strict=True))
+    return [
+        f"{rare!r} ({sizes[rare]:g}) beside {common!r} ({sizes[common]:g}) looks like a typo. "
+        "It was fitted as a class of its own."
+        for rare, common in permutations(sizes if len(sizes) > 2 else (), 2)
+        if sizes[common] and _is_misspelling(rare, common, sizes[rare] / sizes[common])
+    ]
+
+
+def _is_misspelling(rare: Any, common: Any, ratio: float) -> bool:
     if not (isinstance(rare, str) and isinstance(common, str) and ratio <= 1):
         return False
     first, second = (label.casefold().split() for label in (rare, common))
@@ -155,6 +164,9 @@ def _is_misspelling(rare: Any, common: Any, ratio: float, is_tiny: bool) -> bool
         return True
     # Type Ia and Type Ib, or stage1 and stage2, are alike on purpose.
     differing = set(first) ^ set(second)
-    is_series = any(len(word) <= 3 or word[-1].isdigit() for word in differing) and not is_tiny
+    is_series = any(len(word) <= 3 or word[-1].isdigit() for word in differing)
+    # So are normal and abnormal, or male and female.
+    shorter, longer = sorted(("".join(first), "".join(second)), key=len)
+    is_series |= longer.endswith(shorter) and len(longer) > len(shorter) + 1
     likeness = SequenceMatcher(None, " ".join(first)[:200], " ".join(second)[:200]).ratio()
-    return (ratio <= 0.1 or is_tiny) and likeness >= 0.8 and not is_series
+    return ratio <= 0.1 and likeness >= 0.8 and not is_series

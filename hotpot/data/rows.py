@@ -8,33 +8,34 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.columns import (
-    UNNAMED,
     Source,
     aligned,
     as_numbers,
     as_source,
-    in_unit,
-    places_of,
-    read_features,
     require_alike,
     require_finite,
     unit_of,
     wrong_width,
 )
+from hotpot.data.features import lookup_in, plane_in, read_coordinates, read_features
 from hotpot.data.labels import (
     class_array,
     code_of,
     in_order,
     known_codes,
-    likely_slip,
     plain_label,
     read_labels,
+    unfit_labels,
 )
 from hotpot.data.weights import Weights, read_weights
-from hotpot.rules import Columns, Rule
+from hotpot.rules import LINEAR, Columns, Names, Plane, Rule
+from hotpot.rules.plane import TRIANGLES
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, code_totals
-from hotpot_core.errors import listed
+from hotpot_core.errors import listed, require_choice
+
+#: Given as y, for rows that have no labels.
+UNLABELLED = object()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,10 @@ class Rows:
     #: For messages: what the labels are called, and each row's line in its file.
     label_name: str = "y"
     lines: Ints | None = None
+    #: What gave the columns, unless they are just columns of these names.
+    source: Plane | None = None
+    #: The names of the table's other columns.
+    unused: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -74,6 +79,15 @@ class Rows:
             columns=tuple(self.columns[place] for place in places),
             units=tuple(self.units[place] for place in places),
         )
+
+    def plane(self, axes: Names = LINEAR) -> Plane:
+        """Return the plane of the two columns. A triangle has no axes to choose."""
+        if self.source:
+            return self.source if self.source.triangle else replace(self.source, axes=axes)
+        units = tuple(
+            (name, unit) for name, unit in zip(self.names, self.units, strict=True) if unit
+        )
+        return Plane(self.names, axes, units=units)
 
     @property
     def pair(self) -> Columns:
@@ -133,7 +147,7 @@ class Rows:
     def slip(self) -> str | None:
         """Describe what suggests that the labels are not the classes that were meant."""
         return (
-            likely_slip(self.classes, self.sizes, self.label_name)
+            unfit_labels(self.classes, self.sizes, self.label_name)
             if len(self.classes) > 2
             else None
         )
@@ -155,15 +169,35 @@ class Rows:
                 raise InputError(f"Column {name!r} is constant ({low:g}), so it divides nothing.")
 
 
-def training_rows(X: Any, y: Any, positive: Any = None, **weights: Any) -> Rows:
-    """Check two features and their labels. ``weights`` are the arguments of `read_weights`."""
-    source = as_source(X)
-    if len(source.keys) != 2:
-        wrong_width(len(source.keys))
-    rows = read_rows(source, (0, 1), X, y, **weights).with_positive(positive)
+def training_rows(
+    X: Any, y: Any, positive: Any = None, features: Any = None, axes: Any = LINEAR, **weights: Any
+) -> Rows:
+    """Check the features and their labels. ``weights`` are the arguments of `read_weights`."""
+    rows = rows_in_plane(X, y, features, axes, **weights).with_positive(positive)
     if slip := rows.slip():
         raise InputError(f"{slip} positive= fits one class against the rest.")
     return rows
+
+
+def rows_in_plane(X: Any, y: Any, features: Any, axes: Any, **weights: Any) -> Rows:
+    source = as_source(X)
+    label = y if isinstance(y, str) else getattr(y, "name", None)
+    others = [name for name in source.names if name != label]
+    if features is None:
+        count = 3 if np.isin(axes, TRIANGLES).any() else 2
+        features = others if len(source.names) > count else source.names
+        if len(features) != count:
+            wrong_width(len(source.names), count)
+    elif np.iterable(features) and not isinstance(features, str):
+        places = dict(zip(source.keys, source.names, strict=True))
+        features = [places.get(each, each) for each in features]
+    plane = plane_in(table := lookup_in(source), features, axes)
+    columns = tuple(column.copy() for column in read_coordinates(table, plane))
+    rows = _labelled(plane.names, columns, tuple(map(plane.unit, plane.names)), X, y, **weights)
+    if not np.isfinite(rows.extent).all():
+        require_finite([table.read(name)[0] for name in plane.columns], plane.columns)
+    unused = tuple(name for name in others if name not in plane.features) * source.is_named
+    return replace(rows, source=plane, unused=unused)
 
 
 def read_rows(source: Source, places: Sequence[int], X: Any, y: Any, **weights: Any) -> Rows:
@@ -183,21 +217,9 @@ def read_rows(source: Source, places: Sequence[int], X: Any, y: Any, **weights: 
 
 def scored_rows(rule: Rule, X: Any, y: Any, **weights: Any) -> Rows:
     """Check rows against a rule's features, and give them its classes."""
-    rows = _labelled(rule.features, read_features(X, rule), rule.units, X, y, **weights)
-    return in_classes_of(rule, rows)
-
-
-def in_order_of(rule: Rule, rows: Rows) -> Columns:
-    """Return rows' columns as a rule takes them: by name if both have names, and in its units."""
-    is_named = UNNAMED not in (rule.features, rows.names)
-    source = Source(list(rows.names) if is_named else [0, 1], rows.columns.__getitem__)
-    first, second = (
-        in_unit(rows.columns[place], rows.units[place], unit, name)
-        for place, unit, name in zip(
-            places_of(source, rule.features), rule.units, rule.features, strict=True
-        )
-    )
-    return first, second
+    plane = rule.plane
+    rows = _labelled(plane.names, read_features(X, plane), (None, None), X, y, **weights)
+    return in_classes_of(rule, replace(rows, source=plane))
 
 
 def in_classes_of(rule: Rule, rows: Rows) -> Rows:
@@ -215,6 +237,11 @@ def _labelled(
 ) -> Rows:
     if not (count := len(columns[0])):
         raise InputError("X has no rows.")
+    if isinstance(y, str):  # the name of a column
+        source = as_source(X)
+        require_choice("y", y, source.names)
+        y = source.column(source.names.index(y))
+    y = np.zeros(count, bool) if y is UNLABELLED else y
     classes, codes = read_labels(aligned(y, X, "y"), count)
     label_name = (
         f"Column {y.name!r}" if isinstance(getattr(y, "name", None), str) and y.name else "y"

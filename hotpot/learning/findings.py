@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hotpot.learning.odds import Odds
+from hotpot.learning.reference import Reference
 from hotpot.measuring.estimates import Share
 from hotpot.measuring.targets import Target
 from hotpot.rules import Region
@@ -23,13 +24,14 @@ class StepDraws(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    learn: str
+    #: For each step, the way in which it was learned, and where its shape was put.
+    learn: tuple[str, ...]
     placements: tuple[Placement, ...]
-    #: Even on the rule's own boundaries.
-    scores: Odds
+    #: Even on the rule's own boundaries. None, like the odds, for a region from one class.
+    scores: Odds | None
     #: The chances of the classes. These are the scores, unless a target or a class weight has
     #: moved the boundary: then they are those of the fit without it.
-    odds: Odds
+    odds: Odds | None
     rows: int
     #: By true class and then predicted, each row counted by its weight.
     confusion: Array
@@ -38,6 +40,7 @@ class Findings:
     target: Target | None = None
     #: The target's rate on the training rows.
     reached: Share | None = None
+    reference: Reference | None = None
 
     @property
     def accuracy(self) -> float:

@@ -1,23 +1,29 @@
 """How to fit, and which shapes may be fitted."""
 
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from hotpot.data.rows import Rows
 from hotpot.measuring.targets import Target, read_target
-from hotpot.rules import AXES, LINEAR, Names
+from hotpot.rules import LINEAR, Names, Plane
 from hotpot.rules.axes import read_axes
+from hotpot.rules.plane import TRIANGLES
 from hotpot_core import Boundary, CurveError, InputError, PluginWarning, list_boundaries
 from hotpot_core.discovery import as_boundary, installed_as
 from hotpot_core.errors import require_choice
+from hotpot_core.gaps import may_break
+from hotpot_core.names import in_x_and_y, names_in
 from hotpot_core.proofs import require_sound
 
 LEARN = ("all", "angle", "params")
 
 DEFAULT = "sigmoid"
+#: These are variables and parameters, even in a table that has columns of the same names.
+_USUAL_NAMES = ("x", "y", "a", "b", "c", "d", "k")
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class Options:
     axes: Names = LINEAR
     class_weight: Mapping[Any, float] | str | None = None
     target: Target | None = None
+    #: If the user gave them: the label of each step, in order, with the shapes that it may take.
+    steps: tuple[tuple[Any, list[Boundary]], ...] = ()
 
     @classmethod
     def checked(
@@ -45,12 +53,67 @@ class Options:
         if not isinstance(scale, bool | np.bool_):
             raise InputError(f"scale must be True or False, not {scale!r}.")
         wanted = read_target(target, confidence)
-        return cls(learn, bool(scale), read_axes(axes, [*AXES, "auto"]), class_weight, wanted)
+        return cls(learn, bool(scale), read_axes(axes, ("auto", *TRIANGLES)), class_weight, wanted)
 
-    def learn_for(self, shape: Boundary) -> str:
-        """An equation or a condition is in the user's units; a name or a bare f(x) is placed."""
-        is_literal = (shape.is_equation or shape.is_condition) and not installed_as(shape)
-        return self.learn or ("params" if is_literal else "all")
+    def learn_for(self, shapes: Sequence[Boundary]) -> str:
+        """An equation or a typed condition is in the user's units. Any other shape is placed."""
+        are_literal = (s.is_equation or (s.is_condition and not installed_as(s)) for s in shapes)
+        return self.learn or ("params" if all(are_literal) else "all")
+
+    def with_shapes(
+        self, boundary: Any, params: Any, domain: Any, rows: Rows
+    ) -> tuple[list[Boundary], "Options"]:
+        """Read a curve argument, or a dict of them by label, as it is meant for some rows."""
+        plane = rows.plane(self.axes) if len(rows.names) == 2 else None
+        others = rows.unused + (() if plane else rows.names)
+        if not isinstance(boundary, Mapping):
+            return _for_columns(boundary, params, domain, plane, others), self
+        steps, unclaimed = [], set(params or ()) - set(boundary)
+        for label, curve in boundary.items():
+            first, *_ = shapes = _for_columns(curve, None, None, plane, others)
+            # A setting for one step goes by its label. A plain one goes wherever it means something.
+            own = {name: each for name, each in (params or {}).items() if name in first.params}
+            unclaimed -= set(own)
+            own |= (params or {}).get(label, {}) if label not in own else {}
+            limits = (
+                domain.get(label)
+                if isinstance(domain, Mapping)
+                else domain * may_break(first)
+                if domain
+                else None
+            )
+            steps.append(
+                (
+                    label,
+                    _for_columns(curve, own, limits or None, plane, others)
+                    if own or limits
+                    else shapes,
+                )
+            )
+        if unclaimed:
+            raise CurveError(f"No step has a parameter {unclaimed.pop()!r}.")
+        return [shape for _, shapes in steps for shape in shapes], replace(self, steps=tuple(steps))
+
+
+def _for_columns(
+    boundary: Any, params: Any, domain: Any, plane: Plane | None, others: Sequence[str]
+) -> list[Boundary]:
+    """In a formula, a feature's name stands for it. Another column's name is a mistake."""
+    text, declared = boundary, params if isinstance(params, dict) else {}
+    if not isinstance(text, str) or text.strip() in ("auto", *list_boundaries()):
+        return candidates(boundary, params, domain)
+    if plane:
+        boundary = in_x_and_y(text, plane.variables, declared)
+        domain = domain and in_x_and_y(domain, plane.variables, declared)
+    for name in names_in(boundary):
+        if name in others and name not in (*_USUAL_NAMES, *declared):
+            raise CurveError(
+                f"{name!r} is a column of the table, but a rule has only its two features, so it "
+                "would be fitted as a parameter. Put the column into a feature, such as "
+                f"'A - 2*{name}', or give the parameter another name."
+            )
+    [shape] = candidates(boundary, params, domain)
+    return [shape if boundary == text else replace(shape, name=" ".join(text.split()))]
 
 
 def candidates(

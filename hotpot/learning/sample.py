@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from hotpot.data.weights import Weights
+from hotpot.learning.family import NEAR
 from hotpot.learning.likelihood import SHARPNESS, Posterior
 from hotpot.learning.optimizer import Estimate
-from hotpot.learning.summary import gridded, merged, standardised
+from hotpot.learning.summary import gridded, merged, pooled, standardised
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.targets import Target, counted_for
 from hotpot.rules import Region
@@ -20,6 +21,7 @@ Extent = tuple[Pair, Pair]
 
 #: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
 _COARSE, _FINE = (15, 260), (40, 1500)
+_LEVELS = ("scaled", "fine", "coarse")
 
 
 class Sample:
@@ -28,6 +30,8 @@ class Sample:
     def __init__(self, points: Points, weights: Weights, extent: Extent) -> None:
         self.points, self.weights = replace(points, weights=weights.values), weights
         self.extent = extent
+        #: 1 if the positive class must be inside the shape, -1 if outside, and 0 if either.
+        self.side = 0
         #: How many independent rows they are worth. Only a fit can tell what groups cost.
         self.rows = weights.ungrouped.effective_rows(len(points))
 
@@ -46,6 +50,15 @@ class Sample:
     def with_one_scale(self) -> "Sample":
         twin = Sample(self.points, self.weights, self.extent)
         twin.scaled = replace(self.scaled, scale=(max(self.scaled.scale),) * 2)
+        twin.rows, twin.side = self.rows, self.side
+        return twin
+
+    def with_points(self, added: Points) -> "Sample":
+        """Return the sample with points that are fitted like rows, but never counted as rows."""
+        twin = copy(self)
+        twin.rows *= 1 + sum(added.class_weights) / sum(self.fine.class_weights)
+        for level in _LEVELS:
+            setattr(twin, level, pooled([getattr(self, level), added], 1))
         return twin
 
     def favouring(self, factor: float) -> "Sample":
@@ -56,7 +69,7 @@ class Sample:
 
         twin = Sample(self.points, self.weights.times(factors(self.points)), self.extent)
         twin.rows *= self.rows / self.weights.ungrouped.effective_rows(len(self.points))
-        for level in ("scaled", "fine", "coarse"):
+        for level in _LEVELS:
             own = getattr(self, level)
             setattr(twin, level, replace(own, weights=np.abs(own.votes) * factors(own)))
         return twin
@@ -109,11 +122,19 @@ class Sample:
     def correct(self, region: Region) -> float:
         return float(self.points.votes @ self.holds(region)) + self.points.class_weights[0]
 
-    def gain(self, old: Region, new: Region, among: Bools | bool = True) -> float:
+    def gain(self, old: Region, new: Region, favour: float = 1) -> float:
         """Return how much more one region gets right than another, in standard errors (McNemar)."""
-        changes = np.sign(self.points.votes) * (1.0 * self.holds(new) - self.holds(old)) * among
+        stakes = np.where(self.points.is_positive, favour, -1)
+        changes = stakes * (1.0 * self.holds(new) - self.holds(old))
         spread = np.sqrt(self.weights.covariance(changes[None])[0, 0])
         return float(changes @ self.weights.each(len(changes)) / spread) if spread else 0.0
+
+    def trade_off(self, region: Region) -> float:
+        """Return the negative weight that moving a boundary takes in with each unit of positive."""
+        sizes, each = np.abs(region.margin(self.points.columns)), np.abs(self.points.votes)
+        is_near = sizes <= np.quantile(sizes, 2 * NEAR, weights=each, method="inverted_cdf")
+        totals = np.bincount(self.points.is_positive, each * is_near, 2) + each.sum() / self.rows
+        return float(totals[0] / totals[1])
 
     def share(self, region: Region, measure: str) -> Share:
         """Return a rate, such as the sensitivity, of the region of the positive class."""

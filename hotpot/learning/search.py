@@ -48,7 +48,7 @@ def focus(estimate: Estimate, sample: Sample) -> Estimate:
     for _ in range(_MOST_FOCUSINGS if len(sample.fine) < len(sample.scaled) else 0):
         # Each view hides what lies along its own boundary. Alone, they send the fit to and fro.
         views.append(focused(sample.scaled, estimate.margin))
-        near = pooled(views)
+        near = pooled(views, 1 / len(views))
         before, estimate = estimate, refine([estimate], near, sample.rows)
         # A centroid stands for its rows only while the boundary stays well clear of its cell.
         old, new = before.margin(near), estimate.margin(near)

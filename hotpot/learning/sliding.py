@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.learning.family import NEAR, STEP, Family, Located
-from hotpot.learning.likelihood import SHARPNESS
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
 from hotpot.measuring.targets import Target, tally
@@ -110,14 +109,14 @@ def merit_of(located: Located, points: Points, target: Target, unit: float = 0) 
 
 def slide_to_target(
     estimate: Estimate,
-    fitted: Sample,
+    moves: Floats,
     sample: Sample,
     target: Target,
     locate: Callable[[Family, Floats], Located],
 ) -> Floats:
     """Return the boundary that meets a target on the sample's rows, and on new ones.
 
-    The estimate is of ``fitted``, which is the same rows, perhaps with a class favoured.
+    ``moves`` is how far each row, with its group, has moved the estimate: see `influence`.
     """
     family, points, summary = (
         estimate.family,
@@ -136,12 +135,13 @@ def slide_to_target(
     if merit(theta) < 1:
         return theta
     unit = sample.unit(locate(family, theta).region, target)
-    offsets = _unseen_offsets(estimate, fitted, theta)
+    seen_unit = unit if target.confidence else 0
+    offsets = unseen_offsets(family, theta, points, moves)
 
     def on_new_rows(theta: Floats, step: Floats) -> float:
         seen, unseen = (path(family, theta, way * step, points, each) for each in (0, offsets))
         wanted = distance_to(target, unseen, totals, unit)
-        is_met = seen.is_open & (target.merit(seen.true, seen.false, totals, 0) >= 1)
+        is_met = seen.is_open & (target.merit(seen.true, seen.false, totals, seen_unit) >= 1)
         allowed = np.flatnonzero(is_met & (seen.ends[:-1] < wanted))
         if not len(allowed):
             return 0.0
@@ -152,13 +152,22 @@ def slide_to_target(
     return slide(family, theta, summary, on_new_rows, merit)
 
 
-def _unseen_offsets(estimate: Estimate, sample: Sample, theta: Floats) -> Floats:
-    """Return how each row's margin would differ, had the fit not seen it or its group.
+def influence(estimate: Estimate, sample: Sample) -> Floats:
+    """Return how far each row, with its group, has moved each free coordinate.
 
-    That is one Newton step without it (Pregibon, 1981). What moves all the rows near the slid
-    boundary alike changes no rank, so it is left out.
+    That is one Newton step without it (Pregibon, 1981).
     """
-    family, points, free = estimate.family, sample.in_frame_of(estimate), estimate.family.prior.free
+    free, scale = estimate.family.prior.free, sample.rows / sum(sample.points.class_weights)
+    pulls = sample.weights.by_unit(sample.scores(estimate)) * scale
+    return np.asarray(estimate.covariance[np.ix_(free, free)] @ pulls)
+
+
+def unseen_offsets(family: Family, theta: Floats, points: Points, moves: Floats) -> Floats:
+    """Return how each row's margin would differ, had the fit not seen it.
+
+    What moves all the rows near the boundary alike changes no rank, so it is left out.
+    """
+    free = family.prior.free
     with np.errstate(all="ignore"):
         parts = [
             family.linearised(theta[None], family.coordinates(points[part]))
@@ -167,11 +176,7 @@ def _unseen_offsets(estimate: Estimate, sample: Sample, theta: Floats) -> Floats
     margins, slopes = (np.nan_to_num(np.hstack([p[k][0] for p in parts])) for k in (0, 1))
     nearness = family.nearness(margins, points)
     slopes = slopes[free] - (slopes[free] @ nearness)[:, None]
-    pulls = (
-        sample.weights.by_unit(sample.scores(estimate)) * sample.rows / sum(points.class_weights)
-    )
-    covariance = estimate.covariance[:SHARPNESS, :SHARPNESS][np.ix_(free, free)]
-    return np.asarray(-(slopes * (covariance @ pulls)).sum(axis=0))
+    return np.asarray(-(slopes * moves).sum(axis=0))
 
 
 def slide_to_majority(estimate: Estimate, sample: Sample) -> Floats:

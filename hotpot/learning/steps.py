@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.data.columns import classified, require_in_range
-from hotpot.data.labels import MAX_CLASSES
+from hotpot.data.labels import MAX_CLASSES, code_of
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
 from hotpot.learning.family import PLACES
@@ -21,10 +21,11 @@ from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.outcomes import confusion_matrix
 from hotpot.measuring.progress import progress_bar
 from hotpot.measuring.targets import Target
-from hotpot.rules import Rule, on_axes
+from hotpot.rules import NO_CLASS, Columns, Names, Rule, on_axes
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Array, Bools, chunks
+from hotpot_core.arrays import Array, Bools, Floats, chunks
+from hotpot_core.errors import listed
 
 
 class Step(NamedTuple):
@@ -33,6 +34,7 @@ class Step(NamedTuple):
     code: int
     among: Bools | slice
     learned: Learned
+    way: Way
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +47,16 @@ class Fit:
     predicted: Array
     #: The rows' weights, times those of their classes.
     weights: Weights
-    way: Way
     steps: tuple[Step, ...]
+
+    def probabilities(self, columns: Columns) -> Floats:
+        """Return each class's chance; NaN where the rule that gives them is undefined."""
+        odds = self.findings.odds
+        assert odds
+        found = np.full((len(columns[0]), len(self.rule.classes)), np.nan)
+        is_known = odds.rule.classify(columns) != NO_CLASS
+        found[is_known] = odds.probabilities((columns[0][is_known], columns[1][is_known]))
+        return found
 
 
 def fit_rule(
@@ -60,31 +70,41 @@ def fit_rule(
         raise InputError(f"The target {options.target} needs a positive class: say which it is.")
     axes = chosen_axes(rows, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
-    (first, second), units = rows.names, (rows.units[0], rows.units[1])
-    blank = Rule((first, second), rows.classes, (), (), axes, units, rows.positive, rows.merged)
-    way = WAYS[options.learn_for(shapes[0])](shapes, options.scale)
-    weights = rows.class_weighted(options.class_weight)
+    blank = Rule(rows.plane(axes), rows.classes, (), (), rows.positive, rows.merged)
+
+    def way_for(shapes: Sequence[Boundary]) -> Way:
+        return WAYS[options.learn_for(shapes)](shapes, options.scale)
+
+    given = {
+        code_of(label, rows.classes, rows.label_name): way_for(own) for label, own in options.steps
+    }
+    if options.steps and len(given) != np.count_nonzero(rows.counted.sizes) - 1:
+        raise InputError(
+            f"Give a shape for each class but one, which takes the rest. There are {len(given)} "
+            f"for the classes {listed(rows.classes.tolist())}."
+        )
 
     def fit_with(weights: Weights, steps: list[Step] | None = None) -> Fit:
-        steps = steps or _learn_steps(replace(rows, weights=weights), blank, way, progress)
-        return _assess(rows, weights, _with_regions(blank, steps, rows), way, steps)
+        weighted = replace(rows, weights=weights)
+        steps = steps or _learn_steps(weighted, axes, given or way_for(shapes), progress)
+        return _assess(rows, weights, _with_regions(blank, steps, rows, bool(given)), steps)
 
     plain = fit_with(rows.weights)
     if target := options.target:
-        [(code, among, learned)] = plain.steps
-        met = way.meet(learned, target)
-        _require_met(met, learned.sample, target)
-        moved = fit_with(rows.weights, [Step(code, among, met)])
-        reached = learned.sample.share(met.located.region, target.measure)
+        [step] = plain.steps
+        met, sample = step.way.meet(step.learned, target), step.learned.sample
+        require_met(met, sample, target)
+        moved = fit_with(rows.weights, [step._replace(learned=met)])
+        reached = sample.share(met.located.region, target.measure)
         findings = replace(moved.findings, target=target, reached=reached)
     elif options.class_weight:
-        findings = (moved := fit_with(weights)).findings
+        findings = (moved := fit_with(rows.class_weighted(options.class_weight))).findings
     else:
         return plain
     return replace(moved, findings=replace(findings, odds=plain.findings.odds))
 
 
-def _require_met(met: Learned, sample: Sample, target: Target) -> None:
+def require_met(met: Learned, sample: Sample, target: Target) -> None:
     reached = sample.share(met.located.region, target.measure)
     unit = sample.unit(met.located.region, target)
     if merit_of(met.located, sample.points, target, unit if target.confidence else 0) >= 1:
@@ -103,17 +123,21 @@ def _require_met(met: Learned, sample: Sample, target: Target) -> None:
     )
 
 
-def _learn_steps(rows: Rows, blank: Rule, way: Way, progress: bool) -> list[Step]:
-    """Fit each class against those left, keep the cleanest, and drop the rows that it settles."""
-    columns, counted = on_axes(rows.columns, blank.axes), rows.counted
-    (low1, high1), (low2, high2) = np.array(on_axes(np.array(counted.extent), blank.axes)).tolist()
+def _learn_steps(rows: Rows, axes: Names, ways: Way | dict[int, Way], progress: bool) -> list[Step]:
+    """Fit each class against those left, keep the cleanest, and drop the rows that it settles.
 
-    def sketch(code: int, among: Bools | slice, way: Way = way) -> Step:
+    With a way for each class, the order is theirs.
+    """
+    columns, counted = on_axes(rows.columns, axes), rows.counted
+    (low1, high1), (low2, high2) = np.array(on_axes(np.array(counted.extent), axes)).tolist()
+
+    def sketch(code: int, among: Bools | slice, way: Way | None = None) -> Step:
+        way = way or (ways[code] if isinstance(ways, dict) else ways)
         points, extent = Points(columns, rows.codes == code)[among], ((low1, high1), (low2, high2))
-        return Step(code, among, way.sketch(Sample(points, rows.weights[among], extent)))
+        return Step(code, among, way.sketch(Sample(points, rows.weights[among], extent)), way)
 
     def finish(step: Step) -> Step:
-        return step._replace(learned=way.finish(step.learned))
+        return step._replace(learned=step.way.finish(step.learned))
 
     def holds(step: Step) -> Bools:
         return (region := step.learned.located.region).holds(region.margin(columns))
@@ -121,12 +145,10 @@ def _learn_steps(rows: Rows, blank: Rule, way: Way, progress: bool) -> list[Step
     has_weight = np.True_ if counted is rows else rows.weights.each(len(rows)) > 0
     left, steps = _in_order_of_size(counted), []
     if len(left) == 2:
-        code = left[1] if rows.positive is None else rows.positive
-        return [finish(sketch(code, slice(None) if counted is rows else has_weight))]
-    # Of many shapes, the default and one closed shape are enough to tell which class is next.
-    scouts = [shape for shape in way.shapes if shape.name == DEFAULT]
-    scouts += [shape for shape in way.shapes if len(shape.variables) > 1][:1]
-    scout = type(way)(scouts, way.scale) if len(way.shapes) > 2 and scouts else way
+        [(code, way)] = ways.items() if isinstance(ways, dict) else [(left[1], ways)]
+        code = code if rows.positive is None else rows.positive
+        return [finish(sketch(code, slice(None) if counted is rows else has_weight, way))]
+    scout = _scout(ways)
     is_open = np.full(len(rows), has_weight)
     with progress_bar("Fitting", 2 * len(left), progress) as tick:
         while len(left) > 1:
@@ -134,6 +156,7 @@ def _learn_steps(rows: Rows, blank: Rule, way: Way, progress: bool) -> list[Step
             is_lost = np.bincount(rows.codes, is_open, len(rows.classes)) == 0
             among = np.isin(rows.codes, left) & (is_open | is_lost[rows.codes] & has_weight)
             rivals = left if len(left) > 2 else left[1:]
+            rivals = [list(ways)[len(steps)]] if isinstance(ways, dict) else rivals
             steps.append(min((sketch(code, among, scout) for code in rivals), key=_impurity))
             left.remove(steps[-1].code)
             is_open &= ~holds(steps[-1])
@@ -145,11 +168,20 @@ def _learn_steps(rows: Rows, blank: Rule, way: Way, progress: bool) -> list[Step
             among = step.among & is_at_stake
             if (rows.codes[among] == step.code).all() or place == len(steps) - 1:
                 among = step.among
-            is_same = scout is way and np.array_equal(among, step.among)
+            is_same = not scout and np.array_equal(among, step.among)
             steps[place] = finish(step if is_same else sketch(step.code, among))
             later[holds(steps[place])] = step.code
             tick()
     return steps
+
+
+def _scout(way: Way | dict[int, Way]) -> Way | None:
+    """Of many shapes, the default and one closed shape are enough to tell which class is next."""
+    if isinstance(way, dict) or len(way.shapes) <= 2:
+        return None
+    scouts = [shape for shape in way.shapes if shape.name == DEFAULT]
+    scouts += [shape for shape in way.shapes if len(shape.variables) > 1][:1]
+    return type(way)(scouts, way.scale)
 
 
 def _impurity(step: Step) -> float:
@@ -174,20 +206,20 @@ def _in_order_of_size(rows: Rows) -> list[int]:
     return sorted(codes, key=size_and_place)
 
 
-def _with_regions(rule: Rule, steps: list[Step], rows: Rows) -> Rule:
+def _with_regions(rule: Rule, steps: list[Step], rows: Rows, is_given: bool) -> Rule:
     regions, codes = [s.learned.located.region for s in steps], [s.code for s in steps]
     [rest] = set(np.flatnonzero(rows.counted.sizes).tolist()) - set(codes)
     # The last step could name either of its classes: the positive one, or else the one inside.
-    if rule.positive is None and not regions[-1].is_inside:
+    if rule.positive is None and not is_given and not regions[-1].is_inside:
         regions[-1] = replace(regions[-1], is_inside=True)
         codes[-1], rest = rest, codes[-1]
     return replace(rule, regions=tuple(regions), codes=(*codes, rest))
 
 
-def _assess(rows: Rows, weights: Weights, rule: Rule, way: Way, steps: list[Step]) -> Fit:
+def _assess(rows: Rows, weights: Weights, rule: Rule, steps: list[Step]) -> Fit:
     """Classify the training rows as `predict` will, and calibrate each step on its own rows."""
     count, predicted = len(rows.classes), np.empty(len(rows), np.int16)
-    terms = [way.link_terms(learned) for *_, learned in steps]
+    terms = [step.way.link_terms(step.learned) for step in steps]
     tallies = [Tally(region, *each[:2]) for region, each in zip(rule.regions, terms, strict=True)]
     confusion: Array = np.zeros((count, count), int)
     for part in chunks(len(rows)):
@@ -201,10 +233,18 @@ def _assess(rows: Rows, weights: Weights, rule: Rule, way: Way, steps: list[Step
             among = None if isinstance(step.among, slice) else 1.0 * step.among[part]
             tally.add(margin, at, codes == code, weights[part].times(among).values)
     calibrations = tuple(
-        tally.calibrate(learned.sample.rows, freedom)
-        for tally, (*_, learned), (*_, freedom) in zip(tallies, steps, terms, strict=True)
+        tally.calibrate(step.learned.sample.rows, freedom)
+        for tally, step, (*_, freedom) in zip(tallies, steps, terms, strict=True)
     )
     odds, placements = Odds(rule, calibrations), tuple(s.learned.located.placement for s in steps)
     extent = rows.extent[0], rows.extent[1]
-    findings = Findings(way.name, placements, odds, odds, int(rows.sizes.sum()), confusion, extent)
-    return Fit(rule, findings, rows, predicted, weights, way, tuple(steps))
+    findings = Findings(
+        tuple(step.way.name for step in steps),
+        placements,
+        odds,
+        odds,
+        int(rows.sizes.sum()),
+        confusion,
+        extent,
+    )
+    return Fit(rule, findings, rows, predicted, weights, tuple(steps))

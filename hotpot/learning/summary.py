@@ -88,10 +88,10 @@ def focused(points: Points, margin: Callable[[Points], Floats]) -> Points:
     return found[(margin(found) >= 0) == (wanted >= 0)]
 
 
-def pooled(summaries: list[Points]) -> Points:
-    """Return several summaries of the same rows as one."""
+def pooled(summaries: list[Points], share: float) -> Points:
+    """Return several sets of points as one, with their weights multiplied by ``share``."""
     first, second = np.hstack([each.columns for each in summaries])
-    votes: Floats = np.concatenate([each.votes for each in summaries]) / len(summaries)
+    votes: Floats = np.concatenate([each.votes for each in summaries]) * share
     return replace(
         summaries[0], columns=(first, second), is_positive=votes > 0, weights=np.abs(votes)
     )

@@ -13,9 +13,8 @@ from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
 from hotpot.learning.sampler import ROUNDS, sample, thinned
 from hotpot.learning.sliding import slide_draws
-from hotpot.learning.steps import Fit
+from hotpot.learning.steps import Fit, Step
 from hotpot.learning.summary import focused
-from hotpot.learning.ways import Learned
 from hotpot.measuring.progress import progress_bar
 from hotpot.measuring.targets import Target
 from hotpot.rules import Columns, Region, Rule
@@ -31,10 +30,11 @@ _PROBES = 6
 def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
     count, found = min(_DRAWS, _MOST_DRAWS // len(fit.steps)), []
     with progress_bar("Sampling", len(fit.steps) * ROUNDS, progress) as tick:
-        for (code, _, learned), named in zip(fit.steps, fit.rule.codes, strict=False):
-            draws = _draw_step(fit, learned, count, tick)
+        for step, named in zip(fit.steps, fit.rule.codes, strict=False):
+            draws = _draw_step(step, fit.findings.target, count, tick)
             regions = (
-                replace(each, is_inside=each.is_inside == (code == named)) for each in draws.regions
+                replace(each, is_inside=each.is_inside == (step.code == named))
+                for each in draws.regions
             )
             found.append(draws._replace(regions=tuple(regions)))
     return tuple(found)
@@ -50,18 +50,23 @@ def agreement(rule: Rule, draws: tuple[StepDraws, ...], columns: Columns) -> Flo
     return votes / len(versions)
 
 
-def _draw_step(fit: Fit, learned: Learned, count: int, tick: Callable[[], None]) -> StepDraws:
-    estimate, region = fit.way.centre(learned), learned.located.region
+def _draw_step(
+    step: Step, target: Target | None, count: int, tick: Callable[[], None]
+) -> StepDraws:
+    learned = step.learned
+    estimate, region = step.way.centre(learned), learned.located.region
     family, points = estimate.family, estimate.posterior.points
     if not len(family.prior.free):
         return StepDraws((region,) * count, {}, True)
-    thetas, has_converged = posterior_draws(estimate, tick)
-    if learned.sample.weights.groups is not None:
-        thetas = _for_groups(thetas, estimate, learned.sample)
+    if learned.moves is not None:
+        thetas, has_converged = _by_influence(estimate, learned.moves, learned.sample, count), True
+    else:
+        thetas, has_converged = posterior_draws(estimate, tick)
+        if learned.sample.weights.groups is not None:
+            thetas = _for_groups(thetas, estimate, learned.sample)
     kept = thinned(thetas, count)
-    if fit.findings.target:
-        rows = Sample(learned.sample.points, fit.rows.counted.weights, learned.sample.extent)
-        kept = _on_target(kept, estimate, rows, region, fit.findings.target)
+    if target and learned.on_target:
+        kept = _on_target(kept, estimate, learned.on_target, region, target)
     with np.errstate(all="ignore"):
         sides = family.margin(kept, family.coordinates(points)) >= 0
     least = (sides == region.holds(region.margin(points.columns))).mean(axis=0).min()
@@ -114,6 +119,20 @@ def _nudged(points: Points) -> list[Points]:
     (first, second), (across, up) = points.columns, np.array(points.scale) / _MOST_DRAWS
     moves = ((first, second), (first + across, second), (first, second + up))
     return [replace(points, columns=columns) for columns in moves]
+
+
+def _by_influence(estimate: Estimate, moves: Floats, rows: Sample, count: int) -> Floats:
+    """Draw from the sandwich's covariance, for a fit that has no likelihood of its own."""
+    own = rows.weights[: moves.shape[1]]
+    repeats = np.ones(moves.shape[1]) if own.counts is None else own.counts
+    if own.groups is not None:  # each row carries its whole group's move
+        repeats = 1 / np.bincount(own.groups)[own.groups]
+    thetas, random = np.tile(estimate.theta, (count, 1)), np.random.default_rng(0)
+    steps = random.multivariate_normal(
+        0 * moves[:, 0], (moves * repeats) @ moves.T, count, method="eigh"
+    )
+    thetas[:, estimate.family.prior.free] += steps
+    return np.where(estimate.family.is_allowed(thetas)[:, None], thetas, estimate.theta)
 
 
 def _for_groups(thetas: Floats, estimate: Estimate, rows: Sample) -> Floats:

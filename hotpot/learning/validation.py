@@ -41,12 +41,11 @@ def fitting(shapes: Sequence[Boundary], options: Options) -> Method:
             raise type(error)(f"In one fold of the cross-validation: {error}") from None
 
         def predict(rows: Rows) -> tuple[Array, Floats]:
-            rows, odds = rows.with_features(pair), fit.findings.odds
+            columns = rows.with_features(pair).pair
+            predicted, chances = fit.rule.classify(columns), fit.probabilities(columns)
             # A row that the rule leaves without a class counts as wrong.
-            wrong, predicted = (rows.codes - 1) % len(rows.classes), fit.rule.classify(rows.pair)
-            chances: Floats = np.eye(len(rows.classes))[wrong]
-            has_class = predicted if odds.rule is fit.rule else odds.rule.classify(rows.pair)
-            chances[has_class != NO_CLASS] = odds.probabilities(rows[has_class != NO_CLASS].pair)
+            wrong = (rows.codes - 1) % len(rows.classes)
+            chances = np.where(np.isnan(chances), np.eye(len(rows.classes))[wrong], chances)
             return np.where(predicted == NO_CLASS, wrong, predicted), chances
 
         return predict

@@ -11,18 +11,19 @@ import sympy as sp
 from hotpot.data.weights import Weights
 from hotpot.learning.angle import onto_unit_square, turn_exactly, turn_to_target, unscaled
 from hotpot.learning.family import Family, Located, log_ratio
+from hotpot.learning.fence import fenced
 from hotpot.learning.likelihood import Posterior
 from hotpot.learning.optimizer import Estimate, descend, with_links
 from hotpot.learning.options import leave_out
 from hotpot.learning.prior import ANGLE, FIXED, Prior
 from hotpot.learning.sample import Sample
 from hotpot.learning.search import FINALISTS, STEPS, focus, is_nearly_perfect, refine, separate
-from hotpot.learning.sliding import merit_of, slide_to_majority, slide_to_target
+from hotpot.learning.sliding import influence, merit_of, slide_to_majority, slide_to_target
 from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.search import family_for, look_again, search_turned
 from hotpot.learning.upright.family import Upright
 from hotpot.learning.upright.search import search_upright
-from hotpot.measuring.targets import Target, counted_for
+from hotpot.measuring.targets import Target
 from hotpot_core import Boundary, CurveError
 from hotpot_core.arrays import Floats
 from hotpot_core.placing import Placement
@@ -41,6 +42,12 @@ class Learned:
     located: Located
     sample: Sample
     estimate: Estimate | None = None
+    #: Under a target, the rows that must meet it, with no class favoured.
+    on_target: Sample | None = None
+    #: If the fit is not a posterior's centre, how far each row has moved it.
+    moves: Floats | None = None
+    #: Whether a closed shape would have run on past its class, had it not been fenced in.
+    is_fenced: bool = False
 
 
 class Way(ABC):
@@ -89,7 +96,7 @@ class AngleOnly(Way):
                 turn_to_target(s, sample.points, target, unit) for s in self._unturned(sample)
             )
             located = max(turned, key=lambda each: each[1])[0]
-        return Learned(located, sample)
+        return Learned(located, sample, on_target=sample)
 
     def centre(self, learned: Learned) -> Estimate:
         shape, _, at, is_inside, _ = learned.located
@@ -132,17 +139,21 @@ class ByPosterior(Way):
         return separate(focus(estimate, sample))
 
     def sketch(self, sample: Sample) -> Learned:
-        estimate = self._best(sample)
+        estimate, fitted = self._best(sample)
         calibrated = sample.calibrated(estimate)
         if calibrated.rows < sample.rows / 2:  # with so much less to go on, another shape may win
-            estimate = self._best(calibrated)
-        elif calibrated is not sample:
-            estimate = refine([estimate], sample.fine, calibrated.rows)
-        return Learned(self.locate(estimate.family, estimate.theta), calibrated, estimate)
+            estimate, fitted = self._best(sample := calibrated)
+        elif calibrated is not sample and fitted is sample:
+            estimate, fitted = (
+                refine([estimate], sample.fine, calibrated.rows),
+                (sample := calibrated),
+            )
+        located = self.locate(estimate.family, estimate.theta)
+        return Learned(located, fitted, estimate, is_fenced=fitted is not sample)
 
     def finish(self, sketch: Learned) -> Learned:
         estimate = self.polish(self.centre(sketch), sketch.sample)
-        return Learned(self.conclude(estimate, sketch.sample), sketch.sample, estimate)
+        return replace(sketch, located=self.conclude(estimate, sketch.sample), estimate=estimate)
 
     def meet(self, plain: Learned, target: Target) -> Learned:
         """Slide the plain fit. The best shape for a pure sample may not be that one moved over,
@@ -150,8 +161,10 @@ class ByPosterior(Way):
         sample = plain.sample
 
         def slid(fitted: Sample, estimate: Estimate) -> Learned:
-            theta = slide_to_target(estimate, fitted, sample, target, self.locate)
-            return Learned(self.locate(estimate.family, theta), fitted, estimate)
+            theta = slide_to_target(
+                estimate, influence(estimate, fitted), sample, target, self.locate
+            )
+            return Learned(self.locate(estimate.family, theta), fitted, estimate, sample)
 
         def merit(learned: Learned) -> float:
             unit = sample.unit(learned.located.region, target)
@@ -159,11 +172,12 @@ class ByPosterior(Way):
 
         best = slid(sample, self.centre(plain))
         is_widened = sample.called(best.located.region) > sample.called(plain.located.region)
-        is_opposite = counted_for(target.opposite, *[sample.points.is_positive] * 2)
         for favour in _FAVOURS:
             sketch = self.sketch(sample.favouring(favour if is_widened else 1 / favour))
             rival = slid(sketch.sample, self.polish(self.centre(sketch), sketch.sample))
-            gain = sample.gain(best.located.region, rival.located.region, is_opposite)
+            # Where each cut falls is luck too, so the target's own rows are at stake as well.
+            old, new = best.located.region, rival.located.region
+            gain = sample.gain(old, new, sample.trade_off(old))
             if merit(rival) > merit(best) and (merit(best) < 1 or gain > 2):
                 best = rival
         return best
@@ -181,7 +195,7 @@ class ByPosterior(Way):
         unit = float(fitted / published) if 0 < published < np.inf and fitted else 1.0
         return unit, family.is_proportional, len(family.prior.free)
 
-    def _best(self, sample: Sample) -> Estimate:
+    def _best(self, sample: Sample) -> tuple[Estimate, Sample]:
         races = []
         for shape in self.shapes:
             try:
@@ -191,10 +205,25 @@ class ByPosterior(Way):
                     raise
                 leave_out(shape.name, error)
         if len(races) == 1:
-            return refine(races[0], sample.fine, sample.rows)
+            return self._closed(refine(races[0], sample.fine, sample.rows), sample)
         shortlist = sorted(races, key=lambda leaders: -_evidence(leaders[0]))[:FINALISTS]
-        finalists = (refine(leaders[:2], sample.fine, sample.rows) for leaders in shortlist)
-        return max(finalists, key=_evidence)
+        finalists = (
+            self._closed(refine(each[:2], sample.fine, sample.rows), sample) for each in shortlist
+        )
+
+        def on_the_rows(estimate: Estimate) -> Estimate:
+            return replace(estimate, posterior=Posterior(estimate.family, sample.fine, sample.rows))
+
+        return max(finalists, key=lambda each: _evidence(on_the_rows(each[0])))
+
+    def _closed(self, estimate: Estimate, sample: Sample) -> tuple[Estimate, Sample]:
+        """Search again, with one more fence each time, while a closed shape gets out."""
+        for _ in range(FINALISTS):
+            if not (within := fenced(estimate, sample)):
+                break
+            leaders, sample = self.search(estimate.family.shape, within), within
+            estimate = refine(leaders, sample.fine, sample.rows)
+        return estimate, sample
 
 
 class Placing(ByPosterior):

@@ -31,7 +31,7 @@ def chosen_axes(rows: Rows, axes: Names) -> Names:
     """Settle each axis that is "auto"."""
     first, second = (
         axis if axis != "auto" else "log" if wants_log(column) else "linear"
-        for axis, column in zip(axes, rows.columns, strict=True)
+        for axis, column in zip(rows.plane(axes).axes, rows.columns, strict=True)
     )
     return first, second
 
@@ -49,10 +49,10 @@ def skew_hints(rule: Rule, columns: Columns) -> list[str]:
             better[place] = "asinh"
     names = [
         printable(name)
-        for name, old, new in zip(rule.features, rule.axes, better, strict=True)
+        for name, old, new in zip(rule.plane.names, rule.axes, better, strict=True)
         if old != new
     ]
-    if not names:
+    if not names or rule.plane.triangle:
         return []
     verb = "is" if len(names) == 1 else "are"
     return [

@@ -175,14 +175,18 @@ class Evaluation:
             "by_class": [{"label": label, **figures(self[label], own)} for label in labels],
         }
 
-    def chances(self) -> tuple[Floats, Floats, Bools]:
+    def chances(self) -> tuple[Floats | None, Floats, Bools]:
         """Return the positive class's probabilities and scores, and which rows are of it."""
         outcomes, code, chances = self.outcomes, self.positive_code, self.outcomes.probabilities
-        if chances is None or outcomes.scores is None:
+        if outcomes.scores is None:
             raise InputError("A defined rule has no probabilities to plot.")
         if code is None:
             raise InputError("This plot is of one class: say which is the positive one.")
-        return chances[:, code], outcomes.scores[:, code], outcomes.truth == code
+        return (
+            None if chances is None else chances[:, code],
+            outcomes.scores[:, code],
+            outcomes.truth == code,
+        )
 
     def estimate(self, measure: str) -> Estimate:
         if measure not in OVERALL and self.positive_code is None:

@@ -60,12 +60,11 @@ class Target(NamedTuple):
         return "specificity" if self.measure in ("sensitivity", "npv") else "sensitivity"
 
     @property
-    def claim(self) -> str:
-        return f"{self.measure} >= {self.least:.15g}"
+    def assurance(self) -> str:
+        return f" with {100 * self.confidence:g}% confidence" if self.confidence else ""
 
     def __str__(self) -> str:
-        sure = f" with {100 * self.confidence:g}% confidence" if self.confidence else ""
-        return self.claim + sure
+        return f"{self.measure} >= {self.least:.15g}{self.assurance}"
 
     @property
     def rows_needed(self) -> float:

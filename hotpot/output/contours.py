@@ -9,6 +9,7 @@ import sympy as sp
 
 from hotpot.learning.family import subject_of
 from hotpot.learning.odds import Odds
+from hotpot.learning.reference import Reference
 from hotpot.rules import UPRIGHT, Region, Rule
 from hotpot_core import Boundary, InputError, Param, x, y
 from hotpot_core.condition import comparisons
@@ -24,8 +25,23 @@ def contour_rule(odds: Odds, probability: float) -> Rule:
     margin = link.margin_at(log_odds if region.is_inside else -log_odds)
     if not math.isfinite(margin) or (link.is_proportional and abs(margin) > 100):
         raise InputError(f"The model gives no point a probability as far out as {probability:g}.")
-    moved = _multiplied(region, margin) if link.is_proportional else _moved(region, margin)
+    moved = (_multiplied if link.is_proportional else _moved)(region, margin)
     return replace(rule, regions=(moved,), codes=(positive, 1 - positive), positive=positive)
+
+
+def share_rule(rule: Rule, reference: Reference, share: float) -> Rule:
+    """Return a region from one class, as it is for another share of the rows."""
+    if not reference.shares[0] <= share <= reference.shares[-1]:
+        raise InputError(
+            f"There were too few rows to hold {100 * share:g}% of new ones: the share must be "
+            f"from {reference.shares[0]:.3g} to {math.floor(1e4 * reference.shares[-1]) / 1e4:g}."
+        )
+    [region], distance = (
+        rule.regions,
+        float(np.interp(share, reference.shares, reference.distances)),
+    )
+    move = _multiplied if reference.is_proportional else _moved
+    return replace(rule, regions=(move(region, -distance if region.is_inside else distance),))
 
 
 def _moved(region: Region, margin: float) -> Region:

@@ -9,7 +9,8 @@ from hotpot.learning.findings import Findings
 from hotpot.learning.ways import WAYS
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
 from hotpot.output.notation.intervals import Entry, parameter_table, shown_value
-from hotpot.output.notation.text import text_equation
+from hotpot.output.notation.lines import power_law
+from hotpot.output.notation.text import coordinate_texts, text_equation
 from hotpot.output.notation.writer import digits
 from hotpot.output.saved.record import Record
 from hotpot.rules import Region, Rule
@@ -19,17 +20,39 @@ from hotpot_core import Param
 LEVEL, _CONFIDENCE = 0.9, 0.95
 
 
-def summary(printed: Rule, findings: Findings | None, name: str) -> str:
-    """Return a heading, the rule, and how far any target can be relied on."""
-    heading = printable(name)
+def summary(record: Record) -> str:
+    """Return a heading, the rule, and how to read it."""
+    name, rule, printed, findings, _, about = record
+    heading, notes = printable(name), []
     if findings:
         if len(findings.placements) > 1:
             heading += f" in {len(findings.placements)} steps"
-        elif WAYS[findings.learn].turns and not as_ellipse(printed.regions[0]):
+        elif WAYS[findings.learn[0]].turns and not as_ellipse(printed.regions[0]):
             heading += f" at {findings.placements[0].angle:.1f} degrees"
-        heading += f", for {findings.target}" * bool(findings.target)
-        heading += f", training accuracy {share(findings.accuracy)}"
-    return "\n".join([heading, text_equation(printed), *(_assurance(findings) if findings else ())])
+        if (target := findings.target) and findings.reference:
+            heading += f", holding {100 * target.least:g}% of new rows{target.assurance}"
+        else:
+            heading += f", for {target}" * bool(target)
+            heading += f", training accuracy {share(findings.accuracy)}"
+        meanings = coordinate_texts(rule.plane)
+        if "params" in findings.learn and any(rule.plane.computed) and not rule.plane.formulas:
+            notes.append("In the formula, x is {} and y is {}.".format(*meanings))
+    sources = [printable(text) for text in (about.citation, about.conditions) if text]
+    units = ", ".join(f"{printable(column)} in {printable(unit)}" for column, unit in about.units)
+    notes += [*(_assurance(findings) if findings else ()), *[f"Units: {units}."] * bool(units)]
+    return "\n".join(
+        [heading, text_equation(printed), *_power_laws(rule, printed), *notes, *sources]
+    )
+
+
+def _power_laws(rule: Rule, printed: Rule) -> list[str]:
+    (first, second), lines = coordinate_texts(rule.plane, as_factors=True), []
+    for label, region in zip(rule.labels, printed.regions, strict=False):
+        if law := power_law(rule, region):
+            size, exponent, sign = law
+            right = digits(size) + f"*{first}**{digits(exponent)}" * bool(exponent)
+            lines.append(f"As a power law, {printable(label)} if {second} {sign} {right}")
+    return lines
 
 
 def _assurance(findings: Findings) -> list[str]:
@@ -37,8 +60,9 @@ def _assurance(findings: Findings) -> list[str]:
         return []
     confidence = target.confidence or _CONFIDENCE
     limit = math.floor(1000 * reached.lower_limit(confidence)) / 1000
+    rate = "share inside" if findings.reference else target.measure.replace("npv", "NPV")
     lines = [
-        f"The {target.measure} is {share(reached.value)} on the training rows; its lower "
+        f"The {rate} is {share(reached.value)} on the training rows; its lower "
         f"{100 * confidence:g}% confidence limit is {limit:.3f}."
     ]
     if reached.rows < target.rows_needed < math.inf:
@@ -50,9 +74,9 @@ def _assurance(findings: Findings) -> list[str]:
 
 
 def report(record: Record, level: float) -> str:
-    name, rule, printed, findings, draws, _ = record
-    table = parameter_table(rule, printed, draws, level, findings.learn if findings else "")
-    sections = [summary(printed, findings, name).splitlines()]
+    _, rule, printed, findings, draws, _ = record
+    table = parameter_table(rule, printed, draws, level, findings.learn if findings else ())
+    sections = [summary(record).splitlines()]
     for step, (label, region) in enumerate(zip(rule.labels, rule.regions, strict=False)):
         whose = f" of {printable(label)}" * (len(rule.regions) > 1)
         if findings:
@@ -61,10 +85,10 @@ def report(record: Record, level: float) -> str:
             with_intervals = f", with {100 * level:g}% intervals" * bool(entries)
             sections.append(_section(f"Parameters{whose}{with_intervals}", lines))
         sections.append(_section(f"Ellipse{whose}", _ellipse(region, rule)))
-    sections.append(table.warnings)
+    sections.append(table.power_law_lines() + table.warnings)
     if any(entries for _, entries in table.steps):
         sections.append(table.latex().splitlines())
-    if findings:
+    if findings and not findings.reference:
         by_weight = "" if findings.confusion.sum() == findings.rows else ", by weight"
         title = f"Confusion matrix on the {findings.rows:,} training rows{by_weight}"
         sections.append(_section(title, confusion_lines(rule.classes, findings.confusion)))
@@ -95,7 +119,7 @@ def _section(title: str, lines: list[str]) -> list[str]:
 def _parameters(
     region: Region, printed: Region, findings: Findings, step: int, entries: list[Entry]
 ) -> list[str]:
-    lines, way = [], WAYS[findings.learn]
+    lines, way = [], WAYS[findings.learn[step]]
     stated = {entry.name: entry.stated for entry in entries}
     for name, value in region.values.items():
         shown = stated.get(name) or digits(shown_value(name, region, printed))
@@ -122,12 +146,7 @@ def _remark(param: Param, value: float, is_learned: bool) -> str:
 def _ellipse(region: Region, rule: Rule) -> list[str]:
     if not (ellipse := as_ellipse(region)):
         return []
-    names = [
-        printable(name)
-        if axis == "linear"
-        else f"{axis.replace('log', 'log10')}({printable(name)})"
-        for name, axis in zip(rule.features, rule.axes, strict=True)
-    ]
+    names = coordinate_texts(rule.plane)
     places = 3 - np.floor(np.log10(ellipse.half_widths)).astype(int)
 
     def pair(values: Sequence[float]) -> str:

@@ -1,6 +1,8 @@
 """The scale on which each feature is taken."""
 
-from collections.abc import Callable, Collection
+import math
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,42 +15,67 @@ from hotpot_core.errors import require_choice
 Columns: TypeAlias = tuple[Floats, Floats]
 Names: TypeAlias = tuple[str, str]
 
+SCALES = ("linear", "log", "asinh")
+LINEAR = ("linear", "linear")
+
 
 class Axis(NamedTuple):
+    scale: str
     forward: Callable[[Any], Floats]
     backward: Callable[[Any], Floats]
     symbolic: Callable[[sp.Expr], sp.Expr]
+    #: What a value is divided by before its asinh is taken.
+    cofactor: float = 1.0
 
 
 def _same(value: Any) -> Any:
     return value
 
 
-AXES = {
-    "linear": Axis(_same, _same, _same),
-    "log": Axis(np.log10, lambda z: np.power(10.0, z), lambda z: sp.log(z) / sp.log(10)),
-    "asinh": Axis(np.arcsinh, np.sinh, sp.asinh),
-}
-LINEAR = ("linear", "linear")
+@cache
+def axis_of(name: str) -> Axis:
+    """Return the axis for "linear", "log", "asinh", or such as "asinh:150"."""
+    scale, has_cofactor, text = name.partition(":")
+    require_choice("An axis", scale if scale == "asinh" else name, SCALES)
+    if scale == "linear":
+        return Axis(scale, _same, _same, _same)
+    if scale == "log":
+        return Axis(scale, np.log10, lambda z: np.power(10.0, z), lambda z: sp.log(z) / sp.log(10))
+    try:
+        size = float(text) if has_cofactor else 1.0
+    except ValueError:
+        size = math.nan
+    if not 0 < size < math.inf:
+        raise InputError(f"A cofactor must be a positive number, as in asinh:150, not {name!r}.")
+    return Axis(
+        scale,
+        lambda z: np.arcsinh(z / size),
+        lambda z: size * np.sinh(z),
+        lambda z: sp.asinh(z / sp.Rational(repr(size))),
+        size,
+    )
 
 
-def read_axes(axes: Any, choices: Collection[str] = tuple(AXES)) -> Names:
-    """Return a scale for each feature; a single name serves both."""
+def read_axes(axes: Any, others: tuple[str, ...] = ()) -> Names:
+    """Return a scale for each feature; a single name serves both. ``others`` are allowed too."""
     pair = LINEAR if axes is None else (axes, axes) if isinstance(axes, str) else axes
-    if np.shape(pair) != (2,):
+    if np.shape(pair) != (2,) or not all(isinstance(axis, str) for axis in pair):
         raise InputError(f"axes must be a pair such as ('linear', 'log'), not {axes!r}.")
     for axis in pair:
-        require_choice("An axis", axis, choices)
-    return pair[0], pair[1]
+        if axis.partition(":")[0] != "asinh":
+            require_choice("An axis", axis, (*SCALES, *others))
+        else:
+            axis_of(axis)
+    return str(pair[0]), str(pair[1])
 
 
 def on_axes(columns: Any, axes: Names) -> Columns:
     """Return two columns on their scales; not finite where a logarithm does not exist."""
     with np.errstate(all="ignore"):
-        return AXES[axes[0]].forward(columns[0]), AXES[axes[1]].forward(columns[1])
+        return axis_of(axes[0]).forward(columns[0]), axis_of(axes[1]).forward(columns[1])
 
 
 def off_axes(columns: Any, axes: Names) -> Columns:
     """Undo `on_axes`."""
     with np.errstate(over="ignore"):
-        return AXES[axes[0]].backward(columns[0]), AXES[axes[1]].backward(columns[1])
+        return axis_of(axes[0]).backward(columns[0]), axis_of(axes[1]).backward(columns[1])

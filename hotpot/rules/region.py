@@ -51,6 +51,9 @@ class Region:
     height: float = 1.0
     #: Factors that put a condition's comparisons on one footing. They change no class.
     scales: tuple[float, ...] = ()
+    #: For a region that was written down, whether x and y come of arithmetic. A point on its edge
+    #: then goes by its decimals, whatever floats make of them. None for one that was fitted.
+    computed: tuple[bool, bool] | None = None
 
     @classmethod
     def placed(
@@ -76,6 +79,8 @@ class Region:
         """Return the shape's signed function: not negative inside, and NaN where undefined."""
         with np.errstate(all="ignore"):
             u, v = self.frame.of(columns)
+            if self.computed:
+                return self.shape.decimal_margin(u, v, self.computed)
             if self.shape.is_condition:
                 return self.shape.margin(u, v, self.values, self.scales)
             if self.height == 0:  # even where f is infinite

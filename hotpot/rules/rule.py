@@ -5,29 +5,35 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.rules.axes import LINEAR, Columns, Names, on_axes
+from hotpot.rules.axes import Columns, Names, on_axes
+from hotpot.rules.plane import Plane
 from hotpot.rules.region import Region
 from hotpot_core.arrays import Array, Bools, Floats, chunks
 
 #: The code of a point that lacks a feature, or at which a formula is undefined.
 NO_CLASS = -1
+_FEW = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
     """The first region that holds a point names it. Classes go by code: their place in order."""
 
-    features: Names
+    plane: Plane
     classes: Array
     regions: tuple[Region, ...]
     #: The class of each region, and last that of the points in none.
     codes: tuple[int, ...]
-    axes: Names = LINEAR
-    units: tuple[str | None, str | None] = (None, None)
     #: The class whose sensitivity and precision are given by default.
     positive: int | None = None
     #: If one class was set against the rest, the labels that the rest had.
     merged: tuple[Any, ...] = ()
+    #: If it encloses one class of a labelled table, that class's label. Any other is outside.
+    enclosed: Any = None
+
+    @property
+    def axes(self) -> Names:
+        return self.plane.axes
 
     @property
     def labels(self) -> list[Any]:
@@ -48,7 +54,25 @@ class Rule:
         """Return each point's class, or NO_CLASS."""
         found = np.empty(len(columns[0]), np.int16)
         for rows in chunks(len(found)):
-            found[rows] = self.decide(self.margins((columns[0][rows], columns[1][rows])))
+            part = columns[0][rows], columns[1][rows]
+            is_long = len(self.regions) > _FEW
+            found[rows] = self._in_turn(part) if is_long else self.decide(self.margins(part))
+        return found
+
+    def _in_turn(self, columns: Columns) -> Array:
+        """Try each region only on the points that the earlier ones have left."""
+        first, second = on_axes(columns, self.axes)
+        found = np.full(len(first), NO_CLASS, np.int16)
+        left = np.flatnonzero(np.isfinite(first) & np.isfinite(second))
+        first, second = first[left], second[left]
+        for region, code in zip(self.regions, self.codes, strict=False):
+            holds = region.holds(margin := region.margin((first, second)))
+            found[left[holds]] = code
+            if (is_settled := holds | np.isnan(margin)).any():
+                left, first, second = (each[~is_settled] for each in (left, first, second))
+            if not len(left):
+                break
+        found[left] = self.codes[-1]
         return found
 
     def decide(self, margins: list[Floats]) -> Array:

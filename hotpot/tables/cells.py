@@ -3,8 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any, Self
+
+from hotpot.tables.questions import Answer
+from hotpot_core.errors import require_choice
 
 #: In lower case. "None" and "-" are not here: people use them as labels.
 MISSING = frozenset(
@@ -33,6 +37,32 @@ class Reading:
     #: Cells to take as they are: not as a missing-value code, nor as another label's spelling.
     keep: Sequence[str] = ()
     ignore_case: bool = False
+    #: Where a cell such as <10 is put.
+    below_limit: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal is not None:
+            require_choice("The decimal mark", self.decimal, OTHER_MARK)
+        if self.below_limit is not None:
+            require_choice(
+                "What stands for a value below a limit", self.below_limit, ("limit", "half")
+            )
+
+    def answered(self, answer: Answer) -> "Reading":
+        is_list = answer.option in ("missing", "keep")
+        value = (*getattr(self, answer.option), answer.value) if is_list else answer.value
+        changes: dict[str, Any] = {answer.option: value}
+        return replace(self, **changes)
+
+    @property
+    def answers(self) -> list[Answer]:
+        """What was given, one value at a time."""
+        return [
+            Answer(option, value, "")
+            for option, given in vars(self).items()
+            for value in (given if isinstance(given, list | tuple) else [given])
+            if value is not None and value is not False
+        ]
 
     def is_gap(self, text: str) -> bool:
         return text.lower() in MISSING or self.calls_missing(text)
@@ -49,6 +79,32 @@ class Reading:
 
 class UncalculatedFormula(str):
     """The text of a formula that its workbook saved with no value."""
+
+
+class Shown(float):
+    """A number that its file shows as other text, as SPSS shows the code 1 as "male"."""
+
+    text: str
+
+    @classmethod
+    def with_text(cls, value: float, text: str) -> Self:
+        (shown := cls(value)).text = text
+        return shown
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Percentage(Shown):
+    """A workbook stores 7.44% as 0.0744. It is 7.44 here, as in the workbook's own CSV."""
+
+    stored: float
+
+    @classmethod
+    def of(cls, stored: float) -> Self:
+        digits = Decimal(f"{stored:.15g}").scaleb(2)
+        (shown := cls.with_text(float(digits), f"{digits:f}%")).stored = stored
+        return shown
 
 
 def as_text(cell: Any) -> str:

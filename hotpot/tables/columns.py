@@ -1,6 +1,7 @@
 """Decide which columns are the features and which is the label, or ask."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,42 +19,69 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[
 
 
 class Choice(NamedTuple):
-    """Positions: of the possible features, of the label, and of IDs that were passed over."""
+    """The places of the possible features and of the label, and a sentence on each passed over."""
 
     features: list[int]
     label: int
-    identifiers: list[int]
+    notes: list[str]
 
 
 def choose_columns(
-    table: Table, features: Sequence[str] | None, label: str | None, reserved: list[int]
+    table: Table, places: list[int], count: int | None, label: str | None, reserved: list[int]
 ) -> Choice:
-    is_auto = features is not None and list(features) == ["auto"]
-    places = [] if is_auto else [table.place(name) for name in features or ()]
+    """Add to the ``places`` that the user named, up to ``count`` features or, for None, all."""
     told = [] if label is None else [table.place(label)]
     taken = [*places, *told, *reserved]
     if len(set(taken)) < len(taken):
         raise InputError("The features, label, weight, count and group must be different columns.")
     rest = [place for place in data_columns(table) if place not in taken]
-    count, everything = len(rest + places + told), listed(table.names, 40)
-    if count < 3:
-        raise InputError(f"Two features and a label are needed, but the columns are {everything}.")
-    if count > 3 and features is None:
+    spare = len(rest + told) - 1 - (0 if places else count or 2)
+    everything = listed(table.names, 40)
+    if spare < 0:
+        number = "Three" if count == 3 else "Two"
+        raise InputError(
+            f"{number} features and a label are needed, but the columns are {everything}."
+        )
+    if spare and count and not places:
         raise InputError(
             f"The table has {len(table.names)} columns: {everything}. Which should be used? "
             "Give --features A B and --label COLUMN, or --features auto for the best pair."
         )
-    target = told[0] if told else (_label_of_three if count == 3 else _only_label)(table, rest)
-    places = places or [p for p in rest if p != target and (not is_auto or holds_numbers(table, p))]
-    identifiers = [place for place in places if is_auto and _is_identifier(table, place)]
-    places = [place for place in places if place not in identifiers]
-    names = [table.names[place] for place in places]
-    if len(places) < 2 or len(set(names)) < len(names):
-        raise InputError(
-            f"Two columns of numbers, named differently, are needed: {listed(names)}."
-            + "".join(f" {table.names[place]!r} looks like an ID." for place in identifiers)
+    target = told[0] if told else (_only_label if spare else _last_label)(table, rest)
+    if places or count:
+        places = places or [place for place in rest if place != target]
+        return Choice(places, target, [])
+    reasons = {p: _unsuited(table, p) for p in rest if p != target and holds_numbers(table, p)}
+    places = [place for place, reason in reasons.items() if not reason]
+    notes = list(
+        dict.fromkeys(f"Left out {table.names[p]!r}, which {r}." for p, r in reasons.items() if r)
+    )
+    if len(places) < 2:
+        names = listed([table.names[place] for place in places])
+        raise InputError(" ".join([f"Two columns of numbers are needed: {names}.", *notes]))
+    return Choice(places, target, notes)
+
+
+def _unsuited(table: Table, place: int) -> str | None:
+    if table.names.count(table.names[place]) > 1:
+        return "is the name of several columns"
+    return "looks like an ID" if _is_identifier(table, place) else None
+
+
+def label_among(table: Table, classes: Sequence[Any], taken: list[int]) -> str | None:
+    """Return the one column that holds mostly these classes, if there is such a column."""
+    known = {label_key(str(label)) for label in classes}
+
+    def holds_them(place: int) -> bool:
+        texts = _present(table, place)
+        return 2 * sum(count for t, count in Counter(texts).items() if label_key(t) in known) > len(
+            texts
         )
-    return Choice(places, target, identifiers)
+
+    found = [table.names[p] for p in data_columns(table) if p not in taken and holds_them(p)]
+    if len(found) > 1:
+        raise InputError(f"Which column is the label? Give --label with one of {listed(found)}.")
+    return found[0] if found else None
 
 
 def data_columns(table: Table) -> list[int]:
@@ -62,7 +90,7 @@ def data_columns(table: Table) -> list[int]:
     return named if len(named) >= 3 else list(range(len(table.header)))
 
 
-def _label_of_three(table: Table, places: list[int]) -> int:
+def _last_label(table: Table, places: list[int]) -> int:
     """Return the last column, unless it holds measurements and another looks like labels."""
     if words := [place for place in places if not holds_numbers(table, place)]:
         return words[-1]

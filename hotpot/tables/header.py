@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from hotpot.tables.cells import MISSING, is_comment, is_number, is_text, key
+from hotpot.tables.questions import which_header
 from hotpot_core import InputError
 
-ADVICE = "Give the header's line with --header N, or --header 0 if there is none."
 _YEAR = re.compile("1[89][0-9][0-9]|2[01][0-9][0-9]")
 _UNIT_WORD = re.compile(
     "[fpnuμmcdhkMGT]?(?:[mgslLKAVWJNMU]|mol|Hz|Pa|eV|pc|Jy|yr|bar|rad|IU|Da|Eq|mag|cal|as|a|Ω)"
@@ -66,9 +66,11 @@ class Head:
                 lines.append(line)
         best = max(lines, key=self._merit, default=0)
         if best - 1 in lines and self._heads(best - 1, best) and not self.is_spaced:
-            raise InputError(f"Line {best - 1} or line {best} could be the header. {ADVICE}")
+            raise which_header(
+                f"Line {best - 1} or line {best} could be the header.", best - 1, best
+            )
         if not best and self._might_be_names(first := self.first_row()):
-            raise InputError(f"Line {first} could be a header or a row of data. {ADVICE}")
+            raise which_header(f"Line {first} could be a header or a row of data.", first)
         return best
 
     def units(self, header: int) -> list[int]:

@@ -3,14 +3,16 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hotpot.data.labels import MAX_CLASSES
 from hotpot.tables.cells import MISSING, as_text, key, spelling, tidy_number, unguarded
 from hotpot.tables.numbers import require_calculated
+from hotpot.tables.questions import Answer, Question
 from hotpot.tables.table import Table
-from hotpot_core import InputError
 from hotpot_core.arrays import Ints
 from hotpot_core.errors import listed
 
@@ -37,12 +39,15 @@ def read_labels(table: Table, place: int) -> Labels:
     kept = {key(text) for text in reading.keep}
     # A zero is a common code for a missing measurement, but as a label it is a class.
     codes = set(map(label_key, reading.missing)) - {0}
+    are_names = are_codes(table, place)
     groups: dict[Any, Counter[str]] = {}
     gaps: Counter[str] = Counter()
     for cell, count in counts.items():
         if (text := cell.strip()).startswith("=") and table.separator is None:
             require_calculated(table, texts.index(cell), place)
-        identity = spelling(text) if key(text) in kept else label_key(text)
+        identity = label_key(text)
+        if key(text) in kept or (are_names and isinstance(identity, float)):
+            identity = spelling(text)
         is_told = identity in codes or (identity != 0 and reading.calls_missing(text))
         if not (is_told or (text.lower() in MISSING and key(text) not in kept)):
             groups.setdefault(identity, Counter())[text] += count
@@ -56,9 +61,10 @@ def read_labels(table: Table, place: int) -> Labels:
         cases = list({spelling(text): text for text in group}.values())
         if isinstance(identity, str) and len(cases) > 1:
             if not reading.ignore_case and (len(groups) == 1 or _case_may_count(cases)):
-                raise InputError(
-                    f"Column {table.names[place]!r} has {listed(cases)}, which differ only in "
-                    f"case. Give --keep {cases[0]!r} to keep them apart, or --ignore-case."
+                raise Question(
+                    f"Column {table.names[place]!r} has {listed(cases)}, which differ only in case.",
+                    Answer("keep", cases[0], "keep them apart"),
+                    Answer("ignore_case", True, "merge them"),
                 )
             notes.append(f"Merged the labels {listed(cases)} as {names[-1]!r}.")
     numbering = {text: number for number, group in enumerate(groups.values()) for text in group}
@@ -66,6 +72,20 @@ def read_labels(table: Table, place: int) -> Labels:
     numbering = {cell: numbering.get(cell.strip(), -1) for cell in counts}
     found = np.fromiter(map(numbering.__getitem__, texts), np.intp)
     return Labels(found, list(groups) if is_numeric else names, notes)
+
+
+def are_codes(table: Table, place: int) -> bool:
+    """Whether a column has a few labels in which a final zero counts, as in 1.1 and 1.10."""
+    if len(set(map(as_text, table.cells(place, 100 * MAX_CLASSES)))) > 2 * MAX_CLASSES:
+        return False
+    return zeros_count({as_text(cell) for cell in set(table.cells(place, None))}, ".,")
+
+
+def zeros_count(texts: Iterable[str], marks: str) -> bool:
+    """Whether a final zero means something, as in the sections 1.9 and 1.10, or only pads."""
+    found = (re.fullmatch(rf"[+-]?[0-9]*[{marks}]([0-9]*[1-9][0-9]*)", text) for text in texts)
+    fractions = {each[1] for each in found if each}
+    return len(set(map(len, fractions))) > 1 and any(each.endswith("0") for each in fractions)
 
 
 def label_key(text: str) -> Any:
@@ -92,7 +112,8 @@ def _require_plain_gaps(table: Table, place: int, gaps: Counter[str], labels: li
         is_common = 5 * gaps[text] > len(table.lines)
         is_alike = any(label.isupper() and (len(label) == 2 or is_common) for label in labels)
         if (text == "Na" or is_alike) and not table.reading.calls_missing(text):
-            raise InputError(
-                f"Column {table.names[place]!r} has {text!r} beside {listed(labels, 3)}. Give "
-                f"--keep {text} if it is a label, or --missing {text} if it marks a missing one."
+            raise Question(
+                f"Column {table.names[place]!r} has {text!r} beside {listed(labels, 3)}.",
+                Answer("keep", text, "take it as a label"),
+                Answer("missing", text, "take it as a missing one"),
             )

@@ -12,6 +12,7 @@ import numpy as np
 from hotpot.tables.cells import (
     NUMBER,
     OTHER_MARK,
+    Shown,
     UncalculatedFormula,
     as_number,
     as_text,
@@ -20,6 +21,7 @@ from hotpot.tables.cells import (
     tidy_number,
 )
 from hotpot.tables.formats.grid import HEAD
+from hotpot.tables.questions import Answer, Question
 from hotpot.tables.table import Table
 from hotpot_core import InputError
 from hotpot_core.arrays import Floats, Pair, chunks
@@ -27,6 +29,7 @@ from hotpot_core.errors import listed
 
 _SAMPLE = 10 * HEAD
 _TYPED = (int, float, Decimal)
+_BEYOND = re.compile(r"^\s*(?:[<>]=?|[≤≥])")
 _NINES = re.compile(r"-?9{2,}(\.9+)?")
 
 
@@ -35,15 +38,18 @@ class Numbers(NamedTuple):
 
     columns: list[Floats]
     decimal: str
+    #: A sentence for each column that had values beyond a limit of detection.
+    notes: list[str]
 
 
 def read_numbers(table: Table, places: Sequence[int], usual: Sequence[Pair] = ()) -> Numbers:
     """Read the columns. ``usual`` gives their expected ranges, if a model knows them."""
     marks = _decimal_marks(table, places, usual)
-    columns = [_column(table, place, mark) for place, mark in zip(places, marks, strict=True)]
+    notes: list[str] = []
+    columns = [_column(table, p, mark, notes) for p, mark in zip(places, marks, strict=True)]
     for index, place in enumerate(places):
         _require_no_code(table, place, columns[index], columns, usual[index] if usual else ())
-    return Numbers(columns, marks[0])
+    return Numbers(columns, marks[0], notes)
 
 
 def holds_numbers(table: Table, place: int) -> bool:
@@ -51,11 +57,15 @@ def holds_numbers(table: Table, place: int) -> bool:
     head = [
         c for c in map(as_text, table.cells(place, _SAMPLE)) if not table.reading.calls_missing(c)
     ]
+    plain = [_BEYOND.sub("", cell) for cell in head]
+    # Labels such as <40 and >40 are no measurements, but <10 among measurements is one.
+    head = plain if any(map(is_number, head)) else head
     return sum(map(is_number, head)) > sum(map(is_text, head))
 
 
 def _written(table: Table, place: int, rows: int | None) -> list[str]:
-    return [tidy_number(cell) for cell in table.cells(place, rows) if isinstance(cell, str)]
+    texts = (cell for cell in table.cells(place, rows) if isinstance(cell, str))
+    return [tidy_number(_BEYOND.sub("", text)) for text in texts]
 
 
 def _shown_mark(cells: list[str]) -> str | None:
@@ -90,13 +100,13 @@ def _require_no_doubt(table: Table, place: int, may_group: bool) -> None:
     marks = ".," if (may_group or has_whole) and table.separator != "," else ","
     for row, cell in enumerate(table.cells(place, None)):
         if isinstance(cell, str) and any(mark in cell for mark in marks) and is_number(cell):
-            advice = "say which is the decimal mark with --decimal , or --decimal ."
+            answers = (Answer("decimal", m, f"take {m!r} as the decimal mark") for m in ",.")
             _refuse(
-                table, row, place, f"may have a decimal mark or a thousands separator: {advice}"
+                table, row, place, "may have a decimal mark or a thousands separator.", *answers
             )
 
 
-def _column(table: Table, place: int, mark: str) -> Floats:
+def _column(table: Table, place: int, mark: str, notes: list[str]) -> Floats:
     cells, other = table.cells(place, None), OTHER_MARK[mark]
     odd: dict[int, str] = {}
 
@@ -109,6 +119,8 @@ def _column(table: Table, place: int, mark: str) -> Floats:
             except ValueError:
                 pass
         odd[row] = text = as_text(cell)
+        if isinstance(cell, Shown):
+            return np.nan if table.reading.calls_missing(text) else float(cell)
         number = as_number(text, mark)
         return np.nan if number is None else number
 
@@ -119,6 +131,17 @@ def _column(table: Table, place: int, mark: str) -> Floats:
                 values[rows] = cells[rows]
                 continue
         values[rows] = list(map(read, count(rows.start), cells[rows]))
+    if how := table.reading.below_limit:
+        found = (
+            (row, _limit(t, mark)) for row, t in odd.items() if not table.reading.calls_missing(t)
+        )
+        limits = {row: limit for row, limit in found if limit is not None}
+        for row, limit in limits.items():
+            values[row] = limit / 2 if how == "half" and odd[row][0] in "<≤" else limit
+        where = "its limit" if how == "limit" else "half its limit, or at an upper one"
+        notes += [
+            f"Put each of {len(limits):,} values of {table.names[place]!r} at {where}."
+        ] * bool(limits)
     _require_read(table, place, mark, {r: text for r, text in odd.items() if np.isnan(values[r])})
     percentages = {row for row, text in odd.items() if "%" in text and not np.isnan(values[row])}
     values[np.isin(values, _numbers_in(table.reading.missing))] = np.nan
@@ -139,8 +162,22 @@ def _require_read(table: Table, place: int, mark: str, unread: dict[int, str]) -
     if as_number(bad[0], OTHER_MARK[mark]) is not None:
         _refuse(table, row, place, f"is not a number with the decimal mark {mark!r}.")
     others = f", and nor is {listed([text[:30] for text in bad[1:]], 5)}" * (len(bad) > 1)
-    advice = f"If it marks a missing value, give --missing {bad[0][:60]!r}."
-    _refuse(table, row, place, f"is not a number{others}. {advice}")
+    if _limit(bad[0], mark) is not None:
+        _refuse(
+            table,
+            row,
+            place,
+            "is beyond a limit of detection. Leaving such rows out would bias the scores.",
+            Answer("below_limit", "limit", "put such values at their limit"),
+            Answer("below_limit", "half", "put the low ones at half of it"),
+            Answer("missing", bad[0][0] + "*", "leave their rows out"),
+        )
+    gap = Answer("missing", bad[0][:60], "take it as a missing value")
+    _refuse(table, row, place, f"is not a number{others}.", gap)
+
+
+def _limit(text: str, mark: str) -> float | None:
+    return as_number(_BEYOND.sub("", text), mark) if _BEYOND.match(text) else None
 
 
 def require_calculated(table: Table, row: int, place: int) -> None:
@@ -173,7 +210,9 @@ def _require_no_code(
                 int((values == code).argmax()),
                 place,
                 f"lies far from the other values ({rest[0]:g} to {rest[-1]:g}), like a code for "
-                f"a missing one. Give --missing {text} if it is, or --keep {text} if it is real.",
+                "a missing one.",
+                Answer("missing", text, "take it as missing"),
+                Answer("keep", text, "take it as real"),
             )
 
 
@@ -182,6 +221,8 @@ def _numbers_in(texts: Sequence[str]) -> list[float]:
     return [number for number in found if number is not None]
 
 
-def _refuse(table: Table, row: int, place: int, problem: str) -> NoReturn:
+def _refuse(table: Table, row: int, place: int, problem: str, *answers: Answer) -> NoReturn:
     cell = as_text(table.cells(place, None)[row])[:60]
-    raise InputError(f"{table.where(row, place)}: {cell!r} {problem}")
+    raise (Question if answers else InputError)(
+        f"{table.where(row, place)}: {cell!r} {problem}", *answers
+    )

@@ -1,5 +1,6 @@
 """Find the table among a file's cells: past titles and comments, with or without a header."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.tables.cells import Reading, as_text, is_comment, is_number, key, unguarded
+from hotpot.tables.cells import Reading, Shown, as_text, is_comment, is_number, key, unguarded
 from hotpot.tables.formats import read_cells
 from hotpot.tables.formats.delimited import SPACED_CELL
 from hotpot.tables.formats.grid import HEAD, Grid, require_size
-from hotpot.tables.header import ADVICE, Head, column_names
+from hotpot.tables.header import Head, column_names
+from hotpot.tables.questions import Answer, Question
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Ints
 from hotpot_core.errors import did_you_mean, listed
@@ -36,6 +38,8 @@ class Table:
     subheads: dict[int, list[str]] = field(default_factory=dict)
     #: The file's own Arrow table, if it names and types its columns.
     arrow: Any = None
+    #: The lines on which the header comes again, as where two tables were joined.
+    echoes: tuple[int, ...] = ()
 
     @cached_property
     def names(self) -> list[str]:
@@ -46,27 +50,33 @@ class Table:
         metadata = self.arrow.field(place).metadata if self.arrow else None
         return (metadata or {}).get(b"unit", b"").decode() or None
 
+    def _places(self, name: str) -> list[int]:
+        """Case and spacing count only if they must."""
+        exact = [i for i, own in enumerate(self.names) if own == name]
+        return exact or [i for i, own in enumerate(self.names) if key(own) == key(name).lstrip("#")]
+
+    def has(self, name: str) -> bool:
+        return bool(self._places(name))
+
     def place(self, name: str) -> int:
-        """Return a column's position. Case and spacing count only if they must."""
-        found = [i for i, own in enumerate(self.names) if own == name]
-        found = found or [
-            i for i, own in enumerate(self.names) if key(own) == key(name).lstrip("#")
-        ]
-        if len(found) > 1:
+        if len(found := self._places(name)) > 1:
             raise InputError(f"More than one column is named {name!r}: rename one of them.")
         if not found:
-            note = "" if any(self.header) else "The file has no header. "
-            raise InputError(
-                f"There is no column {name!r}.{did_you_mean(name, self.names)} "
-                f"{note}The columns are {listed(self.names, 40)}."
-            )
+            raise InputError(self.lacks(name))
         return found[0]
+
+    def lacks(self, name: str) -> str:
+        note = "" if any(self.header) else "The file has no header. "
+        return (
+            f"There is no column {name!r}.{did_you_mean(name, self.names)} "
+            f"{note}The columns are {listed(self.names, 40)}."
+        )
 
     def where(self, row: int, place: int) -> str:
         return f"Line {self.lines[row]}, column {self.names[place]!r}"
 
 
-def read_table(path: str, reading: Reading | None = None, wanted: Sequence[str] = ()) -> Table:
+def open_table(path: str, reading: Reading | None = None, wanted: Sequence[str] = ()) -> Table:
     """Read a file, or standard input for "-". ``wanted`` names columns that it should have."""
     reading = reading or Reading()
     found = read_cells(path, reading)
@@ -80,7 +90,13 @@ def _named(arrow: Any, reading: Reading) -> Table:
         column = arrow.column(place)[:count]
         if column.type == "float32":  # by its digits, or 0.1 would become 0.10000000149
             column = column.cast("string").cast("float64")
-        return list(column.to_pylist())
+        if not (labels := (arrow.field(place).metadata or {}).get(b"labels")):
+            return list(column.to_pylist())
+        shown = {
+            code: text if isinstance(code, str) else Shown.with_text(code, text)
+            for code, text in json.loads(labels)
+        }
+        return [shown.get(cell, cell) for cell in column.to_pylist()]
 
     lines = np.arange(1, len(arrow) + 1)
     return Table(header, cache(cells), lines, np.zeros(len(arrow), bool), reading, arrow=arrow)
@@ -93,9 +109,15 @@ def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
     first_line = max([header_line, *units]) + 1 if header_line else head.first_row()
     lines, rows = np.array(grid.lines), grid.rows
     is_kept, is_blank = lines >= first_line, np.zeros(len(rows), bool)
+    heads = {_keys(head.rows[line]) for line in [header_line, *units] if line}
+    firsts = (rows[index][0] for index in np.flatnonzero(np.isin(lines, [header_line, *units])))
+    starts, echoes = {each for first in firsts for each in (first, f"\ufeff{first}")}, []
     for index, row in enumerate(rows):
         start = row[0] if row else ""
-        if start is None or (type(start) is str and ("#" in start or not start.strip())):
+        if start in starts and is_kept[index] and _keys(row) in heads:
+            is_kept[index] = False
+            echoes.append(grid.lines[index])
+        elif start is None or (type(start) is str and ("#" in start or not start.strip())):
             texts = list(map(as_text, row))
             is_blank[index] = not any(texts)
             is_kept[index] &= is_blank[index] or not _is_remark(texts, 0 in head.numeric)
@@ -124,7 +146,12 @@ def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
 
     subheads = {line: picked(head.rows[line]) for line in units}
     is_blank = is_blank[is_kept]
-    return Table(picked(header), cache(cells), lines, is_blank, reading, grid.separator, subheads)
+    found = picked(header), cache(cells), lines, is_blank
+    return Table(*found, reading, grid.separator, subheads, echoes=tuple(echoes))
+
+
+def _keys(row: Sequence[Any]) -> tuple[str, ...]:
+    return tuple(filter(None, (key(as_text(cell).lstrip("\ufeff")) for cell in row)))
 
 
 def _longer(rows: list[tuple[Any, ...]], width: int) -> list[int]:
@@ -171,10 +198,11 @@ def _require_even(
 ) -> None:
     for row, line in ((rows[index], lines[index]) for index in _longer(rows, len(header))):
         if any(map(str.strip, row[len(header) :])):
-            raise InputError(
+            raise Question(
                 f"Line {line} has {len(row)} cells, but the header on line {header_line} has "
                 f"{len(header)}. A cell that holds the separator ({separator!r}), such as a "
-                f"number with a decimal comma, must be in quotes. {ADVICE}"
+                f"number with a decimal comma, must be in quotes.",
+                Answer("header", line, f"take line {line} as the header"),
             )
 
 

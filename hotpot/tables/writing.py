@@ -1,5 +1,6 @@
 """Copy a table, with columns added."""
 
+import gzip
 import io
 import math
 import re
@@ -7,13 +8,29 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hotpot.tables.cells import MISSING, PLAIN, as_number, guarded, key
+from hotpot.tables.cells import MISSING, PLAIN, Percentage, Shown, as_number, guarded, key
+from hotpot.tables.labels import zeros_count
 from hotpot.tables.table import Table
 from hotpot_core import InputError
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 #: A leading zero, or more digits than a float holds, as in 007 and long IDs.
 _CODE = re.compile(r"[+-]?(0[0-9].*|[0-9]{16,})")
+_ONLY_READ = [
+    ".xls",
+    ".ods",
+    ".json",
+    ".fits",
+    ".vot",
+    ".xml",
+    ".tbl",
+    ".ecsv",
+    ".sav",
+    ".dta",
+    ".sas7bdat",
+    ".xpt",
+    ".fcs",
+]
 
 
 class Copy(NamedTuple):
@@ -28,7 +45,9 @@ class Copy(NamedTuple):
 def encode(copy: Copy, path: Path | None) -> bytes:
     """Return the file's content, in the format that its name asks for; by default, CSV."""
     suffix = path.suffix.lower() if path else ""
-    if suffix in (".xls", ".ods", ".json", ".fits", ".vot", ".xml", ".tbl"):
+    if path and suffix == ".gz":
+        return gzip.compress(encode(copy, path.with_suffix("")), 6)
+    if suffix in _ONLY_READ:
         raise InputError(f"Cannot write {suffix}: use .csv, .tsv, .xlsx or .parquet.")
     copy = copy._replace(added={_unused(n, copy.table.names): v for n, v in copy.added.items()})
     if suffix in (".parquet", ".pq"):
@@ -91,7 +110,7 @@ def _parquet(copy: Copy) -> bytes:
 
     def array(cells: list[Any]) -> Any:
         kinds = set(map(type, cells)) - {type(None)}
-        if len(kinds) > 1 and kinds != {int, float}:
+        if len(kinds) > 1 and not kinds <= {int, float, Percentage}:
             cells = [None if cell is None else str(cell) for cell in cells]
         return pa.array(cells)
 
@@ -128,9 +147,19 @@ def _workbook(copy: Copy) -> bytes:
         columns[place][top:] = _typed(copy, place, keeps_gaps=True)
     columns += [[name, *[None] * (top - 1), *values] for name, values in added.items()]
     book = Workbook()
+
+    def put_float(cell: Any, value: float) -> Any:
+        """openpyxl would write 16 digits, and a float needs 17."""
+        cell.value, cell.data_type = repr(float(value)), "n"
+        return cell
+
     for column, cells in enumerate(columns, 1):
         for row, value in enumerate(cells, 1):
-            if _is_native(value):
+            if isinstance(value, Percentage):
+                put_float(book.active.cell(row, column), value.stored).number_format = "0.0#####%"
+            elif _is_native(value) and isinstance(value, float):
+                put_float(book.active.cell(row, column), value)
+            elif _is_native(value):
                 book.active.cell(row, column, value)
             elif text := str(value):
                 if ILLEGAL_CHARACTERS_RE.search(text) or len(text) > _CELL_LENGTH:
@@ -145,6 +174,8 @@ def _workbook(copy: Copy) -> bytes:
 
 def _is_native(value: Any) -> bool:
     """Whether a worksheet holds the value exactly as something other than text."""
+    if isinstance(value, Shown):
+        return False
     if isinstance(value, int | Decimal):
         return len(str(value).lstrip("-").replace(".", "")) <= 15
     is_date = hasattr(value, "isoformat") and not getattr(value, "tzinfo", None)
@@ -162,16 +193,9 @@ def _typed(copy: Copy, place: int, keeps_gaps: bool) -> list[Any]:
     is_numeric = all(is_plain(text) and not _CODE.fullmatch(text) for text in written.values())
     # A workbook says itself which of its cells are numbers.
     is_numeric &= not written or table.separator is not None
-    if not is_numeric or (place not in copy.features and _are_codes(written, decimal)):
+    if not is_numeric or (place not in copy.features and zeros_count(written.values(), decimal)):
         return [None if cell == "" else cell for cell in cells]
     typed: dict[str, Any] = {cell: (cell or None) if keeps_gaps else None for cell in gaps}
     for cell, text in written.items():
         typed[cell] = int(text) if text.lstrip("+-").isdigit() else as_number(text, decimal)
     return [typed[cell] if isinstance(cell, str) else cell for cell in cells]
-
-
-def _are_codes(written: dict[str, str], decimal: str) -> bool:
-    """Whether a final zero means something, as in the sections 1.9 and 1.10, or only pads."""
-    fractions = {text.partition(decimal)[2] for text in written.values()}
-    lengths = {len(fraction) for fraction in fractions if fraction.isdigit()}
-    return len(lengths) > 1 and any(re.fullmatch("[0-9]+0", fraction) for fraction in fractions)

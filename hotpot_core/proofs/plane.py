@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -18,6 +19,8 @@ from hotpot_core.proofs.report import Verdict, shown
 from hotpot_core.proofs.signs import Signs, is_zero
 from hotpot_core.vocabulary import JUMPING, guards, x, y
 
+Stretch = dict[sp.Symbol, Interval]
+
 _LINES = [sp.Rational(*level) for level in ((0, 1), (1, 1), (-1, 1), (3, 7))]
 _MOST_CASES = 5000
 #: What is built from these alone is zero everywhere or on no open set.
@@ -25,17 +28,19 @@ _ANALYTIC = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, 
 
 
 def plane_continuity(condition: sp.Basic, signs: Signs) -> Verdict:
-    """Prove every comparison continuous on the plane, or find a line on which one is not."""
+    """Prove every comparison continuous where it counts, or find a line on which one is not."""
     doubtful = [
-        sp.Add(each.lhs, -each.rhs, evaluate=False)
-        for each in comparisons(condition)
-        if not all(_is_continuous(side, signs) for side in each.args)
+        (sp.Add(each.lhs, -each.rhs, evaluate=False), stretch)
+        for each, stretch in _where_needed(condition, {x: Interval(), y: Interval()})
+        if not all(_is_continuous(side, stretch, signs) for side in each.args)
     ]
     if not doubtful:
         return Verdict(True, "each comparison is between continuous functions")
-    for expr, level, (along, fixed) in product(doubtful, _LINES, ((x, y), (y, x))):
+    for (expr, stretch), level, (along, fixed) in product(doubtful, _LINES, ((x, y), (y, x))):
         with suppress(Undecided):
-            verdict = continuity(substituted(expr, {fixed: level, along: x}), Interval(), signs)
+            if stretch[fixed].condition.xreplace({x: level}) is not sp.true:
+                continue
+            verdict = continuity(substituted(expr, {fixed: level, along: x}), stretch[along], signs)
             if not verdict.holds:
                 return Verdict(
                     False, re.sub(r"\bx\b", along.name, verdict.reason) + f", {fixed} = {level}"
@@ -43,10 +48,35 @@ def plane_continuity(condition: sp.Basic, signs: Signs) -> Verdict:
     raise Undecided
 
 
-def _is_continuous(expr: sp.Expr, signs: Signs) -> bool:
+def _where_needed(part: sp.Basic, stretch: Stretch) -> Iterator[tuple[sp.Rel, Stretch]]:
+    """Yield each comparison with the x and y at which its neighbours leave it to decide.
+
+    In ``x < b and y < a/(x - b)``, the first keeps the second from its pole.
+    """
+    if part.is_Relational:
+        yield part, stretch
+        return
+    for own in part.args:
+        narrowed = dict(stretch)
+        for other in (each for each in part.args if each.is_Relational and each is not own):
+            needed = other if isinstance(part, sp.And) else other.negated
+            is_closed = isinstance(needed, sp.Le | sp.Ge)
+            if needed.lts in narrowed and not needed.gts.has(x, y):
+                narrowed[needed.lts] = replace(
+                    narrowed[needed.lts], high=needed.gts, includes_high=is_closed
+                )
+            elif needed.gts in narrowed and not needed.lts.has(x, y):
+                narrowed[needed.gts] = replace(
+                    narrowed[needed.gts], low=needed.lts, includes_low=is_closed
+                )
+        yield from _where_needed(own, narrowed)
+
+
+def _is_continuous(expr: sp.Expr, stretch: Stretch, signs: Signs) -> bool:
     if not (expr.has(x) and expr.has(y)):
         with suppress(Undecided):
-            return bool(continuity(substituted(expr, {y: x}), Interval(), signs).holds)
+            interval = stretch[y if expr.has(y) else x]
+            return bool(continuity(substituted(expr, {y: x}), interval, signs).holds)
         return False
     if isinstance(expr, JUMPING):
         return False
@@ -55,7 +85,7 @@ def _is_continuous(expr: sp.Expr, signs: Signs) -> bool:
         groups = sp.sift(parts, lambda part: (part.has(x), part.has(y)))
         parts = groups.pop((True, True), [])
         parts += [expr.func(*group, evaluate=False) for group in groups.values()]
-    return all(_is_continuous(part, signs) for part in parts) and all(
+    return all(_is_continuous(part, stretch, signs) for part in parts) and all(
         guard.is_assured or ((sign := _sign_on_plane(guard.expr, signs)) and guard.allows(sign))
         for guard in guards(expr.func, expr.args)
     )

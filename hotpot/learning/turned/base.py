@@ -38,8 +38,11 @@ class Turned(Family):
         return with_free(self.shape, self.parameters(theta[None])[0].tolist())
 
     @abstractmethod
-    def starts(self, points: Points, count: int) -> Floats:
-        """Try many placements roughly, and return about ``count`` of the most promising."""
+    def starts(self, points: Points, count: int, side: int) -> Floats:
+        """Try many placements roughly, and return about ``count`` of the most promising.
+
+        ``side`` is that of `Sample`.
+        """
 
     @abstractmethod
     def rivals(self, theta: Floats, points: Points, count: int) -> Floats:

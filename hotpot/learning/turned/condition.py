@@ -39,7 +39,7 @@ class TurnedCondition(Turned):
         signed = self.shape.margin(x, y, self.values(thetas), self.scales)
         return np.asarray(signed.clip(-HUGE, HUGE) * (side * np.sqrt(width * height)))
 
-    def starts(self, points: Points, count: int) -> Floats:
+    def starts(self, points: Points, count: int, side: int) -> Floats:
         at = np.clip(self.coordinates(points), -SIZES[1], SIZES[1])
         angle, row, size, aspect, mirror = scattered(TRIALS * len(self.scales), SIDE)
         thetas = np.tile(self.prior.centre, (len(row), 1))
@@ -50,8 +50,10 @@ class TurnedCondition(Turned):
         thetas[:, LOG_HEIGHT] = thetas[:, LOG_WIDTH] + 2 * aspect - 1
         # A large shape is better tried about the data's middle, with about its own proportions.
         thetas[::2, FIRST:SIDE] /= 2
-        matched = [self._matched(at, (side * points.votes).clip(0), side) for side in (1, -1)]
-        return np.vstack([*matched, self._best(thetas, points, count // 2 * len(self.scales))])
+        matched = [self._matched(at, (s * points.votes).clip(0), s) for s in (1, -1) if s != -side]
+        return np.vstack(
+            [*matched, self._best(thetas, points, count // 2 * len(self.scales), side)]
+        )
 
     def rivals(self, theta: Floats, points: Points, count: int) -> Floats:
         moves = 2 * scattered(TRIALS * len(self.scales), MIRROR).T - 1
@@ -59,14 +61,15 @@ class TurnedCondition(Turned):
         thetas[:, :SIDE] += moves[:, :SIDE] * LOG_SIZE.scale
         thetas[::2, TURN] += np.pi
         thetas[:, MIRROR] *= np.copysign(1, moves[:, SIDE])
-        return self._best(thetas, points, count)
+        return self._best(thetas, points, count, 1)
 
-    def _best(self, thetas: Floats, points: Points, count: int) -> Floats:
-        """Return the placements that agree most with the labels, each with its better side."""
+    def _best(self, thetas: Floats, points: Points, count: int, side: int) -> Floats:
+        """Return the placements that agree most with the labels, each on ``side`` or its better."""
         margins = self.margin(thetas.astype(np.float32), single(self.coordinates(points)))
         scores = agreement(margins, points)
-        thetas[:, SIDE] *= np.copysign(1, scores)
-        return thetas[lowest(-np.abs(scores), count)]
+        sides = side or np.copysign(1, scores)
+        thetas[:, SIDE] *= sides
+        return thetas[lowest(-sides * scores, count)]
 
     def _matched(self, at: Floats, shares: Floats, side: int) -> Floats:
         """Return the placement that gives the shape's inside the mean and spread of one class."""

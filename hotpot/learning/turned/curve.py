@@ -129,7 +129,7 @@ class TurnedCurve(Turned):
     def require_defined(self) -> None:
         require_unbroken(self.shape, self.shape.defaults, -self.reach, self.reach)
 
-    def starts(self, points: Points, count: int) -> Floats:
+    def starts(self, points: Points, count: int, side: int) -> Floats:
         """Given the angle, shift and width, the tilt and bias are a logistic regression."""
         at, votes = self.coordinates(points), points.votes
         # The best straight line is always a start: it suits any units, and keeps a rare class.

@@ -20,7 +20,7 @@ def family_for(shape: Boundary) -> type[TurnedCondition] | type[TurnedCurve]:
 def search_turned(shape: Boundary, sample: Sample) -> list[Estimate]:
     family = family_for(shape)(shape, sample.fine)
     with np.errstate(all="ignore"):
-        leaders = race(family, family.starts(sample.coarse, _STARTS), sample)
+        leaders = race(family, family.starts(sample.coarse, _STARTS, sample.side), sample)
     if np.isinf(leaders[0].loss):
         family.require_defined()
         raise CurveError("It is undefined among the data, however it is placed.")

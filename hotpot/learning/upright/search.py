@@ -99,12 +99,14 @@ def _race(formula: Formula, candidates: Floats, sample: Sample) -> list[Estimate
     margins = formula.margins(differences, scales)
     _require_division(formula, margins, "with every value that was tried")
     scores = agreement(margins, points)
-    best = lowest(-np.abs(scores), 2 * _STARTS)
-    anchors, sides = candidates[best], np.copysign(1, scores[best])
+    sides = np.where(sample.side, float(sample.side), np.copysign(1, scores))
+    best = lowest(-sides * scores, 2 * _STARTS)
+    anchors, sides = candidates[best], sides[best]
     if len(differences) == 1 and formula.is_linear.any():
         solved, solved_sides = regress(formula, candidates, points, _STARTS)
-        anchors = np.vstack([solved, anchors[:_STARTS]])
-        sides = np.append(solved_sides, sides[:_STARTS])
+        is_allowed = solved_sides != -sample.side
+        anchors = np.vstack([solved[is_allowed], anchors[:_STARTS]])
+        sides = np.append(solved_sides[is_allowed], sides[:_STARTS])
     family = Upright(formula, anchors, sides, points)
     return race(family, family.origins, sample)
 

@@ -8,6 +8,7 @@ from inspect import signature
 from typing import Any
 
 from hotpot.output.export.excel import to_excel
+from hotpot.output.export.gatingml import to_gatingml
 from hotpot.output.export.latex import to_latex
 from hotpot.output.export.python import to_python
 from hotpot.output.export.r import to_r
@@ -22,6 +23,7 @@ EXPORTERS: dict[str, Callable[..., str]] = {
     "r": to_r,
     "sql": to_sql,
     "excel": to_excel,
+    "gatingml": to_gatingml,
 }
 
 

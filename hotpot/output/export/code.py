@@ -1,7 +1,7 @@
 """What the programming languages share: arithmetic that rounds, and fails, as `predict` does."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 import sympy as sp
 
 from hotpot.output.notation.writer import Code, Signed, Writer
-from hotpot.rules import Rule
+from hotpot.rules import Plane, Rule
+from hotpot_core.condition import ROUNDING, rounding_scale
 from hotpot_core.numeric import EXP_LIMIT
 from hotpot_core.vocabulary import guards
 
@@ -41,6 +42,36 @@ class CodeWriter(Writer):
         edges = super().edges()
         self.may_be_undefined |= any(math.isnan(value) for _, _, value in edges)
         return edges
+
+    def right_side(self, comparison: sp.Rel) -> Code:
+        """Move it by what rounding could, towards the side that a point on the edge is not on."""
+        code, computed = self.write(comparison.rhs), self.region.computed
+        if not (computed and (scale := rounding_scale(comparison, computed))):
+            return code
+        slack = self.multiply([self.number(ROUNDING), self.write(scale)])
+        return self.sum([(False, code), (comparison.rel_op in ("<", ">="), slack)])
+
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        return reduce(lambda first, second: self.call(name, first, second), args)
+
+    def inputs(
+        self, plane: Plane, columns: Sequence[Code]
+    ) -> tuple[list[Code], list[Code], list[Code]]:
+        """Return the features, the two coordinates, and what must hold for those to exist."""
+        named, zero = dict(zip(plane.columns, columns, strict=True)), self.number(0)
+        features = [self.feature(each, named.__getitem__) for each in plane.definitions]
+        needs = [
+            self.compare(">", z, zero)
+            for z, axis in zip(features, plane.axes, strict=False)
+            if axis == "log"
+        ]
+        if plane.triangle:
+            needs = [
+                self.compare(">=" if plane.triangle == "ternary" else ">", z, zero)
+                for z in features
+            ]
+            needs.append(self.compare(">", self.sum([(False, z) for z in features]), zero))
+        return features, self.coordinates(plane, features)[:2], needs
 
     def piecewise(self, expr: sp.Piecewise) -> Code:
         self.may_be_undefined |= expr.args[-1].cond != sp.true
@@ -168,7 +199,9 @@ class FiniteWriter(CodeWriter):
         if (constant := self.value(base)) is not None and 0 < constant != 1:
             return self.raise_to(b, self.within(e, math.floor(room / abs(math.log(constant)))))
         tiny, sign = self.number(1e-300), self.raise_to(self.call("sign", b), e)
-        size = self.multiply([e, self.call("log", self.call("Max", self.call("Abs", b), tiny))])
+        size = self.multiply(
+            [e, self.call("log", self.extreme("Max", [self.call("Abs", b), tiny]))]
+        )
         held = self.multiply([sign, self.call("exp", self.within(size, room))])
         is_extreme = self.compare(">", self.call("Abs", size), self.number(room))
         return self.guarded_power(
@@ -177,6 +210,9 @@ class FiniteWriter(CodeWriter):
 
     def raise_to(self, base: Code, exponent: Code) -> Code:
         return self.call("power", base, exponent)  # in a spreadsheet, -x^2 would mean (-x)^2
+
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        return self.call(name, *args)
 
     def function_name(self, name: str) -> str:
         return name.upper()

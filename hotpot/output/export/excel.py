@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import Any
 
 from hotpot.output.export.code import FiniteWriter, plain_labels
 from hotpot.output.notation.writer import Code, digits
 from hotpot.rules import Rule
 from hotpot_core import CurveError, InputError
+from hotpot_core.errors import listed
 
 #: Excel's limits on a formula's length, and on functions within functions.
 _LONGEST, _DEEPEST = 8192, 64
@@ -34,23 +36,28 @@ class ExcelWriter(FiniteWriter):
         return self.call("iferror", code, Code("FALSE")) if self.hides_errors else code
 
 
-def to_excel(rule: Rule, cells: Sequence[str] = ("A2", "B2")) -> str:
-    if len(cells) != 2 or not all(_CELL.fullmatch(str(cell)) for cell in cells):
-        raise InputError(f"cells must be two references such as A2 and B2, not {cells!r}.")
-    features, cases = [Code(cell.upper()) for cell in cells], []
+def to_excel(rule: Rule, cells: Sequence[str] | None = None) -> str:
+    plane, count = rule.plane, len(rule.plane.columns)
+    cells = [f"{letter}2" for letter in ascii_uppercase[:count]] if cells is None else cells
+    if len(cells) != count or not all(_CELL.fullmatch(str(cell)) for cell in cells):
+        raise InputError(
+            f"cells must be {count} references such as A2, for {listed(plane.columns)}, not {cells!r}."
+        )
+    columns, cases = [Code(cell.upper()) for cell in cells], []
+    features, coordinates, needs = ExcelWriter(rule.regions[0]).inputs(plane, columns)
     *labels, rest = (Code(_literal(label)) for label in plain_labels(rule))
     for region, label in zip(rule.regions, labels, strict=True):
         writer = ExcelWriter(region)
-        u, v = writer.frame(features, rule.axes)
+        u, v = writer.frame(coordinates, rule.axes)
         holds = writer.holds(u, v)
         writer.hides_errors = writer.may_be_undefined and holds.text.startswith(("AND(", "OR("))
         cases.append((writer.holds(u, v), label))
         if writer.hides_errors:
             cases.append((writer.logic("Not", [writer.holds(u, v, is_negated=True)]), Code('""')))
-    present = [f"COUNT({features[0].text}, {features[1].text}) = 2"]
-    present += [
-        f"{c.text} > 0" for c, axis in zip(features, rule.axes, strict=True) if axis == "log"
-    ]
+    present = [f"COUNT({', '.join(column.text for column in columns)}) = {count}"]
+    each = zip(plane.features, features, strict=True)
+    present += [f"ISNUMBER({code.text})" for text, code in each if text in plane.formulas]
+    present += [need.text for need in needs]
     formula = f'=IFERROR(IF(AND({", ".join(present)}), {writer.choose(cases, rest).text}, ""), "")'
     if len(formula) > _LONGEST:
         raise CurveError(f"The formula has {len(formula):,} characters; Excel takes {_LONGEST:,}.")

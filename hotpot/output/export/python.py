@@ -8,10 +8,10 @@ _MODULE = '''\
 {imports}import numpy as np
 
 
-def predict(x1, x2):
+def predict({arguments}):
     """Return the class of each point, or None where a value is missing."""
-    # x1 is {names[0]!r}, x2 is {names[1]!r}
-    x1, x2 = np.broadcast_arrays(np.asarray(x1, dtype=float), np.asarray(x2, dtype=float))
+    # {meanings}
+    [{arguments}] = np.broadcast_arrays(*(np.asarray(z, dtype=float) for z in [{arguments}]))
     labels = np.array({labels!r}{dtype})
     with np.errstate(all="ignore"):
         # The first case that holds gives the label's place, or -1 for none.
@@ -35,26 +35,30 @@ class PythonWriter(CodeWriter):
 
 
 def to_python(rule: Rule) -> str:
-    lines, labels = [], plain_labels(rule)
+    plane, labels = rule.plane, plain_labels(rule)
+    arguments = [f"x{place}" for place in range(1, len(plane.columns) + 1)]
+    _, coordinates, needs = PythonWriter(rule.regions[0]).inputs(plane, list(map(Code, arguments)))
+    lines, present = [], [f"np.isfinite({each})" for each in arguments]
+    if not plane.is_plain:
+        present += [f"np.isfinite({each.text})" for each in coordinates]
+        lines.append(f"first, second = {coordinates[0].text}, {coordinates[1].text}")
+        coordinates = [Code("first"), Code("second")]
     for place, region in enumerate(rule.regions):
         writer = PythonWriter(region)
-        u, v = writer.frame([Code("x1"), Code("x2")], rule.axes)
+        u, v = writer.frame(coordinates, rule.axes)
         if region.frame != UPRIGHT:
             lines += [f"u = {u.text}", f"v = {v.text}"]
             u, v = Code("u"), Code("v")
         lines.append(f"cases.append(({writer.holds(u, v).text}, {place}))")
         if writer.may_be_undefined:
             lines.append(f"cases.append((~({writer.holds(u, v, is_negated=True).text}), -1))")
-    scaled = (
-        f"np.log({n})" if axis == "log" else n
-        for n, axis in zip(("x1", "x2"), rule.axes, strict=True)
-    )
     return _MODULE.format(
         imports="import math\n\n" * any("math." in line for line in lines),
-        names=rule.features,
+        arguments=", ".join(arguments),
+        meanings=", ".join(map("{} is {!r}".format, arguments, plane.columns)),
         labels=labels,
         dtype=", dtype=object" * (len(set(map(type, labels))) > 1),
-        present=" & ".join(f"np.isfinite({each})" for each in scaled),
+        present=" & ".join([*present, *(f"({need.text})" for need in needs)]),
         steps="\n".join(" " * 8 + line for line in lines),
         last=len(rule.regions),
     )

@@ -7,14 +7,15 @@ from hotpot.output.notation.writer import Code
 from hotpot.rules import UPRIGHT, Rule
 
 _SCRIPT = """\
-# predict(x1, x2) returns the class of each point, or NA where a value is missing.
-# x1 is {names[0]}, x2 is {names[1]}
+# predict({arguments}) returns the class of each point, or NA where a value is missing.
+# {meanings}
 # It is a method for numbers, so predict goes on working for every other model.
-predict.numeric <- function(x1, x2, ...) suppressWarnings({{
+predict.numeric <- function({arguments}, ...) suppressWarnings({{
+{setup}
   label <- {last}
   # From the last region to the first, so that the first to hold has the final word.
 {steps}
-  ifelse({present}, label, NA)
+  ifelse(present %in% TRUE, label, NA)
 }})
 """
 
@@ -33,24 +34,31 @@ class RWriter(CodeWriter):
 
 
 def to_r(rule: Rule) -> str:
-    lines, labels = [], list(map(_literal, plain_labels(rule)))
+    plane, lines, labels = rule.plane, [], list(map(_literal, plain_labels(rule)))
+    arguments = [f"x{place}" for place in range(1, len(plane.columns) + 1)]
+    _, coordinates, needs = RWriter(rule.regions[0]).inputs(plane, list(map(Code, arguments)))
+    setup = [f"{each} <- as.double({each})" for each in arguments]  # integers would overflow
+    known = list(arguments)
+    if not plane.is_plain:
+        setup += [f"first <- {coordinates[0].text}", f"second <- {coordinates[1].text}"]
+        coordinates, known = [Code("first"), Code("second")], [*known, "first", "second"]
+    present = [*map("is.finite({})".format, known), *(need.text for need in needs)]
+    setup.append(f"present <- {' & '.join(present)}")
     for region, label in reversed(list(zip(rule.regions, labels, strict=False))):
         writer = RWriter(region)
-        u, v = writer.frame([Code("x1"), Code("x2")], rule.axes)
+        u, v = writer.frame(coordinates, rule.axes)
         if region.frame != UPRIGHT:
             lines += [f"u <- {u.text}", f"v <- {v.text}"]
             u, v = Code("u"), Code("v")
         lines.append(
-            f"label <- ifelse(rep_len({writer.holds(u, v).text}, length(x1 + x2)), {label}, label)"
+            f"label <- ifelse(rep_len({writer.holds(u, v).text}, length(present)), {label}, label)"
         )
-    scaled = (
-        f"log({n})" if axis == "log" else n for n, axis in zip(("x1", "x2"), rule.axes, strict=True)
-    )
     return _SCRIPT.format(
-        names=list(map(_literal, rule.features)),
+        arguments=", ".join(arguments),
+        meanings=", ".join(map("{} is {}".format, arguments, map(_literal, plane.columns))),
+        setup="\n".join("  " + line for line in setup),
         last=labels[-1],
         steps="\n".join("  " + line for line in lines),
-        present=" & ".join(f"is.finite({each})" for each in scaled),
     )
 
 

@@ -11,15 +11,14 @@ from hotpot_core.errors import require_choice
 
 #: MySQL would read "name" as text and give every row one class. This cast is an error there.
 _NOT_MYSQL = "CAST(1 AS TEXT) <> 'For MySQL or MariaDB, export with the dialect mysql'"
+_WINNING = {"Max": (">=", "<"), "Min": ("<=", ">")}
+_EXTREMES = {"Max": "greatest", "Min": "least"}
 
 
 class SqlWriter(FiniteWriter):
     language = "SQL"
     functions = {  # noqa: RUF012
         "log": "LN({})",
-        # SQLite has no GREATEST, and DuckDB's would pass over a NULL.
-        "Max": "CASE WHEN {0} >= {1} THEN {0} WHEN {0} < {1} THEN {1} END",
-        "Min": "CASE WHEN {0} <= {1} THEN {0} WHEN {0} > {1} THEN {1} END",
         "clip": "CASE WHEN {0} < {1} THEN {1} WHEN {0} > {2} THEN {2} ELSE {0} END",
         # DuckDB's SIGN is a one-byte integer, which overflows.
         "sign": "(1e0*SIGN({}))",
@@ -38,6 +37,22 @@ class SqlWriter(FiniteWriter):
             raise CurveError("SQL has no erf. Fit the curve with tanh, which is much like it.")
         return name.upper()
 
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        """No function for this is common to all engines. CASE repeats its values, and nested ones
+        would grow exponentially, so all but a plain pair go through an aggregate."""
+        first, *rest = texts = [arg.text for arg in args]
+        if len(args) == 2 and not any("SELECT" in text or "CASE" in text for text in texts):
+            wins, loses = (self.compare(sign, *args) for sign in _WINNING[name])
+            return self.choose([(wins, args[0]), (loses, args[1])], Code(self.missing))
+        rows = " UNION ALL SELECT ".join([f"SELECT {first} AS hotpot_term", *rest])
+        own = f"{name.upper()}(hotpot_term)"
+        own = (
+            f"CASE WHEN COUNT(hotpot_term) = {len(args)} THEN {own} END"
+            if self.may_be_undefined
+            else own
+        )
+        return Code(f"(SELECT {own} FROM ({rows}) AS terms)")
+
     def choose(self, cases: Sequence[tuple[Code, Code]], rest: Code) -> Code:
         whens = "".join(f"WHEN {when.text} THEN {value.text} " for when, value in cases)
         return Code(f"CASE {whens}{'' if rest.text == 'NULL' else f'ELSE {rest.text} '}END")
@@ -50,11 +65,21 @@ class SqlWriter(FiniteWriter):
 class SqliteWriter(SqlWriter):
     quote = "`"  # or a column that is not there would be read as text
 
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        return self.call(name, *args)  # which gives NULL if any is
+
+
+class GreatestWriter(SqlWriter):
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        code = self.call(_EXTREMES[name], *args)
+        if not self.may_be_undefined:
+            return code
+        are_known = self.logic("And", [Code(f"({arg.text}) IS NOT NULL") for arg in args])
+        return self.choose([(are_known, code)], Code(self.missing))
+
 
 class MySqlWriter(SqlWriter):
     functions = SqlWriter.functions | {
-        "Max": "GREATEST({}, {})",
-        "Min": "LEAST({}, {})",
         "clip": "LEAST(GREATEST({}, {}), {})",
         "sinh": "((EXP({0}) - EXP(-({0})))/2e0)",
         "cosh": "((EXP({0}) + EXP(-({0})))/2e0)",
@@ -64,6 +89,9 @@ class MySqlWriter(SqlWriter):
         "atanh": "(LN((1e0 + ({0}))/(1e0 - ({0})))/2e0)",
     }
     quote, double = "`", "DOUBLE"
+
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        return self.call(_EXTREMES[name], *args)
 
     @staticmethod
     def text(value: str) -> str:
@@ -75,7 +103,7 @@ class MySqlWriter(SqlWriter):
 DIALECTS = {
     "standard": SqlWriter,
     "sqlite": SqliteWriter,
-    **dict.fromkeys(("duckdb", "postgresql", "postgres"), SqlWriter),
+    **dict.fromkeys(("duckdb", "postgresql", "postgres"), GreatestWriter),
     **dict.fromkeys(("mysql", "mariadb"), MySqlWriter),
 }
 
@@ -84,14 +112,19 @@ def to_sql(rule: Rule, dialect: str = "standard") -> str:
     require_choice("The SQL dialect", dialect, DIALECTS)
     kind, labels = DIALECTS[dialect], plain_labels(rule)
     columns = [
-        kind.quote + name.replace(kind.quote, 2 * kind.quote) + kind.quote for name in rule.features
+        kind.quote + name.replace(kind.quote, 2 * kind.quote) + kind.quote
+        for name in rule.plane.columns
     ]
+    doubles = [Code(f"CAST({column} AS {kind.double})") for column in columns]
+    features, coordinates, needs = kind(rule.regions[0]).inputs(rule.plane, doubles)
     # A range of doubles leaves out NULL, NaN, infinity, and the empty text that SQLite imports.
     present = [_NOT_MYSQL] * (dialect == "standard") + [
-        f"{column} BETWEEN CAST({'1e-307' if axis == 'log' else '-1e308'} AS {kind.double}) "
-        f"AND CAST(1e308 AS {kind.double})"
-        for column, axis in zip(columns, rule.axes, strict=True)
+        f"{column} BETWEEN CAST(-1e308 AS {kind.double}) AND CAST(1e308 AS {kind.double})"
+        for column in columns
     ]
+    each = zip(rule.plane.features, features, strict=True)
+    present += [f"({code.text}) IS NOT NULL" for text, code in each if text in rule.plane.formulas]
+    present += [need.text for need in needs]
     is_text = any(isinstance(label, str) for label in labels)
     literals: list[Any] = [
         kind.text(str(label)) if is_text else str(label).upper() for label in labels
@@ -99,9 +132,7 @@ def to_sql(rule: Rule, dialect: str = "standard") -> str:
     lines = ["CASE WHEN " + "\n  AND ".join(present), "THEN CASE"]
     for region, literal in zip(rule.regions, literals, strict=False):
         writer = kind(region)
-        holds = writer.holds(
-            *writer.frame([Code(f"CAST({c} AS {kind.double})") for c in columns], rule.axes)
-        ).text
+        holds = writer.holds(*writer.frame(coordinates, rule.axes)).text
         lines.append(f"  WHEN {holds}\n  THEN {literal}")
         if writer.may_be_undefined:
             lines.append(f"  WHEN ({holds}) IS NULL\n  THEN NULL")

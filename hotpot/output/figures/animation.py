@@ -13,7 +13,7 @@ from hotpot.measuring.wording import printable
 from hotpot.output.figures.boundary import draw_fields
 from hotpot.output.figures.marks import Marks, draw_marks
 from hotpot.output.figures.style import literal, offscreen
-from hotpot.output.figures.view import round_rows
+from hotpot.output.figures.view import View
 from hotpot.rules import Region, Rule
 from hotpot_core.angle import principal
 from hotpot_core.arrays import Floats
@@ -38,10 +38,9 @@ class Animation:
 
 
 def animate(
-    rule: Rule, placements: Sequence[Placement], marks: Marks, weights: Floats | None
+    rule: Rule, placements: Sequence[Placement], view: View, marks: Marks, weights: Floats | None
 ) -> Animation:
     figure = offscreen((4.4, 4.4))
-    view = round_rows(rule.axes, marks.columns, marks.codes)
     frames = []
     canvas, ax = FigureCanvasAgg(figure), figure.add_subplot()
     for remaining in np.linspace(1, 0, _FRAMES) ** 2:
@@ -53,9 +52,7 @@ def animate(
         moved = replace(rule, regions=tuple(regions))
         predicted = moved.classify(marks.columns)
         ax.clear()
-        view.apply(ax)
-        ax.set_xlabel(printable(rule.features[0]), **literal())
-        ax.set_ylabel(printable(rule.features[1]), **literal())
+        view.apply(ax, list(map(printable, rule.plane.features)), **literal())
         draw_fields(ax, moved, view, "colour", cells=200)
         draw_marks(ax, moved, view, marks._replace(predicted=predicted), "colour")
         angle = f"angle {principal(turned[0].angle):4.0f}°   " * (len(turned) == 1)

@@ -20,7 +20,8 @@ def band_classifier(rule: Rule, draws: Sequence[StepDraws], level: float, view: 
     The margins' quantiles are smooth, so a band far thinner than the grid is still found whole.
     """
     lines = np.linspace(-_EDGE, 1 + _EDGE, _NODES)
-    grid, limits = on_axes(view.features((lines + 1j * lines[:, None]).ravel()), rule.axes), []
+    nodes = view.nearest((lines + 1j * lines[:, None]).ravel())
+    grid, limits = on_axes(view.coordinates(nodes), rule.axes), []
     for step in draws:
         margins = np.array(
             [each.margin(grid) * (1 if each.is_inside else -1) for each in step.regions]
@@ -31,7 +32,7 @@ def band_classifier(rule: Rule, draws: Sequence[StepDraws], level: float, view: 
 
     def classify(shares: Array) -> Array:
         places = (np.array([shares.imag, shares.real]) + _EDGE) / (1 + 2 * _EDGE) * (_NODES - 1)
-        is_in, is_open = np.zeros(len(shares), bool), np.ones(len(shares), bool)
+        is_in, is_open = np.zeros(len(shares), bool), view.nearest(shares) == shares
         for ends in limits:
             least, most = (map_coordinates(end, places, order=1, cval=-1) for end in ends)
             is_in |= is_open & (least < 0) & (most >= 0)

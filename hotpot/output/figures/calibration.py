@@ -11,6 +11,7 @@ from hotpot.measuring.estimates import mean_of
 from hotpot.measuring.evaluation import Evaluation
 from hotpot.measuring.wording import printable
 from hotpot.output.figures.style import Drawn, ink, literal
+from hotpot_core import InputError
 
 _MOST_BINS, _ROWS_IN_A_BIN = 10, 20
 
@@ -27,6 +28,8 @@ class CalibrationPlot(Drawn):
 def plot_calibration(ax: Axes, result: Evaluation) -> CalibrationPlot:
     """The bins hold about equal weight, so that none is empty."""
     (chances, _, is_positive), outcomes = result.chances(), result.outcomes
+    if chances is None:
+        raise InputError("A region from one class has no probabilities to plot.")
     weights, count = outcomes.weights.each(len(chances)), result.rows // _ROWS_IN_A_BIN
     shares = np.linspace(0, 1, np.clip(count, 2, _MOST_BINS) + 1)[1:-1]
     edges = np.quantile(chances, shares, weights=weights, method="inverted_cdf")

@@ -27,6 +27,8 @@ class Fields(NamedTuple):
     paths: list[Path]
     #: Only the parts of the curves that divide two fields, broken by NaN.
     dividers: Floats
+    #: The classes on an even grid over the view, by row and column.
+    grid: Array
 
 
 def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
@@ -36,7 +38,7 @@ def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
         [-beyond[::-1], (np.arange(cells + 1) - 0.3183) / (cells - 1), 1 + beyond]
     )
     grid = classify((lines + 1j * lines[:, None]).ravel()).reshape(len(lines), -1)
-    rings, owners = [], []
+    in_view, rings, owners = grid[len(beyond) : -len(beyond), len(beyond) : -len(beyond)], [], []
     for code in range(classes):
         contours: Any = contour_generator(z=grid == code, fill_type="ChunkCombinedOffset")
         (vertices,), (offsets,) = contours.filled(0.5, 2)
@@ -44,7 +46,7 @@ def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
             rings += [ring[:-1] for ring in np.split(vertices, offsets[1:-1])]
             owners += [code] * (len(offsets) - 1)
     if not rings:
-        return Fields([Path(np.empty((0, 2)))] * classes, np.empty((0, 2)))
+        return Fields([Path(np.empty((0, 2)))] * classes, np.empty((0, 2)), in_view)
     ring = np.repeat(np.arange(len(rings)), list(map(len, rings)))
     owner, places = np.array(owners), np.vstack(rings)
     # A vertex is halfway along a line of the grid, between a node inside and one outside.
@@ -73,9 +75,8 @@ def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
     ]
     # Each divider borders two fields, and is drawn with the earlier.
     shown = np.where((across > owner[ring])[:, None], xy, np.nan)
-    return Fields(
-        paths, np.vstack([part for loop in loops for part in (shown[loop], [[np.nan] * 2])])
-    )
+    dividers = np.vstack([part for loop in loops for part in (shown[loop], [[np.nan] * 2])])
+    return Fields(paths, dividers, in_view)
 
 
 def _on_edge(

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from hotpot.output.figures.boundary import draw_fields
 from hotpot.output.figures.style import literal
 from hotpot.output.figures.view import View
-from hotpot.rules import LINEAR, Region, Rule
+from hotpot.rules import LINEAR, Plane, Region, Rule
 from hotpot_core import InputError, list_boundaries
 from hotpot_core.discovery import as_boundary
 
@@ -67,11 +67,11 @@ def plot_gallery(boundaries: Iterable[Any] | None = None, ax: Any = None) -> Gal
         raise InputError(f"{len(curves)} curves need as many axes, but ax holds {len(axes)}.")
     lines = []
     for curve, panel in zip(curves, axes, strict=True):
-        _VIEW.apply(panel)
+        _VIEW.apply(panel, ["", ""])
         panel.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect=1)
         panel.set_title(curve.name, **literal())
         formula = str(curve.formula) if curve.has_closed_form else ""
         panel.set_xlabel(textwrap.fill(formula, 34, max_lines=2), fontsize=8, **literal())
-        rule = Rule(("x", "y"), np.arange(2), (Region(curve, curve.defaults),), (1, 0))
-        lines.append(draw_fields(panel, rule, _VIEW, "colour")[0])
+        rule = Rule(Plane(("x", "y")), np.arange(2), (Region(curve, curve.defaults),), (1, 0))
+        lines.append(draw_fields(panel, rule, _VIEW, "colour").curve)
     return GalleryPlot(axes, lines)

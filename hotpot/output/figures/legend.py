@@ -1,9 +1,8 @@
 """A legend that goes on matching its artists when they are restyled."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
@@ -14,8 +13,8 @@ from matplotlib.patches import Patch, Rectangle
 
 from hotpot.output.figures.style import literal
 
-#: With more entries than this, the legend goes beside the axes.
-_MOST_INSIDE = 6
+#: A label, and the artists that it explains.
+Entry: TypeAlias = tuple[str, tuple[Artist, ...]]
 
 
 class _Sample(Artist):
@@ -45,10 +44,14 @@ class _Sample(Artist):
                 [*colours, "none"][0]
                 for colours in (source.get_facecolor(), source.get_edgecolor())
             )
-            size, shape = matplotlib.rcParams["lines.markersize"], source.get_paths()[0]
+            size, shape = 0.9 * height, source.get_paths()[0]
             return Line2D(
                 [left + width / 2], [middle], marker=shape, ms=size, mfc=face, mec=rim, mew=0.5
             )
+        if source.get_linestyle() == "None":
+            ring = Line2D([left + width / 2], [middle], marker="o", mfc="none", ms=1.3 * height)
+            ring.set(mec=source.get_markeredgecolor(), mew=source.get_markeredgewidth())
+            return ring
         line = Line2D([left, left + width], [middle, middle], color=source.get_color())
         line.set(linestyle=source.get_linestyle(), linewidth=source.get_linewidth())
         return line
@@ -62,22 +65,22 @@ class _Following(HandlerBase):
         return [sample]
 
 
-def add_legend(
-    ax: Axes, entries: Sequence[tuple[str, tuple[Artist, ...]]], note: str | None
-) -> Legend:
-    """Put it clear of the title: among the axes if it is short, and else beside them."""
-    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
-    where = beside if len(entries) > _MOST_INSIDE else {"loc": matplotlib.rcParams["legend.loc"]}
+def add_legend(ax: Axes, entries: Sequence[Entry], note: str, **where: Any) -> Legend:
+    """``where`` goes to matplotlib, and must give the size of the font."""
     handles, blanks = [artists for _, artists in entries], ["-"] * len(entries)
+    options: dict[str, Any] = {"framealpha": 1, "handletextpad": 0.5, "columnspacing": 1.2} | where
+    if not any(handles):
+        options |= {"handlelength": 0, "handletextpad": 0}
     legend = ax.legend(
         handles,
         blanks,
         handler_map={tuple: _Following()},
-        title=note,
-        title_fontsize="small",
-        **where,
+        title=note or None,
+        title_fontsize=options["fontsize"],
+        **options,
     )
     # Set afterwards, because matplotlib would drop a label that starts with an underscore.
     for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
         text.set(text=label, **literal())
+    legend.set_visible(bool(entries or note))
     return legend

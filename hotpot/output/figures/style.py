@@ -95,9 +95,13 @@ def use_real_fonts(figure: Figure) -> None:
     vars(figure)["savefig"] = partial(_with_real_fonts, figure)
 
 
-def _with_real_fonts(figure: Figure, *arguments: Any, **options: Any) -> None:
-    with matplotlib.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none"}):
-        type(figure).savefig(figure, *arguments, **options)
+def _with_real_fonts(figure: Figure, fname: Any, **options: Any) -> None:
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    fonts: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none"}
+    # PdfPages writes its fonts when it closes, by the setting of that moment.
+    with matplotlib.rc_context({} if isinstance(fname, PdfPages) else fonts):
+        type(figure).savefig(figure, fname, **options)
 
 
 def picture_format(path: str | os.PathLike[str]) -> str:

@@ -1,18 +1,20 @@
 """The part of the plane that a picture shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from hotpot.output.figures.fields import Classifier
-from hotpot.rules import AXES, Columns, Names, Rule, on_axes
+from hotpot.output.saved import About
+from hotpot.rules import LINEAR, Columns, Names, Plane, Rule, axis_of, on_axes
 from hotpot.rules.axes import off_axes
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats, Pair
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MARGIN = 0.05
 #: A row is left out of the frame if it is this many ranges beyond the middle 90% of every class.
@@ -21,19 +23,17 @@ _FENCE = 1.0
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """Places in it are shares: points of the unit square, given as complex numbers."""
+
     axes: Names
-    #: The two ends of each feature, on its axis.
+    #: The two ends of each coordinate, on its axis.
     ends: Floats
 
-    def features(self, shares: Array) -> Columns:
-        """Return the features at points of the unit square, given as complex numbers."""
+    def coordinates(self, shares: Array) -> Columns:
         (left, right), (bottom, top) = self.ends
         return off_axes(
             (left + (right - left) * shares.real, bottom + (top - bottom) * shares.imag), self.axes
         )
-
-    def in_data(self, vertices: Any) -> Floats:
-        return np.column_stack(self.features(np.asarray(vertices) @ np.array([1, 1j])))
 
     def shares(self, columns: Columns) -> Array:
         first, second = (
@@ -42,8 +42,19 @@ class View:
         )
         return np.asarray(first + 1j * second)
 
+    def nearest(self, shares: Array) -> Array:
+        """Return the nearest places that stand for points of the plane."""
+        return shares
+
+    def in_data(self, vertices: Any) -> Floats:
+        """Return matplotlib's data coordinates for shares that are given as pairs."""
+        return np.column_stack(self.coordinates(np.asarray(vertices) @ np.array([1, 1j])))
+
+    def rows_in_data(self, columns: Columns) -> Columns:
+        return columns
+
     def classifier(self, rule: Rule) -> Classifier:
-        return lambda shares: rule.classify(self.features(shares))
+        return lambda shares: rule.classify(self.coordinates(shares))
 
     def limited(self, limits: tuple[Any, Any]) -> "View":
         """Return the view with the limits that a user gave, in the features' units."""
@@ -51,35 +62,60 @@ class View:
         for place, given in enumerate(limits):
             if given is not None:
                 with np.errstate(all="ignore"):
-                    found = AXES[self.axes[place]].forward(np.asarray(given, float))
+                    found = axis_of(self.axes[place]).forward(np.asarray(given, float))
                 if found.shape != (2,) or not np.isfinite(found).all() or found[0] == found[1]:
                     raise InputError(
                         f"Limits must be two different numbers that suit the axis, not {given!r}."
                     )
                 ends[place] = found
-        return View(self.axes, ends)
+        return replace(self, ends=ends)
 
-    def apply(self, ax: Axes) -> None:
-        limits = off_axes(self.ends, self.axes)
-        ax.set(xscale=self.axes[0], yscale=self.axes[1])
-        ax.set(xlim=limits[0], ylim=limits[1])
-        for axis, scale, decades in zip(
-            (ax.xaxis, ax.yaxis), self.axes, np.ptp(self.ends, axis=1), strict=True
-        ):
-            if scale == "log":
-                # matplotlib labels minor ticks over a short range, as 3x10^0, and they collide.
-                axis.set_minor_formatter(NullFormatter())
-                if decades < 3:
-                    axis.set_major_locator(
-                        MaxNLocator(5)
-                        if decades < 0.8
-                        else LogLocator(subs=(1, 2, 5) if decades < 2 else (1, 3))
-                    )
-                    axis.set_major_formatter(FuncFormatter(_plain_number))
+    def apply(self, ax: "Axes", labels: list[str], **text: Any) -> None:
+        """Draw the frame, with a label for each feature."""
+        from hotpot.output.figures.frames import draw_box
+
+        draw_box(ax, self.axes, self.ends, labels, text)
 
 
-def _plain_number(value: float, _position: int) -> str:
-    return f"{value:g}"
+@dataclass(frozen=True, eq=False)
+class Triangle(View):
+    """Three parts of a whole. The base is the square's, and the apex is halfway along its top."""
+
+    plane: Plane
+    #: The places of the parts at the left, the right and the apex.
+    corners: tuple[int, ...]
+
+    def _parts(self, shares: Array) -> Floats:
+        right = shares.real - shares.imag / 2
+        return np.array([1 - right - shares.imag, right, shares.imag])
+
+    def coordinates(self, shares: Array) -> Columns:
+        return self.plane.coordinates(list(self._parts(shares)[np.argsort(self.corners)]))
+
+    def shares(self, columns: Columns) -> Array:
+        _, right, top = (self.plane.features_at(columns)[part] / 100 for part in self.corners)
+        return np.asarray(right + top * (0.5 + 1j))
+
+    def nearest(self, shares: Array) -> Array:
+        parts = self._parts(shares)
+        _, right, top = (inside := parts.clip(1e-6)) / inside.sum(axis=0)
+        return np.where((parts > 0).all(axis=0), shares, right + top * (0.5 + 1j))
+
+    def in_data(self, vertices: Any) -> Floats:
+        return np.asarray(vertices, float)
+
+    def rows_in_data(self, columns: Columns) -> Columns:
+        return (shares := self.shares(columns)).real, shares.imag
+
+    def limited(self, limits: tuple[Any, Any]) -> "View":
+        if any(given is not None for given in limits):
+            raise InputError("A triangle is drawn whole, so it takes no limits.")
+        return self
+
+    def apply(self, ax: "Axes", labels: list[str], **text: Any) -> None:
+        from hotpot.output.figures.frames import draw_triangle
+
+        draw_triangle(ax, [labels[part] for part in self.corners], text)
 
 
 def round_rows(axes: Names, columns: Columns, codes: Array) -> View:
@@ -125,10 +161,21 @@ def guessed(rule: Rule) -> View:
     return View(rule.axes, boxes[np.argmax(evenness - 0.03 * oddness)])
 
 
-def view_of(rule: Rule, columns: Columns, codes: Array, extent: tuple[Pair, Pair] | None) -> View:
-    """Frame the rows or, if they span no area, the training rows' extent with them."""
+def view_of(
+    rule: Rule, columns: Columns, codes: Array, extent: tuple[Pair, Pair] | None, about: About
+) -> View:
+    """Take a diagram's own frame, or frame the rows or, if they span no area, what is known."""
+    if rule.plane.triangle:
+        corners = (*(part for part in range(3) if part != about.apex), about.apex)
+        return Triangle(LINEAR, np.array([[0.0, 1.0]] * 2), rule.plane, corners)
+    if about.frame and about.citation:
+        return View(rule.axes, np.zeros((2, 2))).limited(about.frame)
     if len(codes) and np.ptp(columns, axis=1).all():
         return round_rows(rule.axes, columns, codes)
-    known = np.array(on_axes(np.array(extent), rule.axes)) if extent else guessed(rule).ends
+    vertices = [each for region in rule.regions for each in getattr(region.shape, "vertices", ())]
+    if extent := extent or about.frame:
+        known = np.array(on_axes(np.array(extent), rule.axes))
+    else:
+        known = np.transpose(vertices) if vertices else guessed(rule).ends
     every = np.hstack([known, on_axes(columns, rule.axes)])
     return round_box(rule.axes, np.column_stack([every.min(axis=1), every.max(axis=1)]))

@@ -11,6 +11,7 @@ from hotpot.learning.findings import StepDraws
 from hotpot.learning.ways import WAYS
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.latex import words
+from hotpot.output.notation.lines import power_law
 from hotpot.output.notation.writer import digits
 from hotpot.rules import Region, Rule
 from hotpot_core.arrays import Pair
@@ -76,6 +77,15 @@ class Table(NamedTuple):
     steps: list[tuple[Any, list[Entry]]]
     warnings: list[str]
     level: float
+    #: By label, the coefficient and exponent of each line on log axes.
+    power_laws: dict[Any, list[Entry]]
+
+    def power_law_lines(self) -> list[str]:
+        return [
+            f"As a power law{f' for {printable(label)}' * (len(self.steps) > 1)}: "
+            + ", ".join(f"{entry.name} {entry.stated}" for entry in entries)
+            for label, entries in self.power_laws.items()
+        ]
 
     def latex(self) -> str:
         has_steps = len(self.steps) > 1
@@ -94,11 +104,11 @@ class Table(NamedTuple):
 
 
 def parameter_table(
-    rule: Rule, printed: Rule, draws: Sequence[StepDraws], level: float, learn: str
+    rule: Rule, printed: Rule, draws: Sequence[StepDraws], level: float, learn: Sequence[str]
 ) -> Table:
-    table = Table([], [], level)
-    for label, region, shown, step in zip(
-        rule.labels, rule.regions, printed.regions, draws, strict=False
+    table = Table([], [], level, {})
+    for label, region, shown, step, way in zip(
+        rule.labels, rule.regions, printed.regions, draws, learn, strict=False
     ):
         entries = [
             Entry(
@@ -107,12 +117,23 @@ def parameter_table(
                 _interval(name, step, level),
                 step.has_converged,
             )
-            for name in (region.shape.free if WAYS[learn].learns_params else ())
+            for name in (region.shape.free if WAYS[way].learns_params else ())
         ]
+        if entries and (law := _power_law(rule, shown, step, level)):
+            table.power_laws[label] = law
         table.steps.append((label, entries))
         whose = f" for {printable(label)}" * (len(draws) > 1)
         table.warnings.extend(_warnings(step, entries, level, whose))
     return table
+
+
+def _power_law(rule: Rule, printed: Region, draws: StepDraws, level: float) -> list[Entry]:
+    if not (draws.has_converged and not draws.unbounded and (own := power_law(rule, printed))):
+        return []
+    values = np.array([law[:2] for each in draws.regions if (law := power_law(rule, each))])
+    ends = np.quantile(values, [0.5 - level / 2, 0.5 + level / 2], axis=0).T.tolist()
+    each = zip(("coefficient", "exponent"), own, ends, strict=False)
+    return [Entry(name, value, (low, high), True) for name, value, (low, high) in each]
 
 
 def _interval(name: str, draws: StepDraws, level: float) -> Pair:

@@ -1,13 +1,16 @@
 """A rule as LaTeX."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.readable import ReadableWriter, statement
 from hotpot.output.notation.writer import Code, Level, digits
 from hotpot.rules import Rule
+from hotpot_core import InputError
+from hotpot_core.errors import listed, require_choice
 
 _GREEK = {
     char: unicodedata.name(char).split()[-1].lower().replace("lamda", "lambda")
@@ -41,6 +44,17 @@ class LatexWriter(ReadableWriter):
         **{"And": r"\text{ and }", "Or": r"\text{ or }", "Not": r"\neg"},
     }
     brackets, pi, infinity, missing = r"\left({}\right)", r"\pi", r"\infty", r"\text{undefined}"
+
+    is_unicode = False
+
+    def name(self, text: str) -> Code:
+        return Code(words(text, self.is_unicode), _level(text))
+
+    def letter(self, letter: str, number: str) -> Code:
+        return Code(f"{letter}_{{{number}}}" if number else letter)
+
+    def phrase(self, text: str) -> str:
+        return rf"\text{{{text}}}"
 
     def number(self, value: float) -> Code:
         mantissa, _, exponent = digits(value).partition("e")
@@ -82,12 +96,28 @@ class LatexWriter(ReadableWriter):
         return Code(rf"\begin{{cases}} {body} \end{{cases}}", Level.SUM)
 
 
-def latex_equation(rule: Rule, is_unicode: bool = False) -> str:
+class UnicodeWriter(LatexWriter):
+    is_unicode = True
+
+
+def latex_equation(
+    rule: Rule, is_unicode: bool = False, symbols: Mapping[str, str] | Sequence[str] = ()
+) -> str:
     """Return the rule for maths mode. pdfLaTeX cannot set ``is_unicode`` text in every script."""
-    features = [Code(words(name, is_unicode), _level(name)) for name in rule.features]
-    conditions, definitions = statement(
-        rule, LatexWriter, features, lambda a, n: Code(f"{a}_{{{n}}}" if n else a)
-    )
+    plane, writer = rule.plane, UnicodeWriter if is_unicode else LatexWriter
+    if not isinstance(symbols, Mapping):
+        if isinstance(symbols, str) or len(symbols) not in (0, len(plane.features)):
+            raise InputError(
+                f"symbols must be one for each of {listed(plane.features)}, or a dict."
+            )
+        symbols = dict(zip(plane.features, symbols, strict=False))
+    for name in symbols:
+        require_choice("A symbol's name", name, dict.fromkeys(plane.features + plane.columns))
+    # These are LaTeX that the user wrote as such. Only what is outside braces binds loosely.
+    codes = {
+        n: Code(text, _level(re.sub(r"\^|\{[^{}]*\}", "", text))) for n, text in symbols.items()
+    }
+    conditions, definitions, remarks = statement(rule, writer, codes)
     clauses = [
         *(rf"\text{{if }} {condition.text}" for condition in conditions),
         r"\text{otherwise}",
@@ -98,6 +128,7 @@ def latex_equation(rule: Rule, is_unicode: bool = False) -> str:
     ]
     for place, (letter, meaning) in enumerate(definitions):
         lines.append(r"\text{where } " * (not place) + f"{letter.text} &= {meaning.text}")
+    lines += [rf"&\quad {remark}" for remark in remarks]
     return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
 

@@ -1,16 +1,66 @@
 """What the notations for people share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import sympy as sp
 
 from hotpot.output.notation.writer import Code, Signed, Writer
-from hotpot.rules import UPRIGHT, Region, Rule
+from hotpot.rules import UPRIGHT, Plane, Region, Rule
+from hotpot_core import Boundary
+from hotpot_core.formula import parse_formula
+from hotpot_core.names import parse_feature
 from hotpot_core.numeric import is_decimal
+from hotpot_core.polygon import Polygon
 
 
 class ReadableWriter(Writer):
+    #: In a triangle, the percentage that x and y leave.
+    third: Code | None = None
+
+    def name(self, text: str) -> Code:
+        """Return a column's name."""
+        raise NotImplementedError
+
+    def letter(self, letter: str, number: str) -> Code:
+        return Code(letter + number)
+
+    def phrase(self, text: str) -> str:
+        return text
+
+    def features(self, plane: Plane, symbols: Mapping[str, Code]) -> list[Code]:
+        """``symbols`` are to stand for some of the features, or of the columns."""
+
+        def column(name: str) -> Code:
+            return symbols.get(name) or self.name(name)
+
+        self.is_typed = True
+        found = [
+            self.feature(parse_feature(text, as_typed=True), column)
+            if text in plane.formulas and text not in symbols
+            else column(text)
+            for text in plane.features
+        ]
+        self.is_typed = False
+        return found
+
+    def condition_of(self, shape: Boundary) -> sp.Basic:
+        self.is_typed = self.region.computed is not None
+        return shape.typed if self.is_typed else shape.expr
+
+    def signed(self, expr: sp.Basic) -> Signed:
+        if self.third and self.is_typed and expr == parse_formula("100 - x - y", as_typed=True):
+            return False, self.third
+        return super().signed(expr)
+
+    def fraction(self, expr: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr]]:
+        if not self.is_typed:
+            return super().fraction(expr)
+        below, above = sp.sift(sp.Mul.make_args(expr), _is_divisor, binary=True)
+        if not (expr.is_Mul or below):  # as in x^-2
+            return super().fraction(expr)
+        return above, [factor.base for factor in below]
+
     def curve(self) -> Code:
         if self.region.shape.has_closed_form:
             return super().curve()
@@ -18,6 +68,11 @@ class ReadableWriter(Writer):
         return self.sum([(height < 0, self.multiply([self.number(abs(height)), f]))])
 
     def terms(self, expr: sp.Expr) -> list[sp.Expr]:
+        if self.is_typed:
+            first, *rest = expr.args
+            is_chain = first.is_Add and not (self.third and self.signed(first)[1] == self.third)
+            return [*(self.terms(first) if is_chain else [first]), *rest]
+
         def is_zero(term: sp.Expr) -> bool:
             return any(self.value(factor) == 0 for factor in sp.Mul.make_args(term))
 
@@ -35,6 +90,8 @@ class ReadableWriter(Writer):
             return self.quotient(
                 [*others[0], (False, self.call("log10", self.write(log.args[0])))], others[1]
             )
+        if self.is_typed:
+            return super().product(above, below)
         if (
             len(above) == len(below) == 1
             and above[0].is_Pow
@@ -57,6 +114,8 @@ class ReadableWriter(Writer):
         return super().product(above, below)
 
     def power(self, base: sp.Expr, exponent: sp.Expr) -> Code:
+        if self.is_typed:
+            return super().power(base, exponent)
         # sympy holds ((x - 3)/7)^2 as (x/7 - 3/7)^2.
         offset, term = base.as_coeff_Add()
         rate, variable = term.as_coeff_Mul()
@@ -74,33 +133,46 @@ class ReadableWriter(Writer):
         return super().power(base, exponent)
 
 
+def _is_divisor(factor: sp.Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp == -1)
+
+
 class Statement(NamedTuple):
     """Each region's condition, and the letters that those use, with their meanings."""
 
     conditions: list[Code]
     definitions: list[tuple[Code, Code]]
+    remarks: list[str]
 
 
 def statement(
-    rule: Rule,
-    writer_for: Callable[[Region], ReadableWriter],
-    features: Sequence[Code],
-    letter: Callable[[str, str], Code],
+    rule: Rule, writer_for: Callable[[Region], ReadableWriter], symbols: Mapping[str, Code]
 ) -> Statement:
-    """Write a rule for people. ``letter`` names a coordinate, given its step's number."""
+    """Write a rule for people."""
+    plane, first = rule.plane, writer_for(rule.regions[0])
+    features, found = first.features(plane, symbols), Statement([], [], [])
     turned = [region for region in rule.regions if region.frame != UPRIGHT]
-    taken = {name.rstrip("0123456789") for name in rule.features}
-    letters = next(pair for pair in ("uv", "st", "pq") if not set(pair) & taken)
-    found = Statement([], [])
+    taken = {name.rstrip("0123456789") for name in plane.columns}
+    letters = next((pair for pair in ("uv", "st", "pq") if not set(pair) & taken), ("uu", "vv"))
+    is_ternary = plane.triangle == "ternary"
+    coordinates = features[:2] if is_ternary else first.coordinates(plane, features)
     for number, region in enumerate(rule.regions, 1):
-        writer = writer_for(region)
-        u, v = meanings = writer.frame(features, rule.axes)
+        writer, shape = writer_for(region), region.shape
+        writer.third = features[2] if is_ternary else None
+        if isinstance(shape, Polygon):
+            point = writer.brackets.format(", ".join(feature.text for feature in features))
+            found.conditions.append(Code(point + writer.phrase(f" is in {shape.statement}")))
+            continue
+        u, v = meanings = writer.frame(coordinates, rule.axes)
         if (
             region.frame != UPRIGHT
             and region.height
-            and (not region.shape.has_closed_form or region.shape.expr != 0)
+            and (not shape.has_closed_form or shape.expr != 0)
         ):
-            u, v = (letter(each, str(number) if len(turned) > 1 else "") for each in letters)
+            u, v = (writer.letter(each, str(number) * (len(turned) > 1)) for each in letters)
             found.definitions.extend(zip((u, v), meanings, strict=True))
         found.conditions.append(writer.holds(u, v))
+    if is_ternary:
+        total = first.sum([(False, part) for part in features]).text
+        found.remarks.append(first.phrase("with the parts as percentages of ") + total)
     return found

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from hotpot.rules import AXES, Region, Rule
+from hotpot.rules import Region, Rule, axis_of
 from hotpot_core import x, y
 
 
@@ -14,10 +14,12 @@ def expression(region: Region, rule: Rule) -> sp.Expr:
     """
     shape, frame = region.shape, region.frame
     # Real stand-ins keep sympy from writing re(x) while the expression is put together.
-    reals = [sp.Dummy(real=True) for _ in rule.features]
+    reals = [sp.Dummy(real=True) for _ in rule.plane.columns]
     centred = [
-        AXES[axis].symbolic(real) - _exact(origin)
-        for axis, real, origin in zip(rule.axes, reals, frame.origin, strict=True)
+        axis_of(axis).symbolic(real) - _exact(origin)
+        for axis, real, origin in zip(
+            rule.axes, rule.plane.expressions(reals), frame.origin, strict=True
+        )
     ]
     u, v = (_exact(a) * centred[0] + _exact(b) * centred[1] for a, b in (frame.u, frame.v))
     # A rational exponent of 17 digits, though, would have sympy extract enormous roots.
@@ -30,7 +32,7 @@ def expression(region: Region, rule: Rule) -> sp.Expr:
         margin = _substituted(_signed(shape.expr), values | {x: u, y: v})
     else:
         margin = (_exact(region.height) * _curve(region, values, u) if region.height else 0) - v
-    symbols = dict(zip(reals, map(sp.Symbol, rule.features), strict=True))
+    symbols = dict(zip(reals, map(sp.Symbol, rule.plane.columns), strict=True))
     return _substituted(margin if region.is_inside else -margin, symbols)
 
 

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 
 from hotpot.measuring.wording import aligned_lines, printable
 from hotpot.output.notation.readable import ReadableWriter, statement
-from hotpot.output.notation.writer import Code
-from hotpot.rules import Rule
+from hotpot.output.notation.writer import Code, Level
+from hotpot.rules import Plane, Region, Rule
+from hotpot_core import Boundary
+from hotpot_core.names import quoted
 
 
 class TextWriter(ReadableWriter):
     language = "text"
     functions = {"log": "ln({})"}  # noqa: RUF012
     raised = "{}**{}"
+
+    def name(self, text: str) -> Code:
+        return Code(printable(quoted(text)))
 
     def choose(self, cases: Sequence[tuple[Code, Code]], rest: Code) -> Code:
         texts = [f"{value.text} if {condition.text} else " for condition, value in cases]
@@ -20,18 +25,18 @@ class TextWriter(ReadableWriter):
 
 def text_equation(rule: Rule) -> str:
     """Return the rule. A curve that is a Python function appears as f."""
-    features = [Code(_quoted(name)) for name in rule.features]
-    conditions, definitions = statement(
-        rule, TextWriter, features, lambda *parts: Code("".join(parts))
-    )
+    conditions, definitions, remarks = statement(rule, TextWriter, {})
     clauses = [*(f"if {condition.text}" for condition in conditions), "otherwise"]
     lines = aligned_lines(list(zip(map(printable, rule.labels), clauses, strict=True)))
     for place, (letter, meaning) in enumerate(definitions):
         lines.append(f"{'     ' if place else 'where'} {letter.text} = {meaning.text}")
-    return "\n".join(lines)
+    return "\n".join(lines + remarks)
 
 
-def _quoted(name: str) -> str:
-    """Set a name such as CA-125 in backticks, so that it is not taken for arithmetic."""
-    is_plain = name.isidentifier() and name not in ("pi", "inf", "if", "else", "and", "or", "not")
-    return name if is_plain else f"`{printable(name).replace('`', '``')}`"
+def coordinate_texts(plane: Plane, as_factors: bool = False) -> list[str]:
+    """Return what x and y stand for or, ``as_factors``, the features, ready to be multiplied."""
+    writer = TextWriter(Region(Boundary("x", "x"), {}))
+    coordinates = writer.coordinates(plane, writer.features(plane, {}))[:2]
+    if as_factors:
+        return [writer.bracketed(each, Level.ATOM) for each in coordinates]
+    return [writer.on_axis(*each).text for each in zip(coordinates, plane.axes, strict=True)]

@@ -8,13 +8,12 @@ from itertools import count
 import numpy as np
 import sympy as sp
 
+from hotpot.output.notation.lines import STEEP, coefficients, is_vertical
 from hotpot.rules import UPRIGHT, Frame, Region
 from hotpot_core import Boundary, FormulaError, Param, x, y
 from hotpot_core.arrays import Floats
 from hotpot_core.numeric import evaluator, is_reciprocal
 
-#: A line is solved for the first feature if it is this many times steeper than the data's diagonal.
-_STEEP = 100
 #: A feature is written as (x - x0) if it lies this many times its own range from zero.
 _FAR = 1e4
 
@@ -24,26 +23,10 @@ def tidy_forms(region: Region, box: Floats) -> Iterator[Region]:
     shape, is_turned = region.shape, region.frame != UPRIGHT
     if shape.has_closed_form:
         with suppress(FormulaError), np.errstate(all="ignore"):
-            if is_turned and (line := _coefficients(region)) is not None:
+            if (line := coefficients(region)) is not None and (is_turned or is_vertical(line, box)):
                 yield from _solved(region, line, box)
             yield _folded(_absorbed(region) if is_turned else region)
     yield region
-
-
-def _coefficients(region: Region) -> Floats | None:
-    """Return (p, q, r) if the margin is ``p*u + q*v + r``."""
-    shape = region.shape
-    if not region.height:
-        return np.array([0.0, -1, 0])
-    if shape.domain or len(shape.edges) > 1:
-        return None
-    [edge] = shape.edges
-    if not edge.is_polynomial(x, y) or sp.total_degree(edge, x, y) > 1:
-        return None
-    p, q, r = (
-        _value(each, region) for each in (edge.diff(x), edge.diff(y), edge.xreplace({x: 0, y: 0}))
-    )
-    return np.array([region.height * p, q, region.height * r])
 
 
 def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
@@ -76,7 +59,7 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
         yield solved_for(0, has_slope=False)
     else:
         yield solved_for(1, has_slope=False)
-    yield solved_for(0 if sways[0] > _STEEP * sways[1] else 1, has_slope=True)
+    yield solved_for(0 if sways[0] > STEEP * sways[1] else 1, has_slope=True)
 
 
 def _absorbed(region: Region) -> Region:

@@ -5,18 +5,20 @@ an expression lets sympy rearrange them. Here numbers go in only as the text is 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import sympy as sp
 
-from hotpot.rules import Names, Region
-from hotpot_core import CurveError, y
+from hotpot.rules import Names, Plane, Region, axis_of
+from hotpot_core import Boundary, CurveError, y
+from hotpot_core.names import Feature, symbol
 from hotpot_core.numeric import evaluator, fraction, is_decimal, is_reciprocal, terms
+from hotpot_core.polygon import Polygon
 
-_LONGEST = 1_000_000
+_LONGEST, _LONGEST_CHAIN = 1_000_000, 30
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "And": "Or", "Or": "And"}
 
 
@@ -51,6 +53,8 @@ class Writer:
     times, raised = "{}*{}", "{}^{}"
     brackets, pi, infinity, missing = "({})", "pi", "inf", "undefined"
     under_logic = Level.COMPARISON
+    #: Whether the expression is as its user typed it, and so needs no tidying.
+    is_typed = False
 
     def __init__(self, region: Region) -> None:
         self.region = region
@@ -62,8 +66,7 @@ class Writer:
         """Return u and v in terms of the features."""
         centred, frame = [], self.region.frame
         for feature, axis, origin in zip(features, axes, frame.origin, strict=True):
-            if axis != "linear":
-                feature = self.call("log10" if axis == "log" else axis, feature)
+            feature = self.on_axis(feature, axis)
             shift = [(origin > 0, self.number(abs(origin)))] if origin else []
             centred.append(self.sum([(False, feature), *shift]))
 
@@ -75,12 +78,20 @@ class Writer:
 
         return line(frame.u), line(frame.v)
 
+    def on_axis(self, feature: Code, name: str) -> Code:
+        if (axis := axis_of(name)).cofactor != 1:
+            feature = self.divide(feature, self.number(axis.cofactor))
+        function = {"log": "log10", "asinh": "asinh"}.get(axis.scale)
+        return self.call(function, feature) if function else feature
+
     def holds(self, u: Code, v: Code, is_negated: bool = False) -> Code:
         """Return the region's condition, or its opposite. Where undefined, neither holds."""
         shape, is_outside = self.region.shape, self.region.is_inside == is_negated
         self.variables = dict(zip(shape.variables, (u, v), strict=False))
+        if isinstance(shape, Polygon):
+            return self.polygon(shape, is_outside)
         if shape.is_condition:
-            return self.either_way(shape.expr, is_outside)
+            return self.either_way(self.condition_of(shape), is_outside)
         if self.region.height == 0:
             return self.test("<=", v, self.number(0), is_outside)
         edges = self.edges()
@@ -125,18 +136,62 @@ class Writer:
 
     def either_way(self, expr: sp.Basic, is_negated: bool) -> Code:
         if expr.is_Relational:
-            return self.test(expr.rel_op, self.write(expr.lhs), self.write(expr.rhs), is_negated)
+            return self.test(expr.rel_op, self.write(expr.lhs), self.right_side(expr), is_negated)
+        if isinstance(expr, sp.Not):
+            return self.either_way(expr.args[0], not is_negated)
         name, parts = expr.func.__name__, sorted(expr.args, key=lambda part: part.has(y))
         return self.logic(
             _OPPOSITES[name] if is_negated else name,
             [self.either_way(part, is_negated) for part in parts],
         )
 
+    def condition_of(self, shape: Boundary) -> sp.Basic:
+        return shape.expr
+
+    def right_side(self, comparison: sp.Rel) -> Code:
+        return self.write(comparison.rhs)
+
+    def polygon(self, shape: Polygon, is_negated: bool) -> Code:
+        """Return the condition that a point is in one of the convex pieces."""
+
+        def holds(a: float, b: float, c: float, slack: float) -> Code:
+            each = zip((a, b), self.variables.values(), strict=True)
+            left = self.sum(
+                [(k < 0, self.multiply([self.number(abs(k)), z])) for k, z in each if k]
+            )
+            right = self.sum([(c < 0, self.number(abs(c))), (False, self.number(slack))])
+            return self.test("<=", left, right, is_negated)
+
+        def joined(name: str, parts: list[Code]) -> Code:
+            # In halves, since some engines nest a long chain deeper than they allow.
+            if len(parts) > _LONGEST_CHAIN:
+                parts = [joined(name, parts[::2]), joined(name, parts[1::2])]
+            return (
+                self.logic(_OPPOSITES[name] if is_negated else name, parts)
+                if parts[1:]
+                else parts[0]
+            )
+
+        return joined("Or", [joined("And", [holds(*s) for s in p]) for p in shape.half_planes])
+
     def test(self, sign: str, left: Code, right: Code, is_negated: bool) -> Code:
         """Return one of the comparisons that the region is made of."""
         return self.compare(_OPPOSITES[sign] if is_negated else sign, left, right)
 
     # Expressions
+
+    def feature(self, feature: Feature, column: Callable[[str], Code]) -> Code:
+        """Return a formula of columns."""
+        self.variables = {symbol(i): column(name) for i, name in enumerate(feature.columns)}
+        return self.write(feature.expr)
+
+    def coordinates(self, plane: Plane, features: Sequence[Code]) -> list[Code]:
+        if plane.triangle == "logratio":
+            return [self.call("log", self.divide(part, features[2])) for part in features[:2]]
+        if not plane.triangle:
+            return list(features)
+        total = self.sum([(False, part) for part in features])
+        return [self.divide(self.multiply([self.number(100), part]), total) for part in features]
 
     def value(self, expr: sp.Basic) -> float | None:
         """Return the value of an expression that has no variable in it."""
@@ -165,13 +220,14 @@ class Writer:
             # 1 - x and 1 + exp(x), not -x + 1 and exp(x) + 1
             if (
                 len(parts) == 2
+                and not self.is_typed
                 and not parts[1][0]
                 and (parts[0][0] or (1 in expr.args and expr.has(sp.exp)))
             ):
                 parts.reverse()
             return parts[0] if len(parts) == 1 else (False, self.sum(parts))
         if expr.is_Mul or is_reciprocal(expr):
-            return self.product(*fraction(expr))
+            return self.product(*self.fraction(expr))
         if expr.is_Pow:
             return False, self.power(expr.base, expr.exp)
         if isinstance(expr, sp.Piecewise):
@@ -180,6 +236,9 @@ class Writer:
 
     def terms(self, expr: sp.Expr) -> list[sp.Expr]:
         return terms(expr)
+
+    def fraction(self, expr: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr]]:
+        return fraction(expr)
 
     def piecewise(self, expr: sp.Piecewise) -> Code:
         cases, rest = [], Code(self.missing)
@@ -200,9 +259,12 @@ class Writer:
                 for sign, value in ((">", one), ("<", zero), ("==", args[1]))
             ]
             return self.choose(cases, Code(self.missing))
-        while len(args) > 2:
-            args[-2:] = [self.call(expr.func.__name__, *args[-2:])]
-        return self.call(expr.func.__name__, *args)
+        name = expr.func.__name__
+        return self.extreme(name, args) if len(args) > 1 else self.call(name, *args)
+
+    def extreme(self, name: str, args: list[Code]) -> Code:
+        """Return the Max or Min of two values or more."""
+        return self.call(name, *args)
 
     def power(self, base: sp.Expr, exponent: sp.Expr) -> Code:
         if (value := self.value(exponent)) in (0.5, 1):

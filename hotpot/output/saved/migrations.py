@@ -3,7 +3,7 @@
 from typing import Any
 
 from hotpot.measuring.targets import read_target
-from hotpot.output.saved.record import SIDES
+from hotpot.output.saved.record import SIDES, About
 
 Document = dict[str, Any]
 
@@ -42,12 +42,18 @@ def _from_version_2(old: Document) -> Document:
     # Only a step before the last could leave that class out: it has several others on one side.
     if steps[-1]["below"] not in (steps[-1]["label"], old["otherwise"]):
         raise ValueError("the last step's below must be its label, or the class of the rest")
-    fit = {"learn": old["learn"], "target": target and target._asdict()}
+    fit = dict.fromkeys(("reached", "probabilities", "reference")) | {
+        "target": target and target._asdict()
+    }
+    units = {name: unit for name, unit in zip(old["features"], old["units"], strict=True) if unit}
+    plane = {"formulas": [], "triangle": None, "units": units}
+    alike = {"learn": old["learn"], "decimal": old["training"] is None}
     return old | {
-        "plane": {name: old[name] for name in ("features", "units", "axes")},
-        "steps": list(map(_step_from_version_2, steps)),
-        "about": {"frame": None},
-        "fit": old["training"] and old["training"] | fit | {"reached": None, "probabilities": None},
+        "plane": {name: old[name] for name in ("features", "axes")} | plane,
+        "enclosed": None,
+        "steps": [_step_from_version_2(step) | alike for step in steps],
+        "about": About()._asdict(),
+        "fit": old["training"] and old["training"] | fit,
     }
 
 

@@ -1,7 +1,9 @@
 """From plain values to a record, with each checked on the way."""
 
 import math
+import re
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,18 +11,21 @@ import numpy as np
 from hotpot.data.labels import class_array
 from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.odds import Calibration, Odds
+from hotpot.learning.reference import Reference
 from hotpot.learning.ways import WAYS
 from hotpot.measuring.estimates import Share
 from hotpot.measuring.targets import read_target
 from hotpot.output.saved.migrations import migrated
 from hotpot.output.saved.record import DRAWN, SIDES, VERSION, About, Record
 from hotpot.output.saved.writing import saved_label
-from hotpot.rules import Frame, Region, Rule
+from hotpot.rules import Frame, Plane, Region, Rule
 from hotpot.rules.axes import read_axes
+from hotpot.rules.plane import TRIANGLES
 from hotpot_core import Boundary, Param
 from hotpot_core.arrays import Pair
 from hotpot_core.errors import require_choice
 from hotpot_core.placing import Placement
+from hotpot_core.polygon import Polygon
 
 Document = dict[str, Any]
 
@@ -28,26 +33,13 @@ Document = dict[str, Any]
 def from_document(document: Document) -> Record:
     document = migrated(document)
     _require(document["version"] == VERSION, "version is unknown")
-    features, units = document["plane"]["features"], document["plane"]["units"]
     labels, positive = list(map(saved_label, document["classes"])), document["positive"]
-    _require(
-        isinstance(features, list) and [*map(type, features)] == [str, str],
-        "features must be two names",
-    )
-    _require(all(isinstance(unit, str | None) for unit in units), "units must be text")
     _require(
         2 <= len(labels) == len(set(labels)), "classes must be two labels or more, all different"
     )
-    blank = Rule(
-        features=(features[0], features[1]),
-        classes=class_array(labels),
-        regions=(),
-        codes=(),
-        axes=read_axes(document["plane"]["axes"]),
-        units=(units[0], units[1]),
-        positive=positive,
-        merged=tuple(map(saved_label, document["merged"])),
-    )
+    merged, enclosed = tuple(map(saved_label, document["merged"])), document["enclosed"]
+    enclosed = None if enclosed is None else saved_label(enclosed)
+    blank = Rule(_plane(document["plane"]), class_array(labels), (), (), positive, merged, enclosed)
     rule = _with_steps(blank, document)
     each = list(zip(rule.regions, document["steps"], strict=True))
     printed = replace(
@@ -61,8 +53,28 @@ def from_document(document: Document) -> Record:
     return Record(str(document["name"]), rule, printed, findings, draws, _about(document["about"]))
 
 
+def _plane(saved: Document) -> Plane:
+    features, triangle = saved["features"], saved["triangle"]
+    _require(triangle in (None, *TRIANGLES), "the triangle is unknown")
+    _require(
+        isinstance(features, list) and [*map(type, features)] == [str] * (3 if triangle else 2),
+        "features must be two names, or three parts",
+    )
+    _require(all(isinstance(unit, str) for unit in saved["units"].values()), "units must be text")
+    formulas = frozenset(compress(features, saved["formulas"]))
+    plane = Plane(
+        tuple(features), read_axes(saved["axes"]), formulas, triangle, tuple(saved["units"].items())
+    )
+    _require(plane.columns, "the features must be made of columns")
+    return plane
+
+
 def _about(saved: Document) -> About:
-    return About(saved["frame"] and _extent(saved["frame"]))
+    units = tuple((str(column), str(unit)) for column, unit in saved["units"])
+    _require(saved["apex"] in (0, 1, 2), "the apex must be one of three parts")
+    texts = str(saved["citation"]), str(saved["conditions"])
+    frame = saved["frame"] and _extent(saved["frame"])
+    return About(frame, *texts, units, tuple(map(str, saved["labels"])), int(saved["apex"]))
 
 
 def _with_steps(rule: Rule, saved: Document) -> Rule:
@@ -73,12 +85,21 @@ def _with_steps(rule: Rule, saved: Document) -> Rule:
         "a class is unknown",
     )
     _require(steps and all(type(step["inside"]) is bool for step in steps), "a step has no side")
-    regions = (_region(_shape(step["shape"]), step["rule"], step["inside"]) for step in steps)
+    plain = (_region(_shape(step["shape"]), step["rule"], step["inside"]) for step in steps)
+    regions = (
+        replace(region, computed=rule.plane.computed if step["decimal"] else None)
+        for region, step in zip(plain, steps, strict=True)
+    )
     return replace(rule, regions=tuple(regions), codes=codes)
 
 
 def _shape(saved: Document) -> Boundary:
     _require(isinstance(saved["formula"], str), "formula must be text")
+    if "vertices" in saved:
+        _require(re.fullmatch(r"[-+0-9.e(), ]*", saved["formula"]), "a polygon lists numbers")
+        return Polygon(
+            str(saved["name"]), saved["formula"], vertices=tuple(map(_pair, saved["vertices"]))
+        )
     params = {
         name: replace(Param().adjusted(param["bounds"]), value=param["value"], fixed=param["fixed"])
         for name, param in saved["params"].items()
@@ -100,6 +121,8 @@ def _region(shape: Boundary, constants: Document, is_inside: bool) -> Region:
 
 
 def _printed(region: Region, saved: Document) -> Region:
+    if region.computed:  # it prints as it was written
+        return region
     _require(isinstance(saved["formula"], str), "formula must be text")
     shape = Boundary(region.shape.name, saved["formula"], saved["values"], domain=saved["domain"])
     return _region(shape, saved, region.is_inside)
@@ -131,10 +154,15 @@ def _draws(region: Region, saved: Document) -> StepDraws:
 
 def _findings(document: Document, rule: Rule) -> Findings:
     fit, classes = document["fit"], len(rule.classes)
-    require_choice("learn", fit["learn"], WAYS)
+    for way in (learn := tuple(step["learn"] for step in document["steps"])):
+        require_choice("learn", way, WAYS)
     counts = np.reshape([list(map(_number, row)) for row in fit["confusion"]], (classes, classes))
     _require(counts.min() >= 0 and counts.any(), "confusion must count some rows")
-    scores = odds = _odds(rule, document)
+    if reference := fit["reference"]:
+        knots = (tuple(map(_number, reference[name])) for name in ("distances", "shares"))
+        reference = Reference(next(knots), next(knots), bool(reference["is_proportional"]))
+        _require(len(reference.shares) == len(reference.distances) > 0, "percentiles are missing")
+    scores = odds = None if reference else _odds(rule, document)
     if plain := fit["probabilities"]:
         odds = _odds(_with_steps(rule, plain), plain)
     target, reached = fit["target"], fit["reached"]
@@ -144,7 +172,7 @@ def _findings(document: Document, rule: Rule) -> Findings:
         reached = Share(*_pair(reached[:2]), _number(reached[2]) if reached[2] else math.inf)
     placements = tuple(_placement(step["placement"]) for step in document["steps"])
     training = int(fit["rows"]), np.array(fit["confusion"]), _extent(fit["extent"])
-    return Findings(fit["learn"], placements, scores, odds, *training, target, reached)
+    return Findings(learn, placements, scores, odds, *training, target, reached, reference)
 
 
 def _odds(rule: Rule, saved: Document) -> Odds:

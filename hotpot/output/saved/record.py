@@ -18,6 +18,13 @@ class About(NamedTuple):
 
     #: The least and greatest value of each feature that its figure shows.
     frame: tuple[Pair, Pair] | None = None
+    citation: str = ""
+    conditions: str = ""
+    #: Columns with their units, for people; and the figure's label for each feature.
+    units: tuple[tuple[str, str], ...] = ()
+    labels: tuple[str, ...] = ()
+    #: Of three parts, the place of the one at the top of the triangle.
+    apex: int = 1
 
 
 class Record(NamedTuple):

@@ -10,8 +10,9 @@ from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.odds import Odds
 from hotpot.output.notation.text import text_equation
 from hotpot.output.saved.record import DRAWN, FORMAT, SIDES, VERSION, Record
-from hotpot.rules import Region, Rule
+from hotpot.rules import Plane, Region, Rule
 from hotpot_core import Boundary, InputError
+from hotpot_core.polygon import Polygon
 
 
 def to_document(record: Record) -> dict[str, Any]:
@@ -20,6 +21,7 @@ def to_document(record: Record) -> dict[str, Any]:
     for place, (step, printed) in enumerate(zip(steps, record.printed.regions, strict=True)):
         shown = {"formula": printed.shape.formula, "domain": printed.shape.domain}
         step["printed"] = shown | _constants(printed)
+        step["learn"] = findings and findings.learn[place]
         step["placement"] = findings and asdict(findings.placements[place])
         step["draws"] = _draws(record.draws[place]) if record.draws else None
     return {
@@ -27,10 +29,11 @@ def to_document(record: Record) -> dict[str, Any]:
         "version": VERSION,
         "name": record.name,
         "equation": text_equation(record.printed).splitlines(),
-        "plane": {"features": rule.features, "units": rule.units, "axes": rule.axes},
+        "plane": _plane(rule.plane),
         "classes": [saved_label(label) for label in rule.classes],
         "positive": rule.positive,
         "merged": [saved_label(label) for label in rule.merged],
+        "enclosed": None if rule.enclosed is None else saved_label(rule.enclosed),
         "steps": steps,
         "otherwise": rule.codes[-1],
         "about": record.about._asdict(),
@@ -38,17 +41,27 @@ def to_document(record: Record) -> dict[str, Any]:
     }
 
 
+def _plane(plane: Plane) -> dict[str, Any]:
+    return {
+        "features": plane.features,
+        "formulas": [text in plane.formulas for text in plane.features],
+        "triangle": plane.triangle,
+        "axes": plane.axes,
+        "units": dict(plane.units),
+    }
+
+
 def _findings(findings: Findings) -> dict[str, Any]:
     odds, target, reached = findings.odds, findings.target, findings.reached
     return {
-        "learn": findings.learn,
+        "reference": findings.reference and asdict(findings.reference),
         "rows": findings.rows,
         "confusion": findings.confusion.tolist(),
         "extent": findings.extent,
         "target": target and target._asdict(),
         "reached": reached and open_ended(reached),
         "probabilities": None
-        if odds is findings.scores
+        if odds is None or odds is findings.scores
         else {"steps": _steps(odds.rule, odds), "otherwise": odds.rule.codes[-1]},
     }
 
@@ -64,6 +77,7 @@ def _steps(rule: Rule, odds: Odds | None) -> list[dict[str, Any]]:
         {
             "label": code,
             "inside": region.is_inside,
+            "decimal": region.computed is not None,
             "shape": _shape(region.shape),
             "rule": _constants(region),
             "calibration": odds and asdict(odds.calibrations[place]),
@@ -73,6 +87,8 @@ def _steps(rule: Rule, odds: Odds | None) -> list[dict[str, Any]]:
 
 
 def _shape(shape: Boundary) -> dict[str, Any]:
+    if isinstance(shape, Polygon):
+        return {"name": shape.name, "formula": shape.formula, "vertices": shape.vertices}
     fields = {
         name: getattr(shape, name)
         for name in ("name", "formula", "domain", "symmetry", "description")

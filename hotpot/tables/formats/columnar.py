@@ -1,68 +1,72 @@
-"""Formats that name and type their columns: Parquet, and astronomers' own by way of astropy."""
+"""Formats that name and type their columns: Parquet, FCS, and those of statistical packages."""
 
 import io
-import re
-import warnings
+import json
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from hotpot.tables.formats.grid import require_size
-from hotpot_core import InputError
-
-#: How each format begins, and astropy's name for it.
-_ASTRONOMICAL = {
-    "FITS": (rb"\ASIMPLE  =", "fits"),
-    "VOTable": (rb"\A\W*<(?s:.*?)\bVOTABLE\b", "votable"),
-    "IPAC": (
-        rb"(?im)^\|.*\|\s*\n(\|[ -]*(d|double|f|float|r|real|i|int|l|long|c|char|date)[ -]*)+\|",
-        "ascii.ipac",
-    ),
-    "a journal's table": (rb"(?im)^Byte-by-byte Description of file", "ascii.cds"),
-}
+from hotpot.tables.formats.astronomy import from_astropy
+from hotpot.tables.formats.grid import Column, Content, arrow_table, require_size
 
 
-def read_parquet(content: bytes) -> Any:
+def read_parquet(content: Content) -> Any:
     import pyarrow.parquet
 
-    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content.data))
     require_size(file.metadata.num_rows, file.metadata.num_columns)
-    return file.read()
+    if b"table_meta_yaml" not in (file.schema_arrow.metadata or ()):
+        return file.read()
+    from astropy.table import Table  # which wrote it, and alone knows its units and masks
+
+    return from_astropy(Table.read(io.BytesIO(content.data), format="parquet"))
 
 
-def astronomical_format(content: bytes) -> str | None:
-    start = content[: 1 << 16]
-    return next((kind for kind, (sign, _) in _ASTRONOMICAL.items() if re.search(sign, start)), None)
+def read_fcs(content: Content) -> Any:
+    """The events are scaled by the file's gains and amplifiers, and not compensated."""
+    from flowio import FlowData
+
+    sample = FlowData(io.BytesIO(content.data))
+    return arrow_table(list(map(Column, sample.pnn_labels, sample.as_array(preprocess=True).T)))
 
 
-def read_astronomical(content: bytes, kind: str) -> Any:
-    """Return an Arrow table, with each column's unit in its metadata."""
-    import pyarrow as pa
+def read_spss(content: Content) -> Any:
+    return _by_readstat("read_sav", content)
 
-    try:
-        from astropy.table import Table
-    except ImportError:
-        raise InputError(
-            f"Reading {kind} needs astropy: pip install astropy, or hotpot-core's extra 'astro'."
-        ) from None
-    form = _ASTRONOMICAL[kind][1]
-    source = content.decode().splitlines() if form.startswith("ascii") else io.BytesIO(content)
-    with warnings.catch_warnings(action="ignore"):  # about units and headers that break a standard
-        table = Table.read(source, format=form)
-    require_size(len(table), len(table.columns))
-    table.convert_bytestring_to_unicode()
-    fields, arrays = [], []
-    for name, column in table.columns.items():
-        values = np.asarray(column)
-        values = values.astype(values.dtype.newbyteorder("="))  # FITS is big-endian
-        is_flat = values.ndim == 1 and values.dtype != object
-        array = (
-            pa.array(values, mask=np.ma.getmaskarray(column))
-            if is_flat
-            else pa.array(column.tolist())
-        )
-        fields.append(
-            pa.field(name, array.type, metadata=column.unit and {"unit": str(column.unit)})
-        )
-        arrays.append(array)
-    return pa.table(arrays, schema=pa.schema(fields))
+
+def read_stata(content: Content) -> Any:
+    return _by_readstat("read_dta", content)
+
+
+def read_sas(content: Content) -> Any:
+    """SAS keeps its value labels in a catalogue beside the data."""
+    if content.data.startswith(b"HEADER"):
+        return _by_readstat("read_xport", content)
+    beside = (
+        Path(content.name).with_name(f"{n}.sas7bcat") for n in (Path(content.name).stem, "formats")
+    )
+    catalogue = next((str(path) for path in beside if path.is_file()), None)
+    return _by_readstat("read_sas7bdat", content, catalogue)
+
+
+def _by_readstat(reader: str, content: Content, catalogue: str | None = None) -> Any:
+    """pyreadstat turns the declared missing codes into gaps."""
+    import pyreadstat
+
+    read, encoding = getattr(pyreadstat, reader), content.reading.encoding
+    _, meta = read(io.BytesIO(content.data), encoding=encoding, metadataonly=True)
+    require_size(meta.number_rows or 0, meta.number_columns)
+    columns, meta = read(io.BytesIO(content.data), encoding=encoding, output_format="dict")
+    formats = (
+        pyreadstat.read_sas7bcat(catalogue)[1].value_labels if catalogue else meta.value_labels
+    )
+    labels = {name: formats.get(own, {}) for name, own in meta.variable_to_label.items()}
+    return arrow_table(
+        [
+            Column(
+                name,
+                values,
+                labels=json.dumps(list(labels[name].items())) if labels.get(name) else None,
+            )
+            for name, values in columns.items()
+        ]
+    )

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from hotpot.tables.cells import is_comment, is_number
-from hotpot.tables.formats.grid import HEAD, Grid, require_size
+from hotpot.tables.formats.grid import HEAD, Content, Grid, require_size
+from hotpot.tables.questions import Answer, Question
 from hotpot_core import InputError
 
 _SEPARATORS = "\t;,|"
@@ -16,8 +17,9 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 SPACED_CELL = re.compile(r'"((?:[^"\\]|""|\\.)*)"(?!\S)|(?:^\s*#+\s+)?\S+')
 
 
-def read_delimited(content: bytes, path: str, encoding: str | None) -> Grid:
-    text = _decoded(content, path, encoding)
+def read_delimited(content: Content) -> Grid:
+    path = content.name
+    text = _decoded(content.data, path, content.reading.encoding)
     if not text or text.isspace():
         raise InputError(f"{path} is empty: it has no rows.")
     csv.field_size_limit(1 << 30)
@@ -57,10 +59,14 @@ def _decoded(content: bytes, path: str, encoding: str | None) -> str:
         raise InputError(f"There is no text encoding named {encoding!r}.") from None
     except UnicodeError:
         text = "\0"
-    if "\0" in text:
+    if "\0" in text and not encoding and re.search(rb"[\0-\x08]", content):
         raise InputError(
-            f"{path} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}, "
-            "nor xlsx or Parquet. For other text, name the encoding with --encoding."
+            f"{path} is in an unknown format: it is not text, nor a table that hotpot reads."
+        )
+    if "\0" in text:
+        raise Question(
+            f"{path} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}.",
+            Answer("encoding", "NAME", "name its encoding"),
         )
     return text.lstrip("\ufeff").rstrip("\x1a")
 

@@ -1,20 +1,34 @@
-"""Rows of cells, each only as long as its last filled cell."""
+"""What every format's reader is given, and the two kinds of thing that it may return."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from hotpot.tables.cells import Reading, key
+from hotpot.tables.questions import which_sheet
 from hotpot_core import InputError
 
 #: How many rows are looked at to find a table's layout.
 HEAD = 300
 MAX_CELLS = 500_000_000
 MAX_COLUMNS = 20_000
+MAX_UNPACKED = 1 << 30
+
+
+class Content(NamedTuple):
+    data: bytes
+    name: str
+    reading: Reading
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Blank lines are left out. A row such as ",," is there, with no cells."""
+    """Rows of cells, each only as long as its last filled cell.
+
+    Blank lines are left out. A row such as ",," is there, with no cells.
+    """
 
     rows: list[tuple[Any, ...]]
     #: The line on which each row starts.
@@ -30,3 +44,42 @@ def require_size(rows: int, columns: int) -> None:
             f"The table has {rows:,} rows and {columns:,} columns; the limits are "
             f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
         )
+
+
+class Column(NamedTuple):
+    name: str
+    values: Any
+    is_null: Any = None
+    unit: str | None = None
+    #: As JSON, each code with the label that it stands for.
+    labels: str | None = None
+
+
+def arrow_table(columns: list[Column]) -> Any:
+    import pyarrow as pa
+
+    require_size(max((len(column.values) for column in columns), default=0), len(columns))
+    fields, arrays = [], []
+    for name, values, is_null, unit, labels in columns:
+        if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype != object:
+            native = values.astype(values.dtype.newbyteorder("="))  # FITS is big-endian
+            mask = None if is_null is None else np.broadcast_to(is_null, values.shape)
+            arrays.append(pa.array(native, mask=mask))
+        else:
+            arrays.append(pa.array(values.tolist() if isinstance(values, np.ndarray) else values))
+        metadata = {what: text for what, text in (("unit", unit), ("labels", labels)) if text}
+        fields.append(pa.field(name, arrays[-1].type, metadata=metadata or None))
+    return pa.table(arrays, schema=pa.schema(fields))
+
+
+def chosen(names: Sequence[str | None], wanted: str | None, kind: str) -> int:
+    """Return the place of a sheet or a table. One with no name of its own goes by its number."""
+    own = [name if name and names.count(name) == 1 else str(n) for n, name in enumerate(names, 1)]
+    if not own:
+        raise InputError(f"The file holds no {kind}.")
+    found = [place for place, name in enumerate(own) if wanted is None or key(name) == key(wanted)]
+    found = found or [place for place in range(len(own)) if str(place + 1) == wanted]
+    if len(found) != 1:
+        problem = f"several {kind}s of numbers" if found else f"no {kind} {wanted!r}"
+        raise which_sheet(f"The file has {problem}.", own)
+    return found[0]

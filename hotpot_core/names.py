@@ -1,0 +1,96 @@
+"""Formulas in which the user's own column names stand."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from hotpot_core.errors import FormulaError
+from hotpot_core.formula import Parser, Token, parse_with, tokens_of
+
+
+class Feature(NamedTuple):
+    """A formula of columns. ``symbol(i)`` stands in it for the column at that place."""
+
+    expr: sp.Expr
+    columns: tuple[str, ...]
+
+
+def symbol(place: int) -> sp.Symbol:
+    return sp.Symbol(f"column{place:03}", real=True)
+
+
+def quoted(name: str) -> str:
+    """Set a name such as CA-125 in backticks, so that it is not taken for arithmetic."""
+    is_plain = name.isidentifier() and name not in ("pi", "inf", "if", "else", "and", "or", "not")
+    return name if is_plain else f"`{name.replace('`', '``')}`"
+
+
+def name_in(token: Token) -> str:
+    return token.text[1:-1].replace("``", "`") if token.kind == "quoted" else token.text
+
+
+class _FeatureParser(Parser):
+    def __init__(self, text: str) -> None:
+        super().__init__(text, ())
+        self.given, self.columns = text, list[str]()
+
+    def name(self, token: Token) -> Any:
+        if token.text == "pi":
+            return sp.pi
+        # A name keeps its own characters, though a dash in it looks like a minus sign.
+        name = name_in(token._replace(text=self.given[token.place :][: len(token.text)]))
+        self.columns += [name] * (name not in self.columns)
+        return symbol(self.columns.index(name))
+
+
+@lru_cache(maxsize=256)
+def parse_feature(text: str, as_typed: bool = False) -> Feature:
+    """Read text such as ``log10(`[N II]`/Ha)``. It is parsed, never executed."""
+    parser = _FeatureParser(text)
+    expr = parse_with(parser, lambda p: p.number(p.next, p.sum()), as_typed)
+    if not expr.free_symbols:
+        raise FormulaError(f"The feature {text!r} depends on no column.")
+    return Feature(expr, tuple(parser.columns))
+
+
+def names_in(text: str) -> list[str]:
+    """Return the names in a formula, apart from those of its functions."""
+    return [name_in(token) for token in _names(text)]
+
+
+def renamed(text: str, replacements: Mapping[str, str]) -> str:
+    """Return a formula with some of its names replaced."""
+    for token in reversed(_names(text)):
+        if name_in(token) in replacements:
+            end = token.place + len(token.text)
+            text = text[: token.place] + replacements[name_in(token)] + text[end:]
+    return text
+
+
+def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str] = ()) -> str:
+    """Replace the features' own names in a formula by what each stands for, such as x or y."""
+    used = set(names_in(text))
+    meant = {name: to for name, to in features.items() if name in used - {"x", "y", *declared}}
+    if used & {"x", "y"}:  # then a lone small letter, as in y = a*x + b, is a parameter
+        meant = {name: to for name, to in meant.items() if not re.fullmatch("[a-z]", name)}
+    for name, to in list(meant.items()):
+        if to in used and len(name) > 1:
+            raise FormulaError(
+                f"The formula has both {to} and {name}, which is the name of that feature. Use "
+                f"one or the other or, if {name} is a parameter, list it in params."
+            )
+        if to in used:
+            del meant[name]
+    return renamed(text, meant)
+
+
+def _names(text: str) -> list[Token]:
+    tokens = tokens_of(text)
+    return [
+        token._replace(text=text[token.place :][: len(token.text)])
+        for token, after in zip(tokens, [*tokens[1:], None], strict=False)
+        if token.kind in ("name", "quoted") and not (after and after.text == "(")
+    ]

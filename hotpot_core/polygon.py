@@ -1,0 +1,196 @@
+"""A polygon, as a shape. It holds its own edges and corners."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy as sp
+
+from hotpot_core.arrays import Floats, Pair
+from hotpot_core.boundary import Boundary
+from hotpot_core.condition import ROUNDING
+from hotpot_core.errors import CurveError
+from hotpot_core.vocabulary import x, y
+
+MAX_VERTICES = 500
+
+Corner = tuple[Fraction, Fraction]
+
+
+class HalfPlane(NamedTuple):
+    """The points with ``a*x + b*y <= c + slack``. The slack is for rounding alone."""
+
+    a: float
+    b: float
+    c: float
+    slack: float
+
+
+@dataclass(frozen=True, repr=False)
+class Polygon(Boundary):
+    """``vertices`` are in x and y, and ``formula`` lists them as they were given."""
+
+    vertices: tuple[Pair, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.vertices).all():
+            raise CurveError("A polygon's vertices must be finite.")
+        if len(self.vertices) > MAX_VERTICES + (self.vertices[:1] == self.vertices[-1:]):
+            raise CurveError(
+                f"The polygon has {len(self.vertices):,} vertices; the limit is {MAX_VERTICES}."
+            )
+        self.pieces  # noqa: B018  (which refuses one that crosses itself)
+
+    @cached_property
+    def is_condition(self) -> bool:
+        return True
+
+    @cached_property
+    def edges(self) -> tuple[sp.Expr, ...]:
+        return ()  # it has no comparisons to weigh or to learn
+
+    @cached_property
+    def expr(self) -> sp.Basic:
+        def holds(side: HalfPlane) -> sp.Basic:
+            a, b, c = (sp.Rational(repr(each)) for each in side[:3])
+            return sp.Le(a * x + b * y, c, evaluate=False)
+
+        return sp.Or(*(sp.And(*map(holds, piece)) for piece in self.half_planes))
+
+    @cached_property
+    def corners(self) -> list[Corner]:
+        """The vertices as exact decimals, anticlockwise, with none repeated."""
+        given = [(Fraction(repr(a)), Fraction(repr(b))) for a, b in self.vertices]
+        corners = [each for place, each in enumerate(given) if each != given[place - 1]]
+        if len(corners) > 2 and (crossing := _crossing(corners)):
+            raise CurveError(f"The polygon crosses or touches itself at {crossing}.")
+        area = sum(_turn(corners[0], corners[i - 1], each) for i, each in enumerate(corners))
+        if not area:
+            raise CurveError("A polygon needs three vertices or more, not all on one line.")
+        return corners if area > 0 else corners[::-1]
+
+    @cached_property
+    def pieces(self) -> list[list[Corner]]:
+        """Convex polygons that together make this one."""
+        return _convex_pieces(self.corners)
+
+    @cached_property
+    def half_planes(self) -> list[list[HalfPlane]]:
+        reach = np.abs(self.vertices).max(axis=0)
+
+        def left_of(start: Corner, end: Corner) -> HalfPlane:
+            a, b = end[1] - start[1], start[0] - end[0]
+            a, b = (a, b) if a and b else (a / abs(a + b), b / abs(a + b))
+            slack = 10.0 ** math.ceil(math.log10(ROUNDING * (reach @ np.abs([a, b]))))
+            return HalfPlane(float(a), float(b), float(a * start[0] + b * start[1]), slack)
+
+        return [
+            [left_of(piece[i - 1], end) for i, end in enumerate(piece)] for piece in self.pieces
+        ]
+
+    @cached_property
+    def _boxes(self) -> list[Floats]:
+        room = math.sqrt(ROUNDING) * np.abs(self.vertices).max(axis=0)
+        corners = [np.array(each, float) for each in (self.corners, *self.pieces)]
+        return [np.array([each.min(axis=0) - room, each.max(axis=0) + room]) for each in corners]
+
+    def margin(
+        self, x: Floats, y: Floats, values: Mapping[str, Any], scales: Sequence[Any] = ()
+    ) -> Floats:
+        """Return 1 inside and -1 outside. Boxes spare most points the test of every edge."""
+
+        def within(box: Floats, u: Floats, v: Floats) -> Any:
+            return np.flatnonzero(
+                (u >= box[0, 0]) & (u <= box[1, 0]) & (v >= box[0, 1]) & (v <= box[1, 1])
+            )
+
+        x, y = np.broadcast_arrays(x, y)
+        found, near = np.full(x.size, -1.0), within(self._boxes[0], x.ravel(), y.ravel())
+        across, up = x.ravel()[near], y.ravel()[near]
+        for box, sides in zip(self._boxes[1:], self.half_planes, strict=True) if len(near) else ():
+            own = within(box, across, up) if len(self.pieces) > 1 else slice(None)
+            u, v = across[own], up[own]
+            is_in = np.ones(len(u), bool)
+            for a, b, c, slack in sides if len(u) else ():
+                is_in &= a * u + b * v <= c + slack
+            found[near[own][is_in]] = 1
+        return found.reshape(x.shape)
+
+    @property
+    def statement(self) -> str:
+        return f"the polygon {self.formula}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self.formula, {}, None, "", None, self.vertices)
+
+
+def polygon(given: Sequence[Sequence[float]], vertices: Sequence[Sequence[float]]) -> Polygon:
+    """Return the polygon with these vertices in x and y, which the user wrote as ``given``."""
+    text = ", ".join("(" + ", ".join(f"{value:.15g}" for value in each) + ")" for each in given)
+    return Polygon("polygon", text, vertices=tuple((float(a), float(b)) for a, b in vertices))
+
+
+def _turn(a: Corner, b: Corner, c: Corner) -> Fraction:
+    """Return twice the area of a triangle: positive if it runs anticlockwise."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
+def _crossing(corners: list[Corner]) -> str | None:
+    """Return where two edges meet, other than at the vertex between neighbours."""
+    starts = np.array(corners, float)
+    low, high = np.sort([np.roll(starts, 1, axis=0), starts], axis=0)
+    may_meet = ((low[:, None] <= high) & (low <= high[:, None])).all(axis=2)
+    for i, j in np.argwhere(np.triu(may_meet, 1)).tolist():
+        (a, b), (c, d) = ((corners[k - 1], corners[k]) for k in (i, j))
+        first, second = _turn(a, b, c), _turn(a, b, d)
+        if first * second > 0 or _turn(c, d, a) * _turn(c, d, b) > 0:
+            continue
+        is_next = j - i in (1, len(corners) - 1)
+        if first == second:  # on one line, where neighbours meet only by doubling back
+            start, end = max(min(a, b), min(c, d)), min(max(a, b), max(c, d))
+            if start < end or (start == end and not is_next):
+                return f"({float(start[0]):.10g}, {float(start[1]):.10g})"
+        elif not is_next:
+            u, v = (
+                float(p + (q - p) * first / (first - second)) for p, q in zip(c, d, strict=True)
+            )
+            return f"({u:.10g}, {v:.10g})"
+    return None
+
+
+def _convex_pieces(corners: list[Corner]) -> list[list[Corner]]:
+    """Cut off ears, and then join those that stay convex together (Hertel and Mehlhorn, 1983)."""
+    # Whole numbers are as exact as fractions, and far quicker.
+    unit = math.lcm(*(value.denominator for corner in corners for value in corner))
+    points: Any = [(int(a * unit), int(b * unit)) for a, b in corners]
+
+    def turn(*places: int) -> Fraction:
+        return _turn(*(points[place] for place in places))
+
+    def is_convex(ring: list[int]) -> bool:
+        return all(turn(ring[i - 2], ring[i - 1], each) >= 0 for i, each in enumerate(ring))
+
+    ring, ears, place = list(range(len(points))), [], 0
+    while not is_convex(ring):
+        a, b, c = ring[place - 2], ring[place - 1], ring[place]
+        others = (each for each in ring if each not in (a, b, c))
+        if turn(a, b, c) > 0 and not any(
+            turn(c, a, p) >= 0 and turn(a, b, p) >= 0 and turn(b, c, p) >= 0 for p in others
+        ):
+            ears.append([a, b, c])
+            ring.remove(b)
+        place = (place + 1) % len(ring)
+    pieces = [ring]
+    for a, b, c in reversed(ears):  # each was cut along an edge, from a to c, of a later piece
+        host = next(p for p in pieces if c in p and p[p.index(c) - 1] == a)
+        joined = [*host[: host.index(c)], b, *host[host.index(c) :]]
+        if is_convex(joined):
+            host[:] = joined
+        else:
+            pieces.append([a, b, c])
+    bends = ([p[i - 1] for i, end in enumerate(p) if turn(p[i - 2], p[i - 1], end)] for p in pieces)
+    return [[corners[place] for place in piece] for piece in bends if piece]
