@@ -20,6 +20,7 @@ from hotpot_core import (
 )
 
 if TYPE_CHECKING:
+    from hotpot.api.checking import check_diagram
     from hotpot.api.comparison import Comparison, compare
     from hotpot.api.datasets import make_hotpot
     from hotpot.api.defining import define, get_diagram, load
@@ -47,6 +48,7 @@ __all__ = [
     "Uncertainty",
     "__version__",
     "check_boundary",
+    "check_diagram",
     "compare",
     "cross_validate",
     "define",
@@ -69,6 +71,7 @@ _HOMES = {
     "HotpotClassifier": "api.estimator",
     "Model": "api.model",
     "Uncertainty": "api.uncertainty",
+    "check_diagram": "api.checking",
     "compare": "api.comparison",
     "cross_validate": "api.fitting",
     "define": "api.defining",

@@ -6,7 +6,7 @@ import numpy as np
 
 from hotpot_core.angle import Points, best_angle, turn
 from hotpot_core.boundary import Boundary
-from hotpot_core.discovery import get_boundary
+from hotpot_core.discovery import get_boundary, list_boundaries, list_diagrams
 from hotpot_core.errors import CurveError
 from hotpot_core.gaps import find_gap
 from hotpot_core.placing import Placement, placed
@@ -30,6 +30,8 @@ def assert_conforms(name: str) -> None:
     --------
     >>> assert_conforms("sigmoid")
     """
+    if name in set(list_diagrams()) - set(list_boundaries()):
+        raise TypeError(f"Test a diagram by: assert not hotpot.check_diagram({name!r}).faults")
     try:
         boundary = get_boundary(name)
         report = check_boundary(boundary)

@@ -205,7 +205,7 @@ class Model:
         """
         from hotpot.output.figures.outline import outlines
 
-        return outlines(self.rule, self._view().limited((xlim, ylim)), xlim is ylim is None)
+        return outlines(self.rule, self.view().limited((xlim, ylim)), xlim is ylim is None)
 
     # Predicting and scoring
 
@@ -420,7 +420,7 @@ class Model:
         """
         self._require_closed_form()
         if to == "gatingml":
-            options = {"view": self._view()} | options
+            options = {"view": self.view()} | options
         return export(to, self._printed if to == "latex" else self.rule, **options)
 
     def report(self, level: float = LEVEL) -> str:
@@ -497,7 +497,7 @@ class Model:
         if self._fit or X is not None or y is not None:
             rows, predicted = self._shown(X, y)
             marks = Marks(rows.pair, rows.codes, predicted)
-        view = self._view(marks).limited((xlim, ylim))
+        view = self.view(marks).limited((xlim, ylim))
         shade = (
             None if band is None else Band(level=checked_share(band, "band"), draws=self._sampled())
         )
@@ -601,7 +601,7 @@ class Model:
 
         placements, (rows, predicted) = self._turned(), self._shown(X, y)
         marks = Marks(rows.pair, rows.codes, predicted)
-        animation = animate(self.rule, placements, self._view(marks), marks, rows.weights.values)
+        animation = animate(self.rule, placements, self.view(marks), marks, rows.weights.values)
         if path is not None:
             with replacing(path) as draft:
                 draft.write_bytes(animation.gif)
@@ -683,7 +683,7 @@ class Model:
             raise InputError("A region from one class has no probabilities. Use percentile.")
         return odds
 
-    def _view(self, marks: "Marks | None" = None) -> "View":
+    def view(self, marks: "Marks | None" = None) -> "View":
         from hotpot.output.figures.marks import NO_MARKS
         from hotpot.output.figures.view import view_of
 

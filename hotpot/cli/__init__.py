@@ -10,9 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hotpot.cli import curves, fitting, models, pictures
-from hotpot.cli.options import say
-from hotpot.rules import AXES
+from hotpot.cli import fitting, models, page, pictures, plugins
+from hotpot.cli.options import gathered, say
 from hotpot_core import HotpotError, __version__
 
 app = typer.Typer(
@@ -23,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(fitting.fit)
+app.command()(fitting.enclose)
 app.command()(models.define)
 app.command()(models.predict)
 app.command()(models.evaluate)
@@ -31,13 +31,14 @@ app.command()(pictures.plot)
 app.command()(models.export)
 app.command()(models.report)
 app.command()(fitting.compare)
-app.command("list")(curves.list_curves)
+app.command()(page.app)
+app.command("list")(plugins.list_plugins)
 # A formula may begin with a minus sign.
 _FORMULA = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-app.command(context_settings=_FORMULA)(curves.show)
-app.command(context_settings=_FORMULA)(curves.check)
-app.command()(curves.new)
-app.command()(curves.demo)
+app.command(context_settings=_FORMULA)(plugins.show)
+app.command(context_settings=_FORMULA)(plugins.check)
+app.command()(plugins.new)
+app.command()(plugins.demo)
 
 
 def _version(wanted: bool) -> None:
@@ -72,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             warnings.showwarning = _warn
             try:
                 app(
-                    _spelled_out(sys.argv[1:] if arguments is None else arguments),
+                    gathered(sys.argv[1:] if arguments is None else arguments),
                     prog_name="hotpot",
                 )
             finally:
@@ -97,15 +98,3 @@ def _explained(error: Exception) -> str:
 
 def _warn(message: Warning | str, *_: Any, **__: Any) -> None:
     say(f"hotpot: warning: {message}")
-
-
-def _spelled_out(arguments: Sequence[str]) -> list[str]:
-    """An option has a fixed number of values, so ``--features auto`` is given its second."""
-    words: list[str] = []
-    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
-        words += word.split("=") if word in ("--features=auto", "--axes=auto") else [word]
-        is_alone = words[-2:] == ["--features", "auto"] or (
-            words[-2:] == ["--axes", "auto"] and following not in ("auto", *AXES)
-        )
-        words += ["auto"] * is_alone
-    return words

@@ -1,62 +1,91 @@
 """The commands that learn from a table."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from hotpot.api.comparison import compare_rows, each_feature_alone
-from hotpot.api.model import Model, load
-from hotpot.api.uncertainty import Uncertainty
 from hotpot.cli.options import (
     Axes,
     Domain,
     Json,
     Params,
+    Renames,
     emit,
     expanding,
+    load_models,
+    parse_axes,
+    parse_labelled,
     parse_params,
     print_json,
     require_apart,
     say,
 )
-from hotpot.cli.pictures import Style, save_picture, save_score_plot
-from hotpot.cli.tables import (
-    File,
-    Positive,
-    Prevalence,
-    account,
-    account_as_json,
-    column_options,
-    reading_options,
-)
-from hotpot.data.rows import Rows
-from hotpot.learning.options import Options, candidates
-from hotpot.learning.pairs import best_pair
-from hotpot.learning.steps import fit_rule
-from hotpot.learning.validation import fitting, prepared
-from hotpot.measuring.estimates import checked_share
-from hotpot.measuring.evaluation import Evaluation, checked_prevalence, default_positive
+from hotpot.cli.pictures import Overlays, Size, Style, save_picture, save_score_plot
+from hotpot.cli.tables import File, Positive, Prevalence, column_options, reading_options
+from hotpot.learning.options import DEFAULT, Options
+from hotpot.measuring.evaluation import Evaluation
 from hotpot.measuring.folds import FOLDS
-from hotpot.measuring.holding_out import Split
-from hotpot.measuring.wording import aligned_lines, printable, share
-from hotpot.output.report import LEVEL, training_figures
-from hotpot.output.saved.writing import open_ended
-from hotpot.tables import Reading, read_table
+from hotpot.output.report import LEVEL
+from hotpot.tables import Reading, open_table
 from hotpot.tables.scoring import held_out_table
-from hotpot.tables.selection import Selection, Wanted, matching, select
+from hotpot.tables.selection import Wanted
+from hotpot.tables.study import Shape, Study, compare_table, enclose_table, fit_table
 from hotpot.tables.writing import encode
 from hotpot_core import InputError
 
 Folds = Annotated[int, Option(metavar="N", min=2, help="The number of folds.")]
+Confidence = Annotated[
+    float | None, Option(metavar="SHARE", help="How sure it must be to hold on new rows.")
+]
+
+
+@dataclass(frozen=True)
+class Results:
+    """What is wanted of a study."""
+
+    intervals: Annotated[bool, Option("--intervals", help="Find error bars, and the band.")] = False
+    level: Annotated[float, Option(metavar="SHARE", help="The level of those.")] = LEVEL
+    report: Annotated[bool, Option("--report", help="Print the full report.")] = False
+    as_json: Json = False
+    save: Annotated[
+        Path | None, Option("--save", "-o", metavar="PATH", help="Save the model as JSON.")
+    ] = None
+    plot: Annotated[Path | None, Option(metavar="PATH", help="Save a picture of the fit.")] = None
+    style: Style = "colour"
+    size: Size = None
+    overlay: Overlays = None
+    renames: Renames = None
+
+    def prepare(self, file: str, others: list[Path | None]) -> float | None:
+        """Refuse what would fail after the work, and return the level of any intervals."""
+        require_apart([file, *(self.overlay or ())], [self.save, self.plot, *others])
+        load_models(self.overlay or (), self.renames)
+        return self.level if self.intervals else None
+
+    def keep(self, study: Study) -> None:
+        if self.save:
+            study.model.save(self.save)
+        others = load_models(self.overlay or (), self.renames)
+        save_picture(self.plot, lambda ax: study.plot(ax, self.style, others), self.size)
+
+    def tell(self, study: Study, others: list[Path | None]) -> None:
+        if self.as_json:
+            print_json(study.to_dict())
+            remarks = study.selection.notes + study.model.hints()
+        else:
+            print(study.text(self.report))
+            remarks = [f"Saved {path}" for path in (self.save, self.plot, *others) if path]
+        for remark in remarks:
+            say(remark)
 
 
 def fitting_options(
     learn: Annotated[
         str | None, Option(metavar="WHAT", help="all, angle, or params for the user's own units.")
     ] = None,
-    axes: Axes = ("linear", "linear"),
+    axes: Axes = "linear",
     scale: Annotated[bool, Option(help="Scale the features before turning the curve.")] = True,
     class_weight: Annotated[
         list[str] | None, Option(metavar="LABEL=WEIGHT", help="A class's weight, or balanced.")
@@ -64,12 +93,10 @@ def fitting_options(
     target: Annotated[
         str | None, Option(metavar="GOAL", help="Such as 'sensitivity >= 0.9', for --positive.")
     ] = None,
-    confidence: Annotated[
-        float | None,
-        Option(metavar="SHARE", help="How sure the target must be to hold on new rows."),
-    ] = None,
+    confidence: Confidence = None,
 ) -> Options:
-    return Options.checked(learn, scale, axes, _class_weights(class_weight), target, confidence)
+    weights = _class_weights(class_weight)
+    return Options.checked(learn, scale, parse_axes(axes), weights, target, confidence)
 
 
 def _class_weights(settings: list[str] | None) -> Any:
@@ -88,26 +115,17 @@ def _class_weights(settings: list[str] | None) -> Any:
     return weights
 
 
-def _selected(file: str, reading: Reading, wanted: Wanted, positive: str | None) -> Selection:
-    return select(read_table(file, reading, wanted.features or ()), wanted).for_training(positive)
-
-
-def _for_labels(options: Options, rows: Rows) -> Options:
-    """Give class weights the table's own spelling of the labels."""
-    if not isinstance(options.class_weight, dict):
-        return options
-    return replace(
-        options,
-        class_weight={matching(k, rows.classes): w for k, w in options.class_weight.items()},
-    )
-
-
-@expanding(wanted=column_options, options=fitting_options, reading=reading_options)
+@expanding(results=Results, wanted=column_options, options=fitting_options, reading=reading_options)
 def fit(
     file: File,
     boundary: Annotated[
-        str, Option(metavar="CURVE", help="A shape's name, a formula, a condition, or auto.")
-    ] = "sigmoid",
+        str | None,
+        Option(metavar="CURVE", help=f"A name, formula or condition, or auto. Default: {DEFAULT}."),
+    ] = None,
+    steps: Annotated[
+        list[str] | None,
+        Option("--step", metavar="'LABEL: CURVE'", help="Instead, each class's shape, in order."),
+    ] = None,
     positive: Positive = None,
     prevalence: Prevalence = None,
     params: Params = None,
@@ -116,16 +134,6 @@ def fit(
         bool, Option(help="Estimate the figures on new rows by cross-validation.")
     ] = True,
     folds: Folds = FOLDS,
-    intervals: Annotated[
-        bool, Option("--intervals", help="Find error bars, and the band.")
-    ] = False,
-    level: Annotated[float, Option(metavar="SHARE", help="The level of those.")] = LEVEL,
-    report: Annotated[bool, Option("--report", help="Print the full report.")] = False,
-    save: Annotated[
-        Path | None, Option("--save", "-o", metavar="PATH", help="Save the model as JSON.")
-    ] = None,
-    plot: Annotated[Path | None, Option(metavar="PATH", help="Save a picture of the fit.")] = None,
-    style: Style = "colour",
     plot_angles: Annotated[
         Path | None, Option(metavar="PATH", help="Save a picture of accuracy against angle.")
     ] = None,
@@ -138,8 +146,8 @@ def fit(
         Option("--held-out", metavar="PATH", help="Save the table with its held-out predictions."),
     ] = None,
     gif: Annotated[Path | None, Option(metavar="PATH", help="Save a GIF of the turning.")] = None,
-    as_json: Json = False,
     *,
+    results: Results,
     wanted: Wanted,
     options: Options,
     reading: Reading,
@@ -152,117 +160,86 @@ def fit(
       hotpot fit examples/penguins.csv --boundary 'y = a*x + b' --intervals
       hotpot fit examples/penguins.csv --positive Chinstrap --target 'sensitivity >= 0.9'
     """
-    shapes = candidates(boundary, parse_params(params), domain)
-    outputs = [save, plot, plot_angles, plot_roc, plot_calibration, held_out_rows, gif]
-    require_apart([file], outputs)
+    outputs = [plot_angles, plot_roc, plot_calibration, held_out_rows, gif]
+    level = results.prepare(file, outputs)
     if not cv and (prevalence or plot_calibration or held_out_rows):
         raise InputError("--prevalence, --plot-calibration and --held-out cannot go with --no-cv.")
-    selection = _selected(file, reading, wanted, positive)
-    options = _for_labels(options, selection.rows)
-    pair = best_pair(selection.rows, shapes, options)
-    wide = selection.complete(pair)
-    rows = wide.with_features(pair)
-    checked_share(level, "level")
-    checked_prevalence(prevalence, default_positive(rows.positive, rows.classes))
-    model = Model.of_fit(fit_rule(rows, shapes, options, progress=True))
-    doubt = model.uncertainty(level, progress=True) if intervals else None
-    if save:
-        model.save(save)
-    save_picture(plot, lambda ax: model.plot(ax=ax, style=style, band=level if intervals else None))
-    save_picture(plot_angles, lambda ax: model.plot_angles(ax=ax))
-    save_picture(plot_roc, lambda ax: model.plot_roc(ax=ax))
+    if steps and boundary is not None:
+        raise InputError("Give --boundary for one shape, or --step for each class's, not both.")
+    curve: Any = DEFAULT if boundary is None else boundary
+    curve = dict(parse_labelled(steps, "high: y = a*x + b")) if steps else curve
+    study = fit_table(
+        open_table(file, reading, wanted.features or ()),
+        wanted,
+        Shape(curve, parse_params(params), domain),
+        options,
+        positive=positive,
+        folds=folds if cv else None,
+        level=level,
+        prevalence=prevalence,
+        tries_each_alone=results.report,
+        progress=True,
+    )
+    results.keep(study)
+    save_picture(plot_angles, lambda ax: study.model.plot_angles(ax=ax))
+    save_picture(plot_roc, lambda ax: study.model.plot_roc(ax=ax))
     if gif:
-        model.animate(gif)
-    held_out: Evaluation | str | None = None
-    alone = []
-    try:
-        if cv:
-            wide, options = prepared(wide, options)
-            split = Split(wide, folds)
-            held_out = replace(
-                split.hold_out(fitting(shapes, options), True), prevalence=prevalence
-            )
-            if report:
-                narrow = split if len(wide.names) == 2 else split.with_features(pair)
-                alone = each_feature_alone(
-                    narrow, held_out, replace(options, axes=model.axes), True
-                )
-    except InputError as error:  # the fit itself stands
-        if plot_calibration or held_out_rows:
-            raise
-        held_out = f"not available. {error}"
-    if isinstance(held_out, Evaluation):
-        save_score_plot("calibration", plot_calibration, held_out)
+        study.model.animate(gif)
+    if plot_calibration or held_out_rows:
+        if not isinstance(study.held_out, Evaluation):
+            raise InputError(study.held_out)
+        save_score_plot("calibration", plot_calibration, study.held_out)
         if held_out_rows:
-            emit(encode(held_out_table(selection, wide, held_out), held_out_rows), held_out_rows)
-    if as_json:
-        print_json(account_as_json(selection, rows) | _as_json(model, doubt, held_out))
-        for hint in model.hints():
-            say(hint)
-        return
-    sections = [account(selection, rows), model.report(level) if report else str(model)]
-    if doubt and not report:
-        sections += [str(doubt), doubt.latex() * any(step.params for step in doubt.steps)]
-    is_whole = isinstance(held_out, Evaluation) and (report or prevalence)
-    figures = [f"Cross-validation: {held_out}"] if is_whole else _figures(model, held_out)
-    sections += ["\n".join(lines) for lines in (figures, alone, model.hints())]
-    print("\n\n".join(filter(None, sections)))
-    for path in filter(None, outputs):
-        say(f"Saved {path}")
+            copy = held_out_table(study.selection, study.wide, study.held_out)
+            emit(encode(copy, held_out_rows), held_out_rows)
+    results.tell(study, outputs)
 
 
-def _figures(model: Model, held_out: Evaluation | str | None) -> list[str]:
-    assert model.findings
-    figures, table = training_figures(model.rule, model.findings), []
-    measures = ["accuracy"]
-    if model.positive is not None:
-        target = model.findings.target
-        measures += [target.measure, target.opposite] if target else ["sensitivity", "specificity"]
-    whose = dict.fromkeys(measures[1:], f"  for {printable(model.positive)}") | {"accuracy": ""}
-    if isinstance(held_out, str):
-        table.append(["cross-validated accuracy", held_out])
-    elif held_out:
-        table += [[f"cross-validated {m}", held_out.stated(m) + whose[m]] for m in measures]
-        table[0][1] += ", with its 95% interval"
-    table += [[f"training {m}", share(figures[m]) + whose[m]] for m in measures if m in figures]
-    table.append(
-        ["majority class".ljust(len("cross-validated accuracy")), share(figures["majority"])]
+@expanding(results=Results, wanted=column_options, reading=reading_options)
+def enclose(
+    file: File,
+    boundary: Annotated[
+        str,
+        Option(metavar="CURVE", help="A closed shape or a condition; or a curve, with --side."),
+    ],
+    coverage: Annotated[float, Option(metavar="SHARE", help="Of new rows, to hold.")] = 0.95,
+    confidence: Confidence = None,
+    side: Annotated[
+        str | None, Option(metavar="WHERE", help="above or below: where the rows lie, for a curve.")
+    ] = None,
+    inside: Annotated[
+        str | None,
+        Option("--inside", "--positive", metavar="VALUE", help="The one class to enclose."),
+    ] = None,
+    axes: Axes = "linear",
+    params: Params = None,
+    domain: Domain = None,
+    *,
+    results: Results,
+    wanted: Wanted,
+    reading: Reading,
+) -> None:
+    """Fit a region to one class: a reference range, an envelope or a gate.
+
+    \b
+    Examples:
+      hotpot enclose examples/markers.csv --inside control --boundary ellipse --axes log
+      hotpot enclose examples/penguins.csv --inside Chinstrap --boundary 'y = a*x + b' --side below
+    """
+    level = results.prepare(file, [])
+    study = enclose_table(
+        open_table(file, reading, wanted.features or ()),
+        wanted,
+        Shape(boundary, parse_params(params), domain),
+        parse_axes(axes),
+        inside=inside,
+        coverage=coverage,
+        confidence=confidence,
+        side=side,
+        level=level,
     )
-    return aligned_lines(table) + (
-        held_out.fold_notes() if isinstance(held_out, Evaluation) else []
-    )
-
-
-def _as_json(
-    model: Model, doubt: Uncertainty | None, held_out: Evaluation | str | None
-) -> dict[str, Any]:
-    assert model.findings
-    steps = [
-        {"label": s.label, "boundary": s.boundary.name, "angle": s.angle, "params": s.params}
-        for s in model.steps
-    ]
-    for step, found in zip(steps, doubt.steps if doubt else (), strict=False):
-        step["intervals"] = {name: open_ended(ends) for name, ends in found.params.items()}
-    only = steps[0] if len(steps) == 1 else dict.fromkeys(steps[0])
-    scored = held_out if isinstance(held_out, Evaluation) else None
-    return {
-        "classes": model.classes.tolist(),
-        "positive": model.positive,
-        "boundary": model.name,
-        "learn": model.findings.learn,
-        "axes": model.axes,
-        **{name: value for name, value in only.items() if name not in ("label", "boundary")},
-        "steps": steps,
-        **(
-            {"level": doubt.level, "converged": doubt.converged, "warnings": doubt.warnings}
-            if doubt
-            else {}
-        ),
-        "equation": model.equation(),
-        **training_figures(model.rule, model.findings),
-        "cv_accuracy": scored and scored.accuracy,
-        "cv": scored and scored.to_dict(),
-    }
+    results.keep(study)
+    results.tell(study, [])
 
 
 @expanding(wanted=column_options, options=fitting_options, reading=reading_options)
@@ -274,8 +251,9 @@ def compare(
     ] = None,
     rules: Annotated[
         list[Path] | None,
-        Option("--rule", metavar="MODEL", help="A saved or defined rule, scored as it stands."),
+        Option("--rule", metavar="MODEL", help="A model or a diagram, scored as it stands."),
     ] = None,
+    renames: Renames = None,
     positive: Positive = None,
     folds: Folds = FOLDS,
     as_json: Json = False,
@@ -290,18 +268,16 @@ def compare(
     Example:
       hotpot compare examples/penguins.csv
     """
-    shapes = [shape for each in boundaries or ["auto"] for shape in candidates(each)]
-    models = list(map(load, rules or ()))
-    selection = _selected(file, reading, wanted, positive)
-    options = _for_labels(options, selection.rows)
-    pair = best_pair(selection.rows, shapes, options)
-    rows = selection.complete(pair).with_features(pair)
-    table = compare_rows(rows, shapes, models, options, folds, progress=True)
+    listed = [*(boundaries or ["auto"]), *load_models(rules or (), renames)]
+    table = open_table(file, reading, wanted.features or ())
+    selection, rows, ranked = compare_table(table, wanted, listed, options, positive, folds)
     if as_json:
-        scores = [vars(s) | {"result": s.result.to_dict()} for s in table]
-        ranking = {"best": table.best and table.best.name, "tied": table.tied, "scores": scores}
-        print_json(account_as_json(selection, rows) | ranking)
+        scores = [vars(s) | {"result": s.result.to_dict()} for s in ranked]
+        ranking = {"best": ranked.best and ranked.best.name, "tied": ranked.tied, "scores": scores}
+        print_json(selection.to_dict(rows) | ranking)
+        for note in selection.notes:
+            say(note)
         return
-    print(account(selection, rows), table, sep="\n\n")
+    print(selection.account(rows), ranked, sep="\n\n")
     if len(selection.rows.names) > 2:
         print("The pair was chosen on all the rows, so these figures are a little optimistic.")

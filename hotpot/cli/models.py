@@ -1,40 +1,43 @@
 """The commands that write down a rule, or use a saved one."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from hotpot.api import defining
-from hotpot.api.model import Model, load
+from hotpot.api.defining import load
+from hotpot.api.model import Model
 from hotpot.cli.options import (
     Axes,
     Json,
     ModelFile,
+    Renames,
     emit,
     expanding,
+    load_models,
+    parse_axes,
+    parse_labelled,
+    parse_pairs,
     print_json,
     require_apart,
     say,
+    several,
 )
 from hotpot.cli.pictures import save_score_plot
-from hotpot.cli.tables import (
-    File,
-    Positive,
-    Prevalence,
-    account,
-    account_as_json,
-    column_options,
-    reading_options,
-)
+from hotpot.cli.tables import Features, File, Positive, Prevalence, column_options, reading_options
 from hotpot.measuring.wording import printable
+from hotpot.output.export import EXPORTERS
 from hotpot.output.report import LEVEL
-from hotpot.tables import Reading, read_table
+from hotpot.tables import Reading, open_table
+from hotpot.tables.cells import PLAIN
 from hotpot.tables.labels import label_key
-from hotpot.tables.scoring import labelled_for, predict_table
+from hotpot.tables.scoring import predict_table, rows_for
 from hotpot.tables.selection import Wanted, matching
 from hotpot.tables.writing import encode
-from hotpot_core import InputError
+
+_VERTEX = re.compile(rf"\((\s*{PLAIN['.']}(?:\s*,\s*{PLAIN['.']})+)\s*\)")
 
 Output = Annotated[
     Path | None,
@@ -45,13 +48,14 @@ Save = Annotated[Path | None, Option("--save", "-o", metavar="PATH", help="Save 
 
 def define(
     regions: Annotated[
-        list[str], Argument(metavar="'LABEL: CONDITION'...", help="The regions, in order.")
+        list[str],
+        Argument(
+            metavar="'LABEL: REGION'...", help="A condition or a polygon's vertices, in order."
+        ),
     ],
     otherwise: Annotated[str, Option(metavar="LABEL", help="The class of every other point.")],
-    features: Annotated[
-        tuple[str, str] | None, Option(metavar="A B", help="The columns that are x and y.")
-    ] = None,
-    axes: Axes = ("linear", "linear"),
+    features: Features = None,
+    axes: Axes = "linear",
     name: Annotated[
         str | None, Option(metavar="TEXT", help="For legends and comparisons. Default: the file's.")
     ] = None,
@@ -60,27 +64,28 @@ def define(
     """Write down a published rule, with no fit.
 
     \b
-    Example:
+    Examples:
       hotpot define 'IAB: y > 299.75*x' 'MORB: y > 119.9*x' --otherwise OIB -o shervais.json
+      hotpot define 'basalt: (45, 0) (45, 5) (52, 5) (52, 0)' --otherwise other
     """
     require_apart([], [save])
-    parts = [region.rpartition(":") for region in regions]
-    if bare := [
-        region for region, (label, _, _) in zip(regions, parts, strict=True) if not label.strip()
-    ]:
-        raise InputError(
-            f"A region is written 'LABEL: CONDITION', as in 'high: y > 2*x', not {bare[0]!r}."
-        )
-    texts = [*(label.strip() for label, _, _ in parts), otherwise.strip()]
+    parts = parse_labelled(regions, "high: y > 2*x")
+    texts = [*(label for label, _ in parts), otherwise.strip()]
     # As in a table, labels are numbers only if they all are.
     *labels, rest = (
         texts if any(isinstance(label_key(text), str) for text in texts) else map(label_key, texts)
     )
-    pairs = zip(labels, (condition for _, _, condition in parts), strict=True)
-    model = defining.define(
-        pairs, rest, features, axes=axes, name=name or (save.stem if save else "defined rule")
-    )
+    pairs = zip(labels, (_region(text) for _, text in parts), strict=True)
+    name = name or (save.stem if save else "defined rule")
+    model = defining.define(pairs, rest, several(features), axes=parse_axes(axes), name=name)
     _print_and_save(model, save)
+
+
+def _region(text: str) -> Any:
+    """Return a polygon's vertices, if that is all that the text holds."""
+    if _VERTEX.sub("", text).strip("[],; \n") or not text:
+        return text
+    return [list(map(float, vertex.split(","))) for vertex in _VERTEX.findall(text)]
 
 
 @expanding(reading=reading_options)
@@ -88,10 +93,8 @@ def predict(
     model: ModelFile,
     file: File,
     output: Output = None,
-    features: Annotated[
-        tuple[str, str] | None,
-        Option(metavar="A B", help="The feature columns, if their names are not the model's."),
-    ] = None,
+    features: Features = None,
+    renames: Renames = None,
     *,
     reading: Reading,
 ) -> None:
@@ -105,10 +108,8 @@ def predict(
     """
     output = None if output == Path("-") else output
     require_apart([model, file], [output])
-    loaded = load(model)
-    copy, notes = predict_table(
-        loaded, read_table(file, reading, features or loaded.features), features
-    )
+    [loaded], named = load_models([model], renames), several(features)
+    copy, notes = predict_table(loaded, open_table(file, reading, named or loaded.columns), named)
     emit(encode(copy, output), output)
     for note in notes:
         say(note)
@@ -127,6 +128,7 @@ def evaluate(
     plot_calibration: Annotated[
         Path | None, Option(metavar="PATH", help="Save the calibration plot.")
     ] = None,
+    renames: Renames = None,
     as_json: Json = False,
     *,
     wanted: Wanted,
@@ -139,28 +141,34 @@ def evaluate(
       hotpot evaluate model.json examples/penguins.csv --positive Chinstrap
     """
     require_apart([model, file, *filter(None, [versus])], [plot_roc, plot_calibration])
-    loaded = load(model)
-    table = read_table(file, reading, wanted.features or loaded.features)
-    selection = labelled_for(loaded, table, wanted)
+    loaded, *others = load_models([model, *filter(None, [versus])], renames)
+    table = open_table(file, reading, wanted.features or loaded.columns)
+    selection = rows_for(loaded, table, wanted)
     label = None if positive is None else matching(positive, loaded.classes)
     result = loaded.evaluate_rows(selection.rows, label, prevalence)
-    sections, document = [account(selection, selection.rows), str(result)], result.to_dict()
-    if versus:
-        other = load(versus)
-        paired = result.versus(other.evaluate_rows(labelled_for(other, table, wanted).rows, label))
+    sections, document = [selection.account(selection.rows), str(result)], result.to_dict()
+    for other in others:
+        paired = result.versus(other.evaluate_rows(rows_for(other, table, wanted).rows, label))
         sections.append(f"Less {printable(other.name)}, on the same rows\n{paired}")
         document["versus"] = paired.to_dict()
     save_score_plot("roc", plot_roc, result)
     save_score_plot("calibration", plot_calibration, result)
     if as_json:
-        print_json(account_as_json(selection, selection.rows) | document)
+        print_json(selection.to_dict(selection.rows) | document)
+        for note in selection.notes:
+            say(note)
     else:
         print(*sections, sep="\n\n")
 
 
 def contour(
     model: ModelFile,
-    probability: Annotated[float, Argument(metavar="SHARE", help="Of the positive class.")],
+    probability: Annotated[
+        float,
+        Argument(
+            metavar="SHARE", help="Of the positive class; for a region from enclose, of the rows."
+        ),
+    ],
     save: Save = None,
 ) -> None:
     """Print the rule whose boundary is where the positive class has some probability.
@@ -183,16 +191,20 @@ def _print_and_save(model: Model, save: Path | None) -> None:
 
 def export(
     model: ModelFile,
-    to: Annotated[str, Option(metavar="FORMAT", help="latex, python, r, sql or excel.")],
+    to: Annotated[str, Option(metavar="FORMAT", help=", ".join(EXPORTERS))],
     output: Output = None,
     dialect: Annotated[
         str | None,
         Option(metavar="NAME", help="sqlite, duckdb, postgresql or mysql; for LaTeX, unicode."),
     ] = None,
     cells: Annotated[
-        tuple[str, str] | None,
-        Option(metavar="A2 B2", help="The cells that the spreadsheet formula reads."),
+        str | None, Option(metavar="A2 B2...", help="The cells that the spreadsheet formula reads.")
     ] = None,
+    symbols: Annotated[
+        list[str] | None,
+        Option("--symbol", metavar="NAME=LATEX", help="Your own symbol for a feature or column."),
+    ] = None,
+    renames: Renames = None,
 ) -> None:
     """Write a model's rule in another language.
 
@@ -201,10 +213,10 @@ def export(
       hotpot export model.json --to sql --dialect postgresql
     """
     require_apart([model], [output])
-    options = {"cells": cells, "dialect": dialect and dialect.lower()}
-    text = load(model).export(
-        to.lower(), **{name: value for name, value in options.items() if value}
-    )
+    options: dict[str, Any] = {"cells": several(cells), "dialect": dialect and dialect.lower()}
+    options["symbols"] = parse_pairs("--symbol", symbols)
+    [loaded] = load_models([model], renames)
+    text = loaded.export(to.lower(), **{name: value for name, value in options.items() if value})
     emit((text.rstrip("\n") + "\n").encode(), output)
 
 

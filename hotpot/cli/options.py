@@ -1,8 +1,9 @@
 """Options and ways of printing that several commands share."""
 
 import json
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from inspect import Signature, signature
 from pathlib import Path
@@ -10,15 +11,32 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from hotpot.api.defining import is_diagram, load
+from hotpot.api.model import Model
 from hotpot.output.files import replacing
 from hotpot_core import InputError
+from hotpot_core.errors import require_choice
 
 Command = Callable[..., None]
 
+#: The options that take a varying number of values, and the fewest that each takes.
+_VARYING = {"--features": 2, "--axes": 1, "--cells": 1}
+#: It joins such values, since no argument can hold it.
+_JOINT = "\0"
+
 Axes = Annotated[
-    tuple[str, str], Option(metavar="A B", help="linear, log or asinh for each; to fit, also auto.")
+    str,
+    Option(
+        metavar="A [B]",
+        help="linear, log, asinh or asinh:150 for each; to fit, also auto. For three parts of a "
+        "whole, ternary or logratio.",
+    ),
 ]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model saved by fit or define.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model, or a diagram's name.")]
+Renames = Annotated[
+    list[str] | None,
+    Option("--column", metavar="NAME=YOURS", help="Your table's name for a column of a model."),
+]
 Params = Annotated[
     list[str] | None,
     Option("--param", metavar="NAME=VALUE", help="Fix a parameter (a=0.2) or bound it (b=0:1)."),
@@ -48,6 +66,63 @@ def expanding(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
         return expanded
 
     return decorate
+
+
+def gathered(arguments: Sequence[str]) -> list[str]:
+    """Join the values of each option in _VARYING, up to the next option, file or region."""
+
+    def is_value(word: str) -> bool:
+        is_region = ":" in word and not word.startswith("asinh:")
+        is_file = os.path.exists(word) and not os.path.isdir(word)  # noqa: PTH110, PTH112
+        return not (word.startswith("-") or is_region or is_file or is_diagram(word))
+
+    words, left = list[str](), list(arguments)
+    while left:
+        option, _, first = (word := left.pop(0)).partition("=")
+        if option not in _VARYING or not (first or left):
+            words.append(word)
+            continue
+        values = [first or left.pop(0)]
+        least = 1 if values == ["auto"] else _VARYING[option]
+        while left and (is_value(left[0]) or (len(values) < least and left[0][:2] != "--")):
+            values.append(left.pop(0))
+        words += [option, _JOINT.join(values)]
+    return words
+
+
+def several(values: str | None) -> list[str] | None:
+    return None if values is None else values.split(_JOINT)
+
+
+def parse_axes(values: str) -> Any:
+    return several(values) if _JOINT in values else values
+
+
+def parse_pairs(option: str, settings: list[str] | None) -> dict[str, str]:
+    pairs = [setting.partition("=") for setting in settings or ()]
+    if not all(name and value for name, _, value in pairs):
+        raise InputError(f"Each {option} is written NAME=VALUE.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def parse_labelled(texts: list[str], example: str) -> list[tuple[str, str]]:
+    parts = [text.rpartition(":") for text in texts]
+    for text, (label, _, _) in zip(texts, parts, strict=True):
+        if not label.strip():
+            raise InputError(f"Put the label first, as in {example!r}, not {text!r}.")
+    return [(label.strip(), rest.strip()) for label, _, rest in parts]
+
+
+def load_models(paths: Sequence[Path], renames: list[str] | None) -> list[Model]:
+    """Give each model those of the names that are its own. Every name must be some model's."""
+    names, models = parse_pairs("--column", renames), list(map(load, paths))
+    known = [{*model.columns, *model.features} for model in models]
+    for name in names:
+        require_choice("The name before = in --column", name, sorted(set[str]().union(*known)))
+    return [
+        model.with_columns({name: to for name, to in names.items() if name in own})
+        for model, own in zip(models, known, strict=True)
+    ]
 
 
 def parse_params(settings: list[str] | None) -> dict[str, Any]:

@@ -4,19 +4,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from typer import Argument, Option
 
-from hotpot.api.model import Model, load
-from hotpot.cli.options import ModelFile, expanding, require_apart, say
-from hotpot.cli.tables import FILE_HELP, account, column_options, reading_options
+from hotpot.cli.options import ModelFile, Renames, expanding, load_models, require_apart, say
+from hotpot.cli.tables import FILE_HELP, column_options, reading_options
 from hotpot.measuring.evaluation import Evaluation
-from hotpot.tables import Reading, Table, read_table
-from hotpot.tables.columns import data_columns
-from hotpot.tables.scoring import labelled_for, read_features
+from hotpot.tables import Reading, open_table
+from hotpot.tables.scoring import rows_for
 from hotpot.tables.selection import Wanted
 from hotpot_core import InputError
 
+Size = Annotated[tuple[float, float] | None, Option(metavar="W H", help="A picture's, in inches.")]
+Overlays = Annotated[
+    list[Path] | None, Option(metavar="MODEL", help="Another rule, to draw as lines.")
+]
 Style = Annotated[str, Option(metavar="NAME", help="colour, or print for a greyscale journal.")]
 Limits = Annotated[tuple[float, float] | None, Option(metavar="LOW HIGH", help="An axis's limits.")]
 AxisLabel = Annotated[str | None, Option(metavar="TEXT", help="An axis's label.")]
@@ -30,6 +31,11 @@ def save_picture(
     size: tuple[float, float] | None = None,
     dpi: int | None = None,
 ) -> None:
+    width, height = size or (6.4, 4.8)
+    if not (min(width, height) > 0 and width * height * (dpi or 150) ** 2 <= _MOST_PIXELS):
+        raise InputError(
+            f"The size must be positive, and come to at most {_MOST_PIXELS:,.0f} pixels."
+        )
     if path:
         from hotpot.output.figures.style import offscreen, save_figure
 
@@ -54,16 +60,15 @@ def plot(
         Option("--output", "-o", metavar="PATH", help="A .png, .pdf or .svg. Default: MODEL.png."),
     ] = None,
     style: Style = "colour",
-    size: Annotated[tuple[float, float] | None, Option(metavar="W H", help="In inches.")] = None,
+    size: Size = None,
     dpi: Annotated[int | None, Option(metavar="N", min=10, help="Dots per inch.")] = None,
     xlim: Limits = None,
     ylim: Limits = None,
     xlabel: AxisLabel = None,
     ylabel: AxisLabel = None,
     tex: Annotated[bool, Option("--tex", help="Set $...$ in the labels as mathematics.")] = False,
-    overlay: Annotated[
-        list[Path] | None, Option(metavar="MODEL", help="Another rule, to draw as lines.")
-    ] = None,
+    overlay: Overlays = None,
+    renames: Renames = None,
     band: Annotated[
         float | None, Option(metavar="LEVEL", help="Such as 0.9. Needs a fit with --intervals.")
     ] = None,
@@ -79,38 +84,14 @@ def plot(
     """
     output = output or model.with_suffix(".png")
     require_apart([model, *filter(None, [file]), *(overlay or ())], [output])
-    width, height = size or (6.4, 4.8)
-    if not (min(width, height) > 0 and width * height * (dpi or 150) ** 2 <= _MOST_PIXELS):
-        raise InputError(
-            f"The size must be positive, and come to at most {_MOST_PIXELS:,.0f} pixels."
-        )
-    loaded, others = load(model), list(map(load, overlay or ()))
-    X, y = (
-        _rows(loaded, read_table(file, reading, wanted.features or loaded.features), wanted)
-        if file
-        else (None, None)
-    )
-    options: dict[str, Any] = {
-        "xlim": xlim,
-        "ylim": ylim,
-        "xlabel": xlabel,
-        "ylabel": ylabel,
-        "tex": tex,
-    }
-    save_picture(
-        output,
-        lambda ax: loaded.plot(X, y, ax, style=style, band=band, overlay=others, **options),
-        size,
-        dpi,
-    )
+    loaded, *others = load_models([model, *(overlay or ())], renames)
+    X = y = None
+    if file:
+        table = open_table(file, reading, wanted.features or loaded.columns)
+        selection = rows_for(loaded, table, wanted, needs_labels=False)
+        print(selection.account(selection.rows))
+        X, y = selection.features(loaded), loaded.classes[selection.rows.codes]
+    options: dict[str, Any] = {"xlim": xlim, "ylim": ylim, "xlabel": xlabel, "ylabel": ylabel}
+    options |= {"style": style, "band": band, "overlay": others, "tex": tex}
+    save_picture(output, lambda ax: loaded.plot(X, y, ax, **options), size, dpi)
     say(f"Saved {output}")
-
-
-def _rows(model: Model, table: Table, wanted: Wanted) -> tuple[Any, Any]:
-    """Return a table's features and, unless it has nothing else, its labels."""
-    if wanted.label is None and len(data_columns(table)) == 2:
-        X = np.column_stack(read_features(model, table, wanted.features).columns)
-        return X[~np.isnan(X).any(axis=1)], None
-    selection = labelled_for(model, table, wanted)
-    print(account(selection, selection.rows))
-    return np.column_stack(selection.rows.columns), model.classes[selection.rows.codes]

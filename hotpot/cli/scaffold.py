@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hotpot_core import Boundary, CurveError, InputError, Param, check_boundary, list_boundaries
-from hotpot_core.discovery import RESERVED
+from hotpot_core import Boundary, CurveError, InputError, Param, check_boundary
+from hotpot_core.discovery import RESERVED, registry
 
 DEFAULT_FORMULA = "x / (k + abs(x))"
 
-_MODULE = '''\
+_CURVE = '''\
 """The {name} curve for hotpot."""
 
 from hotpot_core import {imports}
@@ -25,18 +25,45 @@ def hotpot_boundaries() -> list[Boundary]:
         )
     ]
 '''
+_DIAGRAM = '''\
+"""The {name} diagram for hotpot."""
+
+from hotpot_core import Diagram, hookimpl
+
+
+@hookimpl
+def hotpot_diagrams() -> list[Diagram]:
+    return [
+        Diagram(
+            "{name}",
+            # The first region that holds a point names it: a polygon, or a condition.
+            regions={{
+                "low": [(0, 0), (4, 0), (4, 2), (0, 5)],
+                "high": "y > 8 - x/2",
+            }},
+            otherwise="middle",
+            features=("a", "b + c"),
+            citation="Give the authors, the year and the journal.",
+            description="Say in a line what it tells apart.",
+            units={{"a": "ppm", "b": "ppm", "c": "ppm"}},
+            conditions="Say what it may be used for.",
+            frame=((0, 10), (0, 10)),
+            labels=("a (ppm)", "b + c (ppm)"),
+        )
+    ]
+'''
 _PYPROJECT = """\
 [build-system]
 requires = ["hatchling>=1.27"]
 build-backend = "hatchling.build"
 
 [project]
-name = "hotpot-boundary-{name}"
+name = "{folder}"
 version = "0.1.0"
-description = "The {name} curve for the hotpot classifier."
+description = "The {name} {kind} for the hotpot classifier."
 readme = "README.md"
 requires-python = ">=3.11"
-dependencies = ["hotpot-core>=0.2"]
+dependencies = ["hotpot-core>=0.3"]
 
 [project.entry-points.hotpot]
 {name} = "{module}"
@@ -45,50 +72,68 @@ dependencies = ["hotpot-core>=0.2"]
 only-include = ["{module}.py"]
 """
 _README = """\
-# hotpot-boundary-{name}
+# {folder}
 
-A curve for the hotpot classifier.
-
-```text
-{curve}
-```
-
+A {kind} for the hotpot classifier.
+{statement}
 In an environment that has hotpot-core:
 
 ```sh
 pip install . pytest
 pytest
-hotpot fit data.csv --boundary {name}
+{command}
 ```
 """
-_TEST = """\
+_CURVE_TEST = """\
 from hotpot_core.testing import assert_conforms
 
 
 def test_conforms():
     assert_conforms("{name}")
 """
+_DIAGRAM_TEST = """\
+import hotpot
 
 
-def scaffold(
-    name: str, formula: str, params: dict[str, Any], domain: str | None, parent: Path
-) -> Path:
-    """Write hotpot-boundary-NAME/ in ``parent``, claiming whatever symmetry can be proved."""
-    name = name.removeprefix("hotpot-boundary-")
-    if (
-        not re.fullmatch(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*", name)
-        or name in RESERVED
-        or len(name) > 50
-    ):
+def test_conforms():
+    assert not hotpot.check_diagram("{name}").faults
+"""
+
+
+def _free_name(name: str, prefix: str) -> str:
+    name = name.removeprefix(prefix)
+    is_plain = re.fullmatch(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*", name) and len(name) <= 50
+    if not is_plain or name in RESERVED:
         raise InputError(
             f"{name!r} cannot name a plugin: use up to 50 lower-case letters, digits and hyphens, "
             f"starting with a letter, and not {' or '.join(RESERVED)}."
         )
-    folder, module = parent / f"hotpot-boundary-{name}", f"hotpot_boundary_{name.replace('-', '_')}"
-    if folder.exists():
-        raise InputError(f"{folder} already exists, and is left as it is.")
-    if name in list_boundaries():
-        raise InputError(f"A curve named {name!r} is already installed: choose another name.")
+    if Path(prefix + name).exists():
+        raise InputError(f"{prefix}{name} already exists, and is left as it is.")
+    if name in (*registry().curves, *registry().diagrams):
+        raise InputError(f"The name {name!r} is already installed: choose another.")
+    return name
+
+
+def _write(folder: str, source: str, test: str, **fields: str) -> Path:
+    module = folder.replace("-", "_")
+    files = {f"{module}.py": source, f"test_{module}.py": test}
+    Path(folder).mkdir()
+    for name, template in (files | {"pyproject.toml": _PYPROJECT, "README.md": _README}).items():
+        content = template.format(folder=folder, module=module, **fields)
+        Path(folder, name).write_text(content, encoding="utf-8")
+    return Path(folder)
+
+
+def scaffold_diagram(name: str) -> Path:
+    name = _free_name(name, "hotpot-diagrams-")
+    fields = {"kind": "diagram", "statement": "", "command": f"hotpot predict {name} data.csv"}
+    return _write(f"hotpot-diagrams-{name}", _DIAGRAM, _DIAGRAM_TEST, name=name, **fields)
+
+
+def scaffold_curve(name: str, formula: str, params: dict[str, Any], domain: str | None) -> Path:
+    """The curve claims whatever symmetry can be proved."""
+    name = _free_name(name, "hotpot-boundary-")
     curve = Boundary(name, " ".join(formula.split()), params, domain=domain)
     curve = curve.with_settings({n: Param(1, (0.1, 3)) for n in curve.params if n not in params})
     report = check_boundary(curve)
@@ -97,19 +142,14 @@ def scaffold(
             f"hotpot would refuse this curve, which is {report.faults[0]}. "
             "Change the formula, bound its parameters, or give it a domain."
         )
-    fields = {"name": name, "module": module, "curve": curve}
-    imports = "Boundary, Param, hookimpl" if curve.params else "Boundary, hookimpl"
-    arguments = "\n".join(f"            {line}," for line in _arguments(curve, report.symmetry))
-    files = {
-        f"{module}.py": _MODULE.format(imports=imports, arguments=arguments, **fields),
-        "pyproject.toml": _PYPROJECT.format(**fields),
-        "README.md": _README.format(**fields),
-        f"test_{module}.py": _TEST.format(**fields),
+    fields = {
+        "kind": "curve",
+        "statement": f"\n```text\n{curve}\n```\n",
+        "command": f"hotpot fit data.csv --boundary {name}",
+        "imports": "Boundary, Param, hookimpl" if curve.params else "Boundary, hookimpl",
+        "arguments": "\n".join(f"{' ' * 12}{each}," for each in _arguments(curve, report.symmetry)),
     }
-    folder.mkdir()
-    for filename, content in files.items():
-        (folder / filename).write_text(content, encoding="utf-8")
-    return folder
+    return _write(f"hotpot-boundary-{name}", _CURVE, _CURVE_TEST, name=name, **fields)
 
 
 def _arguments(curve: Boundary, symmetry: str | None) -> list[str]:

@@ -1,18 +1,23 @@
-"""The options by which commands read a table, and the account that they give of it."""
+"""The options by which commands read a table."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from hotpot.cli.options import say
-from hotpot.data.rows import Rows
-from hotpot.measuring.wording import printable
+from hotpot.cli.options import several
 from hotpot.tables import Reading
-from hotpot.tables.selection import Selection, Wanted
-from hotpot_core.errors import listed, require_choice
+from hotpot.tables.selection import Wanted
 
-FILE_HELP = "A CSV, TSV, xlsx, Parquet or astronomical table; - for standard input."
+FILE_HELP = "A table: CSV, a workbook, Parquet, FITS, SPSS, FCS and more; - for standard input."
 File = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
+Features = Annotated[
+    str | None,
+    Option(
+        metavar="A B [C]",
+        help="Two columns or formulas of columns, or three parts of a whole. To fit, auto picks "
+        "the best pair.",
+    ),
+]
 Positive = Annotated[str | None, Option(metavar="VALUE", help="The positive class.")]
 Prevalence = Annotated[
     float | None, Option(metavar="SHARE", help="Give predictive values at this prevalence.")
@@ -35,19 +40,20 @@ def reading_options(
     ignore_case: Annotated[
         bool, Option("--ignore-case", help="Merge even short labels that differ only in case.")
     ] = False,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet.")] = None,
+    below_limit: Annotated[
+        str | None, Option(metavar="WHERE", help="Put a cell such as <10 at its limit, or at half.")
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The worksheet, or the table of a FITS file.")
+    ] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding.")] = None,
 ) -> Reading:
-    if decimal is not None:
-        require_choice("--decimal", decimal, ".,")
-    return Reading(header, decimal, sheet, encoding, missing or (), keep or (), ignore_case)
+    gaps, kept = missing or (), keep or ()
+    return Reading(header, decimal, sheet, encoding, gaps, kept, ignore_case, below_limit)
 
 
 def column_options(
-    features: Annotated[
-        tuple[str, str] | None,
-        Option(metavar="A B", help="The two feature columns; to fit, auto picks the best pair."),
-    ] = None,
+    features: Features = None,
     label: Annotated[str | None, Option(metavar="COLUMN", help="The label column.")] = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="A column of row weights.")] = None,
     group: Annotated[
@@ -58,33 +64,5 @@ def column_options(
         Option("--count", "--counts", metavar="COLUMN", help="How often each row was seen."),
     ] = None,
 ) -> Wanted:
-    return Wanted(
-        ["auto"] if features == ("auto", "auto") else features, label, weight, group, count
-    )
-
-
-def account(selection: Selection, rows: Rows) -> str:
-    """Say what was read, and what was left out or decided."""
-    first, second, label = map(printable, (*rows.names, selection.label))
-    lines = [f"Read {len(selection.all_lines):,} rows: {label} from {first} and {second}."]
-    if len(left_out := selection.left_out(rows)):
-        shown = listed(left_out.tolist(), 5)
-        plural = "s" * (len(left_out) > 1)
-        lines.append(
-            f"Left out {len(left_out):,} row{plural} with a missing cell (line{plural} {shown})."
-        )
-    return "\n".join(lines + selection.notes)
-
-
-def account_as_json(selection: Selection, rows: Rows) -> dict[str, Any]:
-    """Return the same account for JSON. Its notes go to standard error."""
-    for note in selection.notes:
-        say(note)
-    left_out = selection.left_out(rows)
-    return {
-        "rows": len(rows),
-        "left_out": len(left_out),
-        "left_out_lines": left_out[:100].tolist(),
-        "features": rows.names,
-        "label": selection.label,
-    }
+    named = several(features)
+    return Wanted(["auto"] if named == ["auto"] * 2 else named, label, weight, group, count)

@@ -57,6 +57,10 @@ class Selection:
             raise InputError("There are no rows with both features and a label.")
         return self.rows if is_complete.all() else self.rows[is_complete]
 
+    def features(self, model: Model) -> dict[str, Any]:
+        """Return the rows' features by a model's own names, to give it as X."""
+        return dict(zip(model.features, model.rule.plane.features_at(self.rows.pair), strict=True))
+
     def for_training(self, positive: str | None) -> "Selection":
         rows = self.rows.with_positive(
             None if positive is None else matching(positive, self.rows.classes)

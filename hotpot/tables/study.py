@@ -51,6 +51,10 @@ class Study:
     def rows(self) -> Rows:
         return self.wide.with_features(self.pair)
 
+    def plot(self, ax: Any, style: str, overlay: list[Model]) -> Any:
+        band = self.doubt.level if self.doubt else None
+        return self.model.plot(ax=ax, style=style, band=band, overlay=overlay)
+
     def text(self, is_full: bool = False) -> str:
         model, doubt, held_out = self.model, self.doubt, self.held_out
         rule = model.report(doubt.level if doubt else LEVEL) if is_full else str(model)

@@ -1,4 +1,4 @@
-"""The commands about curves themselves."""
+"""The commands about the curves and diagrams themselves."""
 
 import sys
 from pathlib import Path
@@ -7,19 +7,23 @@ from typing import Annotated
 import sympy as sp
 from typer import Argument, Exit, Option
 
+from hotpot.api.checking import check_diagram
+from hotpot.api.defining import get_diagram, is_diagram
 from hotpot.cli.options import Domain, Params, parse_params, require_apart, say
-from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold
+from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold_curve, scaffold_diagram
 from hotpot.measuring.wording import aligned_lines, printable, share
-from hotpot_core import InputError, check_boundary, list_boundaries
+from hotpot_core import InputError, check_boundary, list_boundaries, list_diagrams
 from hotpot_core.discovery import as_boundary, registry
 
-_CURVE_HELP = "An installed curve's name, a formula in x, or a condition in x and y."
+_CURVE_HELP = "A curve's or a diagram's name, a formula in x, or a condition in x and y."
 
 
-def list_curves(
-    plot: Annotated[Path | None, Option(metavar="PATH", help="Save a gallery of them.")] = None,
+def list_plugins(
+    plot: Annotated[
+        Path | None, Option(metavar="PATH", help="Save a gallery of the curves.")
+    ] = None,
 ) -> None:
-    """List the installed curves, with what is proved of each.
+    """List the installed curves, with what is proved of each, and the diagrams.
 
     \b
     Example:
@@ -37,6 +41,12 @@ def list_curves(
             (name, report.continuity.status, symmetry, f"{distribution} {version}", formula)
         )
     print(*aligned_lines(table), sep="\n")
+    diagrams = [
+        (name, f"{distribution} {version}", printable(diagram.description or diagram.citation))
+        for name, (diagram, distribution, version) in registry().diagrams.items()
+    ]
+    if diagrams:
+        print("", *aligned_lines([("diagram", "distribution", "what it is"), *diagrams]), sep="\n")
     if plot:
         from hotpot.output.figures.gallery import gallery_axes, plot_gallery
         from hotpot.output.figures.style import offscreen, save_figure
@@ -51,12 +61,15 @@ def show(
     curve: Annotated[str, Argument(metavar="CURVE", help=_CURVE_HELP)],
     latex: Annotated[bool, Option("--latex", help="Print LaTeX.")] = False,
 ) -> None:
-    """Print a curve as mathematics.
+    """Print a curve as mathematics, or a diagram's rule and source.
 
     \b
     Example:
       hotpot show sigmoid --latex
     """
+    if is_diagram(curve):
+        print(get_diagram(curve).latex() if latex else get_diagram(curve))
+        return
     boundary = as_boundary(curve)
     if latex:
         print(boundary.latex())
@@ -90,10 +103,11 @@ def check(
     params: Params = None,
     domain: Domain = None,
 ) -> None:
-    """Prove or refute continuity and symmetry.
+    """Prove or refute a curve's continuity and symmetry, or look for faults in a diagram.
 
-    Exits with 1 if a curve is discontinuous or lacks the symmetry that it claims or, when
-    checking them all, if a plugin could not be loaded.
+    Exits with 1 if a curve is discontinuous or lacks the symmetry that it claims, if a diagram
+    has a field that cannot be reached or polygons that do not fit together or, when checking
+    them all, if a plugin could not be loaded.
 
     \b
     Examples:
@@ -103,10 +117,15 @@ def check(
     if curve is None and (params or domain):
         raise InputError("--param and --domain need a curve to apply to.")
     faults = []
-    for name in list_boundaries() if curve is None else [curve]:
+    if is_diagram(curve) and (params or domain or interval):
+        raise InputError("--param, --domain and --interval are for a curve, not a diagram.")
+    for name in list_boundaries() if curve is None else [] if is_diagram(curve) else [curve]:
         report = check_boundary(as_boundary(name, parse_params(params), domain), interval)
         print(report, end="\n\n" if curve is None else "\n")
         faults += [f"{report.boundary.name} is {fault}" for fault in report.faults]
+    for name in list_diagrams() if curve is None else [curve] * is_diagram(curve):
+        print(found := check_diagram(name), end="\n\n" if curve is None else "\n")
+        faults += [f"in {name}, {fault}" for fault in found.faults]
     for fault in faults:
         say(f"hotpot: {fault}")
     if faults or (curve is None and registry().problems):  # each of which has had its warning
@@ -114,22 +133,29 @@ def check(
 
 
 def new(
-    name: Annotated[str, Argument(metavar="NAME", help="The curve's name, in lower case.")],
+    name: Annotated[str, Argument(metavar="NAME", help="The curve's or diagram's, in lower case.")],
     formula: Annotated[
         str, Option(metavar="F", help="A formula in x, or a condition in x and y.")
     ] = DEFAULT_FORMULA,
     params: Params = None,
     domain: Domain = None,
+    diagram: Annotated[bool, Option("--diagram", help="Write a diagram, not a curve.")] = False,
 ) -> None:
-    """Write a plugin, hotpot-boundary-NAME/, ready to install.
+    """Write a plugin, hotpot-boundary-NAME/ or hotpot-diagrams-NAME/, ready to install.
 
     A parameter that you do not set starts at 1, and is bounded by 0.1 and 3.
 
     \b
-    Example:
+    Examples:
       hotpot new softsign --formula 'x / (k + abs(x))'
+      hotpot new mine --diagram
     """
-    folder = scaffold(name, formula, parse_params(params), domain, Path())
+    if not diagram:
+        folder = scaffold_curve(name, formula, parse_params(params), domain)
+    elif params or domain or formula != DEFAULT_FORMULA:
+        raise InputError("--formula, --param and --domain are for a curve, not a diagram.")
+    else:
+        folder = scaffold_diagram(name)
     print(f"Wrote {folder}. Next:\n  pip install ./{folder} pytest\n  pytest {folder}")
 
 

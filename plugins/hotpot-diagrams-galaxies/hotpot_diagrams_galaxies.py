@@ -1,0 +1,48 @@
+"""What ionises a galaxy's gas: the diagrams of Baldwin, Phillips and Terlevich."""
+
+from hotpot_core import Diagram, hookimpl
+
+KEWLEY_2006 = "Kewley, Groves, Kauffmann and Heckman (2006), MNRAS 372, 961"
+
+
+def bpt(
+    name: str, ion: str, regions: dict[str, str], rest: str, x: tuple[float, float], citation: str
+) -> Diagram:
+    column = ion.replace(" ", "")
+    return Diagram(
+        name,
+        regions,
+        rest,
+        (f"log10({column}/Ha)", "log10(OIII/Hb)"),
+        citation,
+        description=f"Galaxies by [{ion}]/Hα and [O III]/Hβ: {', '.join(regions)} or {rest}",
+        units=dict.fromkeys((column, "Ha", "OIII", "Hb"), "any one unit of flux"),
+        conditions="For narrow lines in nearby galaxies, each detected at a signal-to-noise "
+        "ratio of 3 or more. NII is the line at 6584 Å, SII the sum of 6717 and 6731, OI 6300 "
+        "and OIII 5007.",
+        frame=(x, (-1.3, 1.5)),
+        labels=(f"log₁₀ [{ion}]/Hα", "log₁₀ [O III]/Hβ"),
+    )
+
+
+@hookimpl
+def hotpot_diagrams() -> list[Diagram]:
+    # Beyond a hyperbola's pole, a galaxy is on the active side.
+    nitrogen = {
+        "star-forming": "x < 0.05 and y < 0.61/(x - 0.05) + 1.3",
+        "composite": "x < 0.47 and y < 0.61/(x - 0.47) + 1.19",
+    }
+    sulphur = {
+        "star-forming": "x < 0.32 and y < 0.72/(x - 0.32) + 1.30",
+        "Seyfert": "y > 1.89*x + 0.76",
+    }
+    oxygen = {
+        "star-forming": "x < -0.59 and y < 0.73/(x + 0.59) + 1.33",
+        "Seyfert": "y > 1.18*x + 1.30",
+    }
+    both = "Kauffmann et al. (2003), MNRAS 346, 1055; Kewley et al. (2001), ApJ 556, 121"
+    return [
+        bpt("bpt-nii", "N II", nitrogen, "AGN", (-2.0, 0.8), both),
+        bpt("bpt-sii", "S II", sulphur, "LINER", (-1.4, 0.6), KEWLEY_2006),
+        bpt("bpt-oi", "O I", oxygen, "LINER", (-2.4, 0.2), KEWLEY_2006),
+    ]

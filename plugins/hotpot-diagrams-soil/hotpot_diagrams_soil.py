@@ -1,0 +1,38 @@
+"""The texture of a soil, from its sand, silt and clay."""
+
+from hotpot_core import Diagram, hookimpl
+
+# The Manual's inequalities, less those that the earlier classes make needless.
+TEXTURES = {
+    "sand": "silt + 1.5*clay < 15",
+    "loamy sand": "silt + 2*clay < 30",
+    "sandy clay": "clay >= 35 and sand > 45",
+    "silty clay": "clay >= 40 and silt >= 40",
+    "clay": "clay >= 40",
+    "silty clay loam": "clay >= 27 and sand <= 20",
+    "clay loam": "clay >= 27 and sand <= 45",
+    "sandy clay loam": "clay >= 20 and silt < 28",
+    "silt": "silt >= 80 and clay < 12",
+    "silt loam": "silt >= 50",
+    "loam": "clay >= 7 and sand <= 52",
+}
+
+
+@hookimpl
+def hotpot_diagrams() -> list[Diagram]:
+    return [
+        Diagram(
+            "usda-texture",
+            TEXTURES,
+            "sandy loam",
+            ("sand", "silt", "clay"),
+            "Soil Science Division Staff (2017), Soil Survey Manual, USDA Handbook 18",
+            axes="ternary",
+            description="The USDA's twelve classes of soil texture",
+            units=dict.fromkeys(("sand", "silt", "clay"), "% by mass"),
+            conditions="For the mineral grains under 2 mm. Sand is over 0.05 mm, and clay is "
+            "under 0.002 mm.",
+            labels=("sand (%)", "silt (%)", "clay (%)"),
+            apex="clay",
+        )
+    ]
