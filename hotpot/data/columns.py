@@ -154,8 +154,9 @@ def require_in_range(
     for column, axis, name in zip(columns, axes, names, strict=True):
         if axis == "log" and len(bad := np.flatnonzero(column <= 0)):
             raise InputError(
-                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g} {where(bad[0], lines)}. "
-                "Use the asinh axis, which is like log but takes zero and negative values."
+                f"Column {name!r} is on a log axis but holds {column[bad[0]]:g} "
+                f"{where(bad[0], lines)}. Use the asinh axis, which is like log but takes zero "
+                "and negative values."
             )
 
 

@@ -118,8 +118,8 @@ def _require_enough(sample: Sample, target: Target, parameters: int) -> None:
         needed := max(needed, 2 * parameters + 6)
     ):
         raise InputError(
-            f"There are too few rows to hold {100 * target.least:g}% of new ones{target.assurance}: "
-            f"{needed} independent rows are needed, and there are {count:.0f}."
+            f"There are too few rows to hold {100 * target.least:g}% of new ones"
+            f"{target.assurance}: {needed} independent rows are needed, and there are {count:.0f}."
         )
     z = np.array([sample.fine.scaled(0), sample.fine.scaled(1)])
     thin, thick = np.linalg.eigvalsh(np.cov(z))
@@ -181,7 +181,7 @@ def _against_background(sample: Sample) -> Sample:
 
 
 def _near_the_edge(whole: Sample, learned: Learned, target: Target) -> Sample:
-    """Of very many rows, return those about the target's rank, and one for the rest on each side."""
+    """Of very many rows, return those near the target's rank, and one for the rest on each side."""
     outside = distances(learned.located.region, whole.points.columns, False)
     shares = np.clip(target.least + np.array([-1, 1]) * NEAR**2 / 2, 0, 1)
     low, high = np.quantile(outside[:: len(outside) // FEW_ROWS], shares)

@@ -2,7 +2,11 @@
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Floats
+from hotpot.rules import Columns
+from hotpot_core.arrays import Array, Floats, Pair
+
+#: The steps that rank the best of the screened starts.
+NEWTON = 7
 
 
 def logistic(design: Array, votes: Floats, steps: int) -> tuple[Floats, Floats]:
@@ -25,3 +29,9 @@ def logistic(design: Array, votes: Floats, steps: int) -> tuple[Floats, Floats]:
         odds = (beta @ design).clip(-certain, certain)
     losses = np.log(1 + np.exp(-odds[:, 0])) @ share
     return beta[:, 0].astype(float), np.nan_to_num(losses.astype(float), nan=np.inf)
+
+
+def straight_line(at: Columns, votes: Floats) -> Pair:
+    """Return the angle and the offset of logistic regression's boundary."""
+    a, b, c = logistic(np.array([[*at, np.ones(len(votes))]]), votes, 2 * NEWTON)[0][0]
+    return float(np.arctan2(a, -b)), float(c / (np.hypot(a, b) or 1))

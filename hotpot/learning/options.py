@@ -71,7 +71,7 @@ class Options:
         steps, unclaimed = [], set(params or ()) - set(boundary)
         for label, curve in boundary.items():
             first, *_ = shapes = _for_columns(curve, None, None, plane, others)
-            # A setting for one step goes by its label. A plain one goes wherever it means something.
+            # A setting for one step goes by its label. A plain one goes wherever it fits.
             own = {name: each for name, each in (params or {}).items() if name in first.params}
             unclaimed -= set(own)
             own |= (params or {}).get(label, {}) if label not in own else {}

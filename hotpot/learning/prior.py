@@ -31,7 +31,7 @@ def periodic(period: float = 2 * np.pi) -> Coordinate:
     return Coordinate(scale=period / np.sqrt(2 * np.pi), period=period)
 
 
-FIXED, ANGLE = Coordinate(), periodic()
+FIXED, ANGLE, OFFSET = Coordinate(), periodic(), Coordinate(0, 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -269,8 +269,8 @@ class InOwnUnits(ByPosterior):
         return [search_upright(shape, sample)]
 
     def conclude(self, estimate: Estimate, sample: Sample) -> Located:
-        assert isinstance(estimate.family, Upright)
-        estimate.family.formula.require_defined(estimate.located.values, sample.points)
+        if isinstance(estimate.family, Upright):
+            estimate.family.formula.require_defined(estimate.located.values, sample.points)
         return estimate.located
 
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -9,12 +11,12 @@ from hotpot.learning.findings import Findings
 from hotpot.learning.ways import WAYS
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
 from hotpot.output.notation.intervals import Entry, parameter_table, shown_value
-from hotpot.output.notation.lines import power_law
 from hotpot.output.notation.text import coordinate_texts, text_equation
 from hotpot.output.notation.writer import digits
 from hotpot.output.saved.record import Record
 from hotpot.rules import Region, Rule
 from hotpot.rules.ellipse import as_ellipse
+from hotpot.rules.lines import STEEP, power_law
 from hotpot_core import Param
 
 LEVEL, _CONFIDENCE = 0.9, 0.95
@@ -38,7 +40,10 @@ def summary(record: Record) -> str:
         if "params" in findings.learn and any(rule.plane.computed) and not rule.plane.formulas:
             notes.append("In the formula, x is {} and y is {}.".format(*meanings))
     sources = [printable(text) for text in (about.citation, about.conditions) if text]
-    units = ", ".join(f"{printable(column)} in {printable(unit)}" for column, unit in about.units)
+    units = "; ".join(
+        f"{', '.join(printable(column) for column, _ in alike)} in {printable(unit)}"
+        for unit, alike in groupby(about.units, itemgetter(1))
+    )
     notes += [*(_assurance(findings) if findings else ()), *[f"Units: {units}."] * bool(units)]
     return "\n".join(
         [heading, text_equation(printed), *_power_laws(rule, printed), *notes, *sources]
@@ -48,7 +53,7 @@ def summary(record: Record) -> str:
 def _power_laws(rule: Rule, printed: Rule) -> list[str]:
     (first, second), lines = coordinate_texts(rule.plane, as_factors=True), []
     for label, region in zip(rule.labels, printed.regions, strict=False):
-        if law := power_law(rule, region):
+        if (law := power_law(rule, region)) and abs(law[1]) < STEEP:
             size, exponent, sign = law
             right = digits(size) + f"*{first}**{digits(exponent)}" * bool(exponent)
             lines.append(f"As a power law, {printable(label)} if {second} {sign} {right}")

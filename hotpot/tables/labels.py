@@ -62,7 +62,8 @@ def read_labels(table: Table, place: int) -> Labels:
         if isinstance(identity, str) and len(cases) > 1:
             if not reading.ignore_case and (len(groups) == 1 or _case_may_count(cases)):
                 raise Question(
-                    f"Column {table.names[place]!r} has {listed(cases)}, which differ only in case.",
+                    f"Column {table.names[place]!r} has {listed(cases)}, which differ only "
+                    "in case.",
                     Answer("keep", cases[0], "keep them apart"),
                     Answer("ignore_case", True, "merge them"),
                 )

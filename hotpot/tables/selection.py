@@ -151,7 +151,8 @@ def select(
         ]
         if len(places) != count:
             raise InputError(
-                f"Which columns should be used? Give --features with {count} of {listed(table.names, 40)}."
+                f"Which columns should be used? Give --features with {count} of "
+                f"{listed(table.names, 40)}."
             )
     names = tuple(table.names[place] for place in places)
     if plane or len(places) == count:

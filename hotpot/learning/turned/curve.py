@@ -20,8 +20,8 @@ from hotpot.learning.family import (
     nearest_of_other_class,
     scattered,
 )
-from hotpot.learning.logistic import logistic
-from hotpot.learning.prior import ANGLE, FIXED, Coordinate, periodic
+from hotpot.learning.logistic import NEWTON, logistic, straight_line
+from hotpot.learning.prior import ANGLE, FIXED, OFFSET, periodic
 from hotpot.learning.turned.base import (
     LOG_SIZE,
     PLACE,
@@ -40,9 +40,6 @@ from hotpot_core.placing import Placement
 
 TURN, SHIFT, LOG_WIDTH, TILT, BIAS, PARAMS = range(6)
 
-_BIAS = Coordinate(0, 2)
-#: The Newton steps that rank the best of the screened placements.
-_NEWTON = 6
 _CHORD = np.array([-1, 1]) / 2
 #: A slope is taken across this much of a curve with corners. Descent along a cusp is otherwise
 #: chaotic: a change of units in the last digit would change the model.
@@ -59,7 +56,7 @@ class TurnedCurve(Turned):
         self.half_turns = 1 if symmetry(shape, shape.defaults) else 2
         bent = (periodic(np.pi * self.half_turns), PLACE, LOG_SIZE, ANGLE)
         placing = (ANGLE, FIXED, FIXED, FIXED) if is_straight(shape) else bent
-        super().__init__(shape, points, (*placing, _BIAS))
+        super().__init__(shape, points, (*placing, OFFSET))
         self.has_corners = shape.has_closed_form and shape.expr.has(sp.Abs, sp.sign, sp.Max, sp.Min)
 
     def _f(self, along: Floats, values: Mapping[str, Any]) -> Floats:
@@ -133,9 +130,8 @@ class TurnedCurve(Turned):
         """Given the angle, shift and width, the tilt and bias are a logistic regression."""
         at, votes = self.coordinates(points), points.votes
         # The best straight line is always a start: it suits any units, and keeps a rare class.
-        a, b, c = logistic(np.array([[*at, np.ones(len(points))]]), votes, 2 * _NEWTON)[0][0]
         straight = self.prior.centre
-        straight[[TURN, BIAS]] = np.arctan2(a, -b), c / (np.hypot(a, b) or 1)
+        straight[[TURN, BIAS]] = straight_line(at, votes)
         if is_straight(self.shape):
             return straight[None]
         thetas = self._trials(TRIALS)
@@ -147,7 +143,7 @@ class TurnedCurve(Turned):
         sizes = np.abs(f[:, np.hypot(*at) < 2]).mean(axis=1) + STEP
         design = np.stack([f / sizes[:, None], -v, np.ones_like(v)], axis=1)
         rows = lowest(logistic(design, votes, steps=1)[1], 2 * count)
-        coefficients, losses = logistic(design[rows], votes, _NEWTON)
+        coefficients, losses = logistic(design[rows], votes, NEWTON)
         best = lowest(losses, count - 1)
         (rise, gain, bias), thetas = coefficients[best].T, thetas[rows[best]]
         rise /= sizes[rows[best]]

@@ -3,12 +3,10 @@
 import numpy as np
 
 from hotpot.learning.family import HUGE, NEAR, STEP, lowest
-from hotpot.learning.logistic import logistic
+from hotpot.learning.logistic import NEWTON, logistic
 from hotpot.learning.upright.formula import LONG_STEP, Formula
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats
-
-_NEWTON = 8
 
 
 def regress(formula: Formula, guesses: Floats, points: Points, count: int) -> tuple[Floats, Floats]:
@@ -26,7 +24,7 @@ def regress(formula: Formula, guesses: Floats, points: Points, count: int) -> tu
         term = difference(candidates + unit) - base
         ratio = (np.abs(base).max(axis=1) / np.abs(term).max(axis=1))[:, None]
         if (is_swamped := ratio * LONG_STEP > 1).any():
-            step = np.where(is_swamped, ratio.clip(max=HUGE**_NEWTON), 1)
+            step = np.where(is_swamped, ratio.clip(max=HUGE**NEWTON), 1)
             term = difference(candidates + step * unit) - base
         terms.append(term)
         steps.append(step)
@@ -34,8 +32,8 @@ def regress(formula: Formula, guesses: Floats, points: Points, count: int) -> tu
     is_finite = np.isfinite(np.square(design).sum(axis=(1, 2)))
     design, transform = _whitened(np.where(is_finite[:, None, None], design, 0))
     losses = logistic(design.astype(np.float32), points.votes, steps=1)[1]
-    rows = lowest(np.where(is_finite, losses, np.inf), _NEWTON * count)
-    coefficients, losses = logistic(design[rows], points.votes, _NEWTON)
+    rows = lowest(np.where(is_finite, losses, np.inf), NEWTON * count)
+    coefficients, losses = logistic(design[rows], points.votes, NEWTON)
     coefficients, solved = (coefficients[:, None] @ transform[rows])[:, 0], candidates[rows]
     solved[:, is_linear] = coefficients[:, :-1] / coefficients[:, -1:] * np.hstack(steps)[rows]
     best = lowest(losses, len(losses))

@@ -12,7 +12,9 @@ from hotpot.learning.upright.canonical import canonical_values
 from hotpot.learning.upright.family import Upright
 from hotpot.learning.upright.formula import Formula, formula_for
 from hotpot.learning.upright.guesses import guesses
+from hotpot.learning.upright.line import Line, line_basis
 from hotpot.learning.upright.regression import regress
+from hotpot.rules import Region
 from hotpot_core import Boundary, CurveError
 from hotpot_core.arrays import Floats
 
@@ -29,16 +31,35 @@ def search_upright(shape: Boundary, sample: Sample) -> Estimate:
             f"The curve has {len(shape.free)} free parameters; the limit is {MAX_PARAMS}."
         )
     formula = formula_for(shape, sample.scaled)
+    basis = None if sample.side else line_basis(shape)
     with np.errstate(all="ignore"):
-        leaders = _leaders(formula, sample) if shape.free else _as_it_stands(formula, sample)
+        if basis is not None:
+            line = Line(shape, basis, sample.fine)
+            leaders = [
+                refine(race(line, line.start(sample.coarse), sample), sample.fine, sample.rows)
+            ]
+        else:
+            leaders = (_leaders if shape.free else _as_it_stands)(formula, sample)
+        if shape.free and leaders and shape.is_condition and shape.expr.has(sp.Or):
+            leaders = _with_purer(formula, leaders, sample)
     if not leaders or np.isinf(leaders[0].loss):
         formula.require_defined(shape.defaults, sample.points)  # which names the place, if it can
         raise CurveError("No parameter values were found that keep it defined among the data.")
-    found = [_settle(leaders, sample, False)]
-    # Where a positive feature spans a wide range, the blur may be a share of it.
-    if (subject := subject_of(shape)) and 0 < (ends := sample.extent[subject[0]])[0] < ends[1] / 2:
-        found.append(_settle([*found, *leaders], sample, True))
+    found = [_settle(formula, leaders, sample, False)] if basis is None else leaders
+    if _may_be_proportional(found[0], sample):
+        rival = _settle(formula, [*found, *leaders], sample, True)
+        found += [rival] * _may_be_proportional(rival, sample)
     return max(found, key=lambda each: round(each.log_evidence, 2))
+
+
+def _may_be_proportional(estimate: Estimate, sample: Sample) -> bool:
+    """The blur may be a share of a feature if that, and the curve, are positive and vary widely."""
+    (shape, values, *_), points = estimate.located, sample.coarse
+    if not (subject := subject_of(shape)):
+        return False
+    (place, side), (low, high) = subject, sample.extent[subject[0]]
+    curve = points.columns[place] + side * Region(shape, values).margin(points.columns)
+    return bool(0 < low < high / 2 and np.average(curve <= 0, weights=np.abs(points.votes)) < NEAR)
 
 
 def _as_it_stands(formula: Formula, sample: Sample) -> list[Estimate]:
@@ -63,21 +84,36 @@ def _leaders(formula: Formula, sample: Sample) -> list[Estimate]:
             candidates = _crossed(formula, leaders, candidates, random)
         found = _race(formula, candidates, sample)
         idle = idle + 1 if leaders and (not found or found[0].loss > leaders[0].loss - 1) else 0
-        leaders = sorted([*leaders, *found], key=lambda each: round(each.loss, 2))[:FINALISTS]
+        leaders = sorted([*leaders, *found], key=_loss)[:FINALISTS]
         if idle >= patience or (leaders and not separate(leaders[0]).errors):
             break
     return leaders
 
 
-def _settle(leaders: list[Estimate], sample: Sample, is_proportional: bool) -> Estimate:
+def _with_purer(formula: Formula, leaders: list[Estimate], sample: Sample) -> list[Estimate]:
+    """One part of a union may bridge the gap between two. It cannot if those rows count more."""
+    if not separate(leaders[0]).errors:
+        return leaders
+    favour = NEAR if leaders[0].located.positive_is_inside else 1 / NEAR
+    purer = _leaders(formula, sample.favouring(favour))
+    return sorted(
+        [*leaders, *(refine([each], sample.coarse, sample.rows) for each in purer)], key=_loss
+    )
+
+
+def _loss(estimate: Estimate) -> float:
+    return round(estimate.loss, 2)
+
+
+def _settle(
+    formula: Formula, leaders: list[Estimate], sample: Sample, is_proportional: bool
+) -> Estimate:
     """Descend in coordinates about the leaders, and again, since they suit only that place."""
     for _ in range(_STARTS):
-        old = leaders[0].family
-        assert isinstance(old, Upright)
         located = [canonical_values(each.located, sample.coarse) for each in leaders]
-        anchors = np.array([[each.values[name] for name in old.shape.free] for each in located])
+        anchors = np.array([[each.values[name] for name in formula.shape.free] for each in located])
         sides = np.array([1.0 if each.positive_is_inside else -1.0 for each in located])
-        family = Upright(old.formula, anchors, sides, sample.coarse, is_proportional)
+        family = Upright(formula, anchors, sides, sample.coarse, is_proportional)
         posterior, points = Posterior(family, sample.fine, sample.rows), sample.coarse
         states = np.hstack([family.origins, [each.state[SHARPNESS:] for each in leaders]])
         moved = [Estimate(posterior, state, np.nan) for state in states]

@@ -41,7 +41,8 @@ def to_excel(rule: Rule, cells: Sequence[str] | None = None) -> str:
     cells = [f"{letter}2" for letter in ascii_uppercase[:count]] if cells is None else cells
     if len(cells) != count or not all(_CELL.fullmatch(str(cell)) for cell in cells):
         raise InputError(
-            f"cells must be {count} references such as A2, for {listed(plane.columns)}, not {cells!r}."
+            f"cells must be {count} references such as A2, for {listed(plane.columns)}, "
+            f"not {cells!r}."
         )
     columns, cases = [Code(cell.upper()) for cell in cells], []
     features, coordinates, needs = ExcelWriter(rule.regions[0]).inputs(plane, columns)

@@ -135,7 +135,7 @@ class _Gates:
             return self._gate("Rectangle", name, limits).attrib["gating:id"]
         if not is_closed:
             raise CurveError(
-                f"The region of {name!r} is open, which Gating-ML cannot express. Use a closed shape."
+                f"Gating-ML cannot express the open region of {name!r}. Use a closed shape."
             )
         if ellipse := as_ellipse(region):
             gate = self._gate("Ellipsoid", name)

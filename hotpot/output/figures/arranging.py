@@ -52,7 +52,7 @@ class Arranger(Artist):
         super().__init__()
         self.ax, self.scene, self.names, self.entries, self.notes = ax, scene, names, entries, notes
         self.set(zorder=-100, in_layout=False)
-        self._ceded = 0.0
+        self._ceded, self._renderer = 0.0, None
         self.arrange()
         self._root.add_artist(self)
 
@@ -66,7 +66,9 @@ class Arranger(Artist):
         if self.ax not in self._root.axes or self._state() != self._left_as:
             return
         if abs(self._size(self.ax.bbox) - self._arranged_at) > CELL:
+            self._renderer = renderer  # text would be measured with its last one, at another dpi
             self.arrange()
+            self._renderer = None
 
     def _state(self) -> list[Any]:
         legend, labels = self.ax.get_legend(), (name.label for name in self.names)
@@ -125,7 +127,11 @@ class Arranger(Artist):
         chosen = matplotlib.rcParams["legend.loc"]
         for place in _INSIDE if chosen == "best" else [chosen]:
             legend.set_loc(place)
-            box = legend.get_window_extent().padded(2).transformed(self.ax.transAxes.inverted())
+            box = (
+                legend.get_window_extent(self._renderer)
+                .padded(2)
+                .transformed(self.ax.transAxes.inverted())
+            )
             under = room.cells(*box.extents) if legend.get_visible() else (slice(0), slice(0))
             shown = room.classes[under]
             is_clear = not (room.is_taken[under].any() or room.is_marked[under].any())
@@ -153,7 +159,7 @@ class Arranger(Artist):
             legend.remove()
         self._cede(0)
         self._room()
-        whole = self.ax.get_tightbbox()
+        whole = self.ax.get_tightbbox(self._renderer)
         assert whole
         drop = ScaledTranslation(
             0, (whole.y0 - self.ax.bbox.y0) / self._root.dpi, self._root.dpi_scale_trans
@@ -174,7 +180,7 @@ class Arranger(Artist):
         )
         for columns in range(min(len(entries), _MOST_INSIDE) or 1, 0, -1):
             legend = add_legend(self.ax, entries, note, fontsize=font, ncols=columns, **where)
-            if legend.get_window_extent().width <= width:
+            if legend.get_window_extent(self._renderer).width <= width:
                 break
         if not self._root.get_layout_engine():
             self._cede(self._shortfall(legend))
@@ -184,7 +190,7 @@ class Arranger(Artist):
         spec, page = self.ax.get_subplotspec(), self._root.bbox
         rows = spec.get_gridspec().nrows if spec else 1
         floor = page.y0 + page.height * (1 - spec.rowspan.stop / rows) if spec else page.y0
-        short = (floor + 2 - legend.get_window_extent().y0) / page.height
+        short = (floor + 2 - legend.get_window_extent(self._renderer).y0) / page.height
         return float(min(max(short, 0), self.ax.get_position().height / 2))
 
     # The names
@@ -230,7 +236,7 @@ class Arranger(Artist):
         for font in dict.fromkeys((largest, min(max(0.8 * largest, _SMALLEST), largest))):
             for form in forms:
                 label.set(text=form, fontsize=font, visible=True)
-                size = self._size(label.get_window_extent())
+                size = self._size(label.get_window_extent(self._renderer))
                 if (
                     spot := room.anywhere(size, heart)
                     if is_led

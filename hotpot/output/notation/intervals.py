@@ -11,9 +11,9 @@ from hotpot.learning.findings import StepDraws
 from hotpot.learning.ways import WAYS
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.latex import words
-from hotpot.output.notation.lines import power_law
 from hotpot.output.notation.writer import digits
 from hotpot.rules import Region, Rule
+from hotpot.rules.lines import power_law
 from hotpot_core.arrays import Pair
 
 
@@ -36,12 +36,18 @@ class Entry(NamedTuple):
         """Round to two digits of the width, or more if that would leave the value outside."""
         finite = [end for end in (*self.interval, self.value) if math.isfinite(end)]
         width = max(finite) - min(finite) or abs(self.value) / 10 or 1
-        first = math.floor(math.log10(width)) - 1
-        for last in range(first, first - 17, -1):
-            low, high = (round(end, -last) if math.isfinite(end) else end for end in self.interval)
+        # A lopsided interval, such as 37 to 160000, keeps two digits at its near end too.
+        is_lopsided = min(finite) * max(finite) > 0 and width > 10 * min(map(abs, finite))
+        firsts = [
+            math.floor(math.log10(min(width, abs(end)) if is_lopsided else width)) - 1
+            for end in self.interval
+        ]
+        for extra in range(17):
+            ends = list(zip(self.interval, (first - extra for first in firsts), strict=True))
+            low, high = (round(end, -last) if math.isfinite(end) else end for end, last in ends)
             if low <= self.value <= high or not self.holds_value:
                 break
-        return [_written(end + 0.0, last) for end in (low, high)]
+        return [_written(end + 0.0, last) for end, (_, last) in zip((low, high), ends, strict=True)]
 
     def span(self, form: Callable[[str], str] = str) -> str:
         low, high = (end and form(end) for end in self.ends())

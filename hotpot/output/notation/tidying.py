@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 import sympy as sp
 
-from hotpot.output.notation.lines import STEEP, coefficients, is_vertical
 from hotpot.rules import UPRIGHT, Frame, Region
+from hotpot.rules.lines import STEEP, coefficients, is_vertical
 from hotpot_core import Boundary, FormulaError, Param, x, y
 from hotpot_core.arrays import Floats
 from hotpot_core.numeric import evaluator, is_reciprocal
 
 #: A feature is written as (x - x0) if it lies this many times its own range from zero.
 _FAR = 1e4
+_AROUND = 2000
 
 
 def tidy_forms(region: Region, box: Floats) -> Iterator[Region]:
@@ -25,8 +26,27 @@ def tidy_forms(region: Region, box: Floats) -> Iterator[Region]:
         with suppress(FormulaError), np.errstate(all="ignore"):
             if (line := coefficients(region)) is not None and (is_turned or is_vertical(line, box)):
                 yield from _solved(region, line, box)
+            elif is_turned and not shape.free and (line := _chord(region, box)) is not None:
+                yield from _solved(replace(region, frame=UPRIGHT), line, box)
             yield _folded(_absorbed(region) if is_turned else region)
     yield region
+
+
+def _chord(region: Region, box: Floats) -> Floats | None:
+    """Return the line between the places where an edge leaves an ellipse well outside the box.
+
+    A curve that the data did not bend is that line, and is better printed as one.
+    """
+    turns = np.exp(1j * np.linspace(0, 2 * np.pi, _AROUND))
+    around = np.array([turns.real, turns.imag]).T * 2 * np.ptp(box, axis=1) + box.mean(axis=1)
+    margins = region.margin((around[:, 0], around[:, 1]))
+    if len(at := np.flatnonzero(np.diff(margins >= 0))) != 2 or not np.isfinite(margins).all():
+        return None
+    shares = (margins[at] / (margins[at] - margins[at + 1]))[:, None]
+    start, end = around[at] + shares * (around[at + 1] - around[at])
+    normal = np.array([end[1] - start[1], start[0] - end[0]])
+    normal *= np.sign(normal @ (around[margins.argmax()] - start))
+    return np.append(normal, -normal @ start)
 
 
 def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
@@ -44,13 +64,13 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
             else 0.0
         )
         at = pivot if has_slope else middles[other]
-        values = {
-            "b": frame.origin[own] + slope * (at - frame.origin[other]) - line[2] / rates[own]
-        }
-        values |= {"a": slope, "c": pivot} if has_slope else {}
-        right = f"a*({'xy'[other]} - c) + b" if has_slope else "b"
+        # These must not pass for parameters of the shape itself.
+        a, b, c = islice(_new_names(region.shape), 3)
+        values = {b: frame.origin[own] + slope * (at - frame.origin[other]) - line[2] / rates[own]}
+        values |= {a: slope, c: pivot} if has_slope else {}
+        right = f"{a}*({'xy'[other]} - {c}) + {b}" if has_slope else b
         formula = f"{'xy'[own]} {'<=' if rates[own] < 0 else '>='} {right}"
-        params = {name: Param(value, fixed=name == "c") for name, value in values.items()}
+        params = {name: Param(value, fixed=name == c) for name, value in values.items()}
         return Region(
             Boundary(region.shape.name, formula, params), values, is_inside=region.is_inside
         )
@@ -60,6 +80,10 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
     else:
         yield solved_for(1, has_slope=False)
     yield solved_for(0 if sways[0] > STEEP * sways[1] else 1, has_slope=True)
+
+
+def _new_names(shape: Boundary) -> Iterator[str]:
+    return (name for name in map("c{}".format, count(1)) if name not in shape.params)
 
 
 def _absorbed(region: Region) -> Region:
@@ -97,7 +121,7 @@ def _factors_of(variable: sp.Symbol, expr: sp.Basic, region: Region) -> Iterator
 
 def _folded(region: Region) -> Region:
     """Replace each stretch of arithmetic on constants, such as 2*r, by one new constant."""
-    shape, names = region.shape, (f"c{number}" for number in count(1))
+    shape, names = region.shape, _new_names(region.shape)
     pinned, folds = shape.interval.condition.free_symbols, dict[sp.Expr, sp.Symbol]()
 
     def is_constant(expr: sp.Basic) -> bool:
@@ -111,9 +135,7 @@ def _folded(region: Region) -> Region:
             if (sign * expr).is_Symbol:
                 return expr
             if sign * expr not in folds:
-                folds[sign * expr] = sp.Symbol(
-                    next(n for n in names if n not in shape.params), real=True
-                )
+                folds[sign * expr] = sp.Symbol(next(names), real=True)
             return sign * folds[sign * expr]
         if not (expr.is_Add or expr.is_Mul):
             return expr.func(*map(fold, expr.args))

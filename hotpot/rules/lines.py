@@ -1,12 +1,12 @@
 """Recognise a straight line, whatever formula it was written with."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
 import sympy as sp
 
-from hotpot.rules import Region, Rule
+from hotpot.rules.region import Region
+from hotpot.rules.rule import Rule
 from hotpot_core import Boundary, x, y
 from hotpot_core.arrays import Floats
 from hotpot_core.condition import is_strict
@@ -17,7 +17,8 @@ STEEP = 100
 
 
 @lru_cache
-def _terms(shape: Boundary) -> tuple[sp.Expr, ...] | None:
+def linear_terms(shape: Boundary) -> tuple[sp.Expr, ...] | None:
+    """Return the margin's coefficients of x, y and 1, if those are all that it has."""
     if shape.domain or len(shape.edges) != 1:
         return None
     [edge] = shape.edges
@@ -30,7 +31,7 @@ def coefficients(region: Region) -> Floats | None:
     """Return (p, q, r) if the margin is ``p*u + q*v + r``."""
     if not region.height:
         return np.array([0.0, -1, 0])
-    if (terms := _terms(region.shape)) is None:
+    if (terms := linear_terms(region.shape)) is None:
         return None
     p, q, r = (float(evaluator(each)(region.values)) for each in terms)
     return np.array([region.height * p, q, region.height * r])
@@ -47,14 +48,13 @@ def power_law(rule: Rule, region: Region) -> tuple[float, float, str] | None:
     if rule.axes != ("log", "log") or (line := coefficients(region)) is None:
         return None
     across, up = rates = line[:2] @ np.array(region.frame[1:])
-    if not up or abs(level := (rates @ region.frame.origin - line[2]) / up) > 300:
+    if not up:
         return None
+    level = np.clip((rates @ region.frame.origin - line[2]) / up, -300, 300)
     has_edge = not (region.shape.is_condition and is_strict(region.shape.expr))
-    sign = "<>"[(up > 0) == region.is_inside] + "=" * (has_edge == region.is_inside)
-    # The coefficient keeps as many digits as the line's own constant can vouch for.
-    places = len(f"{level:.12g}".partition(".")[2])
-    return (
-        float(f"{math.pow(10, level):.{max(places + 2, 3)}g}"),
-        float(f"{-across / up:.12g}"),
-        sign,
-    )
+    sign = "<>"[bool(up > 0) == region.is_inside] + "=" * (has_edge == region.is_inside)
+    # These keep one digit more than the line's own constants have.
+    constants = (*region.values.values(), *region.frame.origin)
+    count = 1 + max(len(f"{abs(each):.12g}".replace(".", "").strip("0")) for each in constants)
+    size, exponent = (float(f"{each:.{max(count, 3)}g}") for each in (10**level, -across / up))
+    return size, exponent, sign
