@@ -30,6 +30,7 @@ from hotpot.output.contours import contour_rule, share_rule
 from hotpot.output.export import export
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
+from hotpot.output.notation.markup import html_equation
 from hotpot.output.notation.rounding import printed_rule
 from hotpot.output.notation.text import text_equation
 from hotpot.output.report import LEVEL, report, summary
@@ -402,6 +403,10 @@ class Model:
         self._require_closed_form()
         return latex_equation(self._printed, symbols=symbols)
 
+    def html(self) -> str:
+        """Return the rule as the HTML table that `hotpot app` shows."""
+        return html_equation(self._printed)
+
     def export(self, to: str, **options: Any) -> str:
         """Write the rule in another language.
 
@@ -435,7 +440,7 @@ class Model:
         -------
         str
         """
-        return report(self._record(), checked_share(level, "level"))
+        return report(self.record(), checked_share(level, "level"))
 
     def save(self, path: Path) -> None:
         """Write the model as JSON for `hotpot.load`, without its training rows.
@@ -445,7 +450,7 @@ class Model:
         path : str or path
         """
         self._require_closed_form()
-        write_record(self._record(), path)
+        write_record(self.record(), path)
 
     # Pictures
 
@@ -539,6 +544,29 @@ class Model:
         )
         return plot_angles(given_or_new(ax), step.region, at, points)
 
+    def plot_turned(self, angle: float, ax: "Axes | None" = None) -> float:
+        """Draw the shape on the training rows, turned by hand.
+
+        Parameters
+        ----------
+        angle : float
+            In degrees, as `angle` is.
+        ax : matplotlib axes, optional
+
+        Returns
+        -------
+        float
+            The accuracy at that angle.
+        """
+        from hotpot.output.figures.animation import draw_turned
+        from hotpot.output.figures.marks import Marks
+        from hotpot.output.figures.style import given_or_new
+
+        self._only_step("angle")
+        turned, (rows, predicted) = replace(self._turned()[0], angle=angle), self._shown(None, None)
+        view = self.view(marks := Marks(rows.pair, rows.codes, predicted))
+        return draw_turned(given_or_new(ax), self.rule, [turned], view, marks, rows.weights.values)
+
     def plot_roc(
         self, X: Any = None, y: Any = None, ax: "Axes | None" = None, positive: Any = None
     ) -> "RocPlot":
@@ -610,7 +638,7 @@ class Model:
     # Python's own
 
     def __repr__(self) -> str:
-        return summary(self._record())
+        return summary(self.record())
 
     def _repr_latex_(self) -> str | None:
         if not all(region.shape.has_closed_form for region in self.rule.regions):
@@ -619,7 +647,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # People share pickles, and the rows may be patients.
-        return type(self).of_record, (self._record(),)
+        return type(self).of_record, (self.record(),)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -637,7 +665,7 @@ class Model:
             return self.rule
         return printed_rule(self.rule, self._fit.rows.pair, self._fit.findings.extent)
 
-    def _record(self) -> Record:
+    def record(self) -> Record:
         return Record(self.name, self.rule, self._printed, self.findings, self._draws, self.about)
 
     def _found(self, what: str) -> Findings:

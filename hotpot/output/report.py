@@ -23,7 +23,12 @@ LEVEL, _CONFIDENCE = 0.9, 0.95
 
 
 def summary(record: Record) -> str:
-    """Return a heading, the rule, and how to read it."""
+    heading, notes = remarks(record)
+    return "\n".join([heading, text_equation(record.printed), *notes])
+
+
+def remarks(record: Record) -> tuple[str, list[str]]:
+    """Return a rule's heading, and lines on how to read it."""
     name, rule, printed, findings, _, about = record
     heading, notes = printable(name), []
     if findings:
@@ -45,9 +50,7 @@ def summary(record: Record) -> str:
         for unit, alike in groupby(about.units, itemgetter(1))
     )
     notes += [*(_assurance(findings) if findings else ()), *[f"Units: {units}."] * bool(units)]
-    return "\n".join(
-        [heading, text_equation(printed), *_power_laws(rule, printed), *notes, *sources]
-    )
+    return heading, [*_power_laws(rule, printed), *notes, *sources]
 
 
 def _power_laws(rule: Rule, printed: Rule) -> list[str]:

@@ -16,6 +16,7 @@ from hotpot_core import InputError
 from hotpot_core.errors import listed
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$")
+_GLANCE = 20_000
 
 
 class Choice(NamedTuple):
@@ -62,21 +63,30 @@ def choose_columns(
     return Choice(places, target, notes)
 
 
+def likely_columns(table: Table) -> tuple[list[str], str | None]:
+    """Return the columns of measurements, and that of the labels, for a user to start from."""
+    places = data_columns(table)
+    few = [p for p in places if 1 < len(set(table.cells(p, _GLANCE))) <= MAX_CLASSES]
+    label = _last_label(table, places) if len(places) == 3 and few else [None, *few][-1]
+    numbers = [p for p in places if p != label and holds_numbers(table, p)]
+    numbers.sort(key=lambda place: bool(_ID_NAME.search(table.names[place])))
+    return [table.names[p] for p in numbers], None if label is None else table.names[label]
+
+
 def _unsuited(table: Table, place: int) -> str | None:
     if table.names.count(table.names[place]) > 1:
         return "is the name of several columns"
     return "looks like an ID" if _is_identifier(table, place) else None
 
 
-def label_among(table: Table, classes: Sequence[Any], taken: list[int]) -> str | None:
-    """Return the one column that holds mostly these classes, if there is such a column."""
+def label_among(table: Table, classes: Sequence[Any], taken: list[int], least: float) -> str | None:
+    """Return the one column, if any, in which these classes have at least that share."""
     known = {label_key(str(label)) for label in classes}
 
     def holds_them(place: int) -> bool:
-        texts = _present(table, place)
-        return 2 * sum(count for t, count in Counter(texts).items() if label_key(t) in known) > len(
-            texts
-        )
+        counts = Counter(_present(table, place))
+        own = sum(count for text, count in counts.items() if label_key(text) in known)
+        return own >= least * counts.total() > 0
 
     found = [table.names[p] for p in data_columns(table) if p not in taken and holds_them(p)]
     if len(found) > 1:

@@ -66,7 +66,7 @@ class Selection:
             None if positive is None else matching(positive, self.rows.classes)
         )
         if slip := rows.slip():
-            raise InputError(f"{slip} --positive VALUE fits one class against the rest.")
+            raise InputError(f"{slip} Or name a positive class, to fit it against the rest.")
         return replace(self, rows=rows)
 
     def _left_out(self, rows: Rows) -> tuple[list[int], dict[str, tuple[int, int]]]:

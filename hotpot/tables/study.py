@@ -89,9 +89,11 @@ class Study:
             ["majority class".ljust(len("cross-validated accuracy")), share(figures["majority"])],
         ]
 
+    def notes(self) -> list[str]:
+        return self.held_out.fold_notes() if isinstance(self.held_out, Evaluation) else []
+
     def _figure_lines(self) -> list[str]:
-        notes = self.held_out.fold_notes() if isinstance(self.held_out, Evaluation) else []
-        return (aligned_lines(table) if (table := self.figures()) else []) + notes
+        return (aligned_lines(table) if (table := self.figures()) else []) + self.notes()
 
     def to_dict(self) -> dict[str, Any]:
         model, doubt, findings = self.model, self.doubt, self.model.findings

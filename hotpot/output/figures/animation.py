@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
@@ -37,6 +38,30 @@ class Animation:
         return f"<a GIF of {len(self.gif):,} bytes>"
 
 
+def draw_turned(
+    ax: Axes,
+    rule: Rule,
+    turned: Sequence[Placement],
+    view: View,
+    marks: Marks,
+    weights: Floats | None,
+) -> float:
+    """Draw a rule with its shapes placed otherwise, and return its accuracy there."""
+    regions = (
+        Region.placed(r.shape, r.values, at, r.is_inside, r.scales)
+        for r, at in zip(rule.regions, turned, strict=True)
+    )
+    moved = replace(rule, regions=tuple(regions))
+    predicted = moved.classify(marks.columns)
+    view.apply(ax, list(map(printable, rule.plane.features)), **literal())
+    draw_fields(ax, moved, view, "colour", cells=200)
+    draw_marks(ax, moved, view, marks._replace(predicted=predicted), "colour")
+    angle = f"angle {principal(turned[0].angle):4.0f}°   " * (len(turned) == 1)
+    accuracy = float(np.average(predicted == marks.codes, weights=weights))
+    ax.set_title(f"{angle}accuracy {accuracy:.3f}", family="monospace")
+    return accuracy
+
+
 def animate(
     rule: Rule, placements: Sequence[Placement], view: View, marks: Marks, weights: Floats | None
 ) -> Animation:
@@ -44,22 +69,9 @@ def animate(
     frames = []
     canvas, ax = FigureCanvasAgg(figure), figure.add_subplot()
     for remaining in np.linspace(1, 0, _FRAMES) ** 2:
-        turned = [replace(at, angle=at.angle + _SWEEP * remaining) for at in placements]
-        regions = (
-            Region.placed(r.shape, r.values, at, r.is_inside, r.scales)
-            for r, at in zip(rule.regions, turned, strict=True)
-        )
-        moved = replace(rule, regions=tuple(regions))
-        predicted = moved.classify(marks.columns)
         ax.clear()
-        view.apply(ax, list(map(printable, rule.plane.features)), **literal())
-        draw_fields(ax, moved, view, "colour", cells=200)
-        draw_marks(ax, moved, view, marks._replace(predicted=predicted), "colour")
-        angle = f"angle {principal(turned[0].angle):4.0f}°   " * (len(turned) == 1)
-        ax.set_title(
-            f"{angle}accuracy {np.average(predicted == marks.codes, weights=weights):.3f}",
-            family="monospace",
-        )
+        turned = [replace(at, angle=at.angle + _SWEEP * remaining) for at in placements]
+        draw_turned(ax, rule, turned, view, marks, weights)
         canvas.draw()  # type: ignore[no-untyped-call]
         figure.set_layout_engine("none")  # or the axes would shift from frame to frame
         pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
