@@ -138,7 +138,9 @@ def _offers(hook: Any, kind: type[Offer]) -> list[Offer]:
         raise CurveError(f"{hook.name} must return a list of {kind.__name__}, not {offers!r}")
     for offer in offers:
         if not NAME.fullmatch(offer.name) or offer.name in RESERVED:
-            raise CurveError(f"{offer.name!r} cannot be a {kind.__name__.lower()}'s name")
+            raise CurveError(
+                f"{offer.name!r} cannot be a {'curve' if kind is Boundary else 'diagram'}'s name"
+            )
         if isinstance(offer, Boundary) and not offer.has_closed_form:
             raise CurveError(f"{offer.name!r} must be a formula, so that it can be checked")
     return list(offers)

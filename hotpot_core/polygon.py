@@ -85,7 +85,7 @@ class Polygon(Boundary):
         def left_of(start: Corner, end: Corner) -> HalfPlane:
             a, b = end[1] - start[1], start[0] - end[0]
             a, b = (a, b) if a and b else (a / abs(a + b), b / abs(a + b))
-            slack = 10.0 ** math.ceil(math.log10(ROUNDING * (reach @ np.abs([a, b]))))
+            slack = 10.0 ** math.ceil(math.log10(ROUNDING * (reach @ np.abs([float(a), float(b)]))))
             return HalfPlane(float(a), float(b), float(a * start[0] + b * start[1]), slack)
 
         return [

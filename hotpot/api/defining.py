@@ -165,7 +165,7 @@ def _polygon(label: Any, given: Any, plane: Plane) -> Polygon:
             f"The polygon of {label!r} must be a list of vertices, each with a number for "
             f"{listed(plane.features)}."
         ) from None
-    placed = np.transpose(on_axes(plane.coordinates(vertices.T), plane.axes))
+    placed = np.transpose(on_axes(plane.coordinates(list(vertices.T)), plane.axes))
     try:
         return polygon(vertices.tolist(), placed.tolist())
     except CurveError as error:

@@ -715,7 +715,7 @@ class Model:
         from hotpot.output.figures.marks import NO_MARKS
         from hotpot.output.figures.view import view_of
 
-        marks, extent = marks or NO_MARKS, self.findings and self.findings.extent
+        marks, extent = marks or NO_MARKS, self.findings.extent if self.findings else None
         return view_of(self.rule, marks.columns, marks.codes, extent, self.about)
 
     def _only_step(self, what: str) -> Step:

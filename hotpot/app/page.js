@@ -14,7 +14,7 @@ document.addEventListener("click", (event) => {
   const answer = event.target.closest("[data-answer]");
   if (answer) Shiny.setInputValue("answer", Number(answer.dataset.answer), {priority: "event"});
   // On a narrow window the result is below the choices.
-  if (event.target.id === "run") document.querySelector("main").scrollIntoView({block: "start"});
+  if (event.target.id === "run") document.querySelector("main").scrollIntoView({block: "nearest"});
 });
 
 document.addEventListener("keydown", (event) => {

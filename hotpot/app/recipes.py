@@ -31,7 +31,7 @@ def commands(outcome: Outcome, filename: str) -> str:
         is_fit, axes = job.task == "fit", dict.fromkeys(job.axes)
         first = [job.task, file, *reading, *_option("features", *wanted.features or ())]
         for name, value in {
-            **{name: getattr(wanted, name) for name in ("label", "weight", "count", "group")},
+            **{name: getattr(wanted, name) for name in ("label", "weight", "counts", "group")},
             "boundary": job.shape,
             "positive" if is_fit else "inside": job.positive,
             "target": job.target,
@@ -79,7 +79,7 @@ def script(outcome: Outcome, filename: str) -> str:
         lines += ["print(model.predict(table))"]
         shown: tuple[Any, ...] = (table, *filter(None, [outcome.label]))
     else:
-        weights = {"sample_weight": wanted.weight, "counts": wanted.count, "groups": wanted.group}
+        weights = {"sample_weight": wanted.weight, "counts": wanted.counts, "groups": wanted.group}
         options: dict[str, Any] = {
             "features": tuple(wanted.features or ()),
             "axes": job.axes != LINEAR and model.axes,

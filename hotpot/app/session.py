@@ -55,7 +55,7 @@ class Visit:
     def __init__(self, inputs: Any, output: Any, session: Any, file: Path | None) -> None:
         self.inputs, self.chosen = inputs, Choices(inputs)
         self.path, self.filename, self.reading = Path(), "", Reading()
-        #: What the columns' inputs start from, and the job to try again once a question is answered.
+        #: What the columns' inputs start from, and the job to run again after an answer.
         self.start: dict[str, Any] = {}
         self.job: Job | None = None
         self.table = reactive.Value[Table | None](None)
@@ -67,7 +67,7 @@ class Visit:
 
         events = {
             "upload": lambda files: self.open(Path(files[0]["datapath"]), files[0]["name"]),
-            "example": lambda name: name in EXAMPLES and self.open(example(name), name),
+            "example": lambda name: self.open(example(name), name) if name in EXAMPLES else None,
             "too_large": lambda _: self.problem.set(TOO_LARGE),
             "answer": self.answer,
             "run": lambda _: self.run(),

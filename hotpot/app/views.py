@@ -59,12 +59,9 @@ def message(problem: Exception | str) -> Any:
 
 
 def _choose(name: str, title: str, choices: Iterable[str], chosen: Any, none: str) -> Any:
-    # Shiny takes the text of a select's options for HTML, so these are made by hand.
-    options = [tags.option(none, value="")]
-    options += [tags.option(each, value=each, selected=each == chosen or None) for each in choices]
-    label = tags.label(title, for_=name, class_="control-label")
-    select = tags.select(*options, id=name, class_="shiny-input-select form-select")
-    return tags.div(label, select, class_="shiny-input-container")
+    return ui.input_select(
+        name, title, {"": none} | {each: each for each in choices}, selected=chosen
+    )
 
 
 def columns(table: Table, chosen: Mapping[str, Any]) -> Any:
@@ -115,10 +112,11 @@ def preview(table: Table, filename: str) -> Any:
     rows = (tags.tr(tags.th(str(line)), *map(tags.td, map(as_text, row))) for line, *row in cells)
     head = tags.thead(tags.tr(*(tags.th(name, scope="col") for name in ("line", *names))))
     size = f"{len(table.lines):,} rows and {len(table.names):,} columns"
-    answers = "".join(
-        f" You answered: {each.option.replace('_', ' ')}{f' {each.value}' * (each.value is not True)}."
+    given = (
+        each.option.replace("_", " ") + f" {each.value}" * (each.value is not True)
         for each in table.reading.answers
     )
+    answers = "".join(f" You answered: {each}." for each in given)
     return ui.TagList(
         tags.p(f"{filename} has {size}. It begins like this.{answers}"),
         _scrolling(tags.table(head, tags.tbody(*rows), class_="table table-sm table-striped")),
@@ -163,15 +161,13 @@ def _downloads(outcome: Outcome) -> Any:
 
 def result(outcome: Outcome) -> Any:
     description = f"The rows and the fields of {outcome.model.name}"
-    return tags.div(
-        tags.div(image(outcome.png, description), _downloads(outcome)),
-        tags.div(
-            tags.h2(outcome.heading),
-            _scrolling(ui.HTML(outcome.equation)),
-            *map(hint, outcome.remarks),
-            *(_facts(*section) for section in outcome.sections.items()),
-        ),
-        class_="outcome",
+    facts = (_facts(*section) for section in outcome.sections.items())
+    return ui.TagList(
+        tags.div(image(outcome.png, description), tags.div(*facts), class_="outcome"),
+        tags.h2(outcome.heading),
+        _scrolling(ui.HTML(outcome.equation)),
+        *map(hint, outcome.remarks),
+        _downloads(outcome),
     )
 
 

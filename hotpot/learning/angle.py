@@ -45,8 +45,8 @@ def turn_to_target(
     )
     true, false, widths = arcs.scores, arcs.scores - both.scores, arcs.ends - arcs.starts
     sides = [(true, false), (positive - true, negative - false)]
-    merits = [target.merit(*side, points.class_weights, unit) for side in sides]
-    merits = np.where(widths > NARROW, merits, -1)
+    each = [target.merit(*side, points.class_weights, unit) for side in sides]
+    merits = np.where(widths > NARROW, each, -1)
     side, arc = np.unravel_index(((merits == merits.max()) * widths).argmax(), merits.shape)
     angle = principal(float(np.degrees(arcs.starts[arc] + widths[arc] / 2)))
     turned = located._replace(placement=replace(at, angle=angle), positive_is_inside=not side)

@@ -4,6 +4,7 @@ The shape is placed by the rows. Its size is then set as any target is: it is a 
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -187,7 +188,7 @@ def _near_the_edge(whole: Sample, learned: Learned, target: Target) -> Sample:
     low, high = np.quantile(outside[:: len(outside) // FEW_ROWS], shares)
     near = np.flatnonzero((low <= outside) & (outside <= high))
     within = np.count_nonzero(outside < low)
-    counts = np.append(np.ones(len(near)), [within, len(outside) - len(near) - within])
+    counts: Any = np.append(np.ones(len(near)), [within, len(outside) - len(near) - within])
     points = whole.points[np.append(near, [outside.argmin(), outside.argmax()])]
     near_sample = _summary(replace(points, weights=counts)[counts > 0], whole)
     near_sample.scaled = replace(

@@ -47,7 +47,7 @@ class Calibration:
                 odds = ceilings * np.arcsinh((size * sharpness / ceilings).clip(max=np.sqrt(HUGE)))
             else:
                 odds = link(size, sharpness, ceilings)[0]
-        return np.where(is_inside, 1, -1) * np.maximum(odds, _EPSILON)
+        return np.asarray(np.where(is_inside, 1, -1) * np.maximum(odds, _EPSILON))
 
     def margin_at(self, log_odds: float) -> float:
         """Undo the link. The result is not finite for odds that it never reaches."""

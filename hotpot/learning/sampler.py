@@ -50,7 +50,7 @@ def sample(
 
 
 def thinned(draws: Floats, count: int) -> Floats:
-    return draws[np.linspace(0, len(draws) - 1, min(count, len(draws))).astype(int)]
+    return draws.take(np.linspace(0, len(draws) - 1, min(count, len(draws))).astype(int), axis=0)
 
 
 def _scatter(

@@ -11,7 +11,7 @@ from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
 from hotpot.measuring.targets import Target, tally
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats, chunks
+from hotpot_core.arrays import Bools, Floats, chunks
 
 _MOST_SLIDES = 16
 
@@ -24,7 +24,7 @@ class Path(NamedTuple):
     false: Floats
 
     @property
-    def is_open(self) -> Floats:
+    def is_open(self) -> Bools:
         """Rows that tie leave stretches with no room in them."""
         return np.asarray(np.diff(self.ends) > STEP**2 * (np.abs(self.ends[1:]) + NEAR))
 
@@ -187,7 +187,7 @@ def slide_to_majority(estimate: Estimate, sample: Sample) -> Floats:
     def distance(theta: Floats, step: Floats) -> float:
         along = path(family, theta, step, points, 0)
         is_enough = along.is_open & (along.true + negative - along.false >= largest)
-        return min(map(along.middle, np.flatnonzero(is_enough)), key=abs, default=0)
+        return min(map(along.middle, np.flatnonzero(is_enough).tolist()), key=abs, default=0)
 
     def merit(theta: Floats) -> float:
         return sample.correct(family.located(theta).region) / largest

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -142,8 +142,8 @@ def _learn_steps(rows: Rows, axes: Names, ways: Way | dict[int, Way], progress: 
     def holds(step: Step) -> Bools:
         return (region := step.learned.located.region).holds(region.margin(columns))
 
-    has_weight = np.True_ if counted is rows else rows.weights.each(len(rows)) > 0
-    left, steps = _in_order_of_size(counted), []
+    has_weight: Any = np.True_ if counted is rows else rows.weights.each(len(rows)) > 0
+    left, steps = _in_order_of_size(counted), list[Step]()
     if len(left) == 2:
         [(code, way)] = ways.items() if isinstance(ways, dict) else [(left[1], ways)]
         code = code if rows.positive is None else rows.positive
@@ -230,7 +230,7 @@ def _assess(rows: Rows, weights: Weights, rule: Rule, steps: list[Step]) -> Fit:
             classified(rule, rows.pair, rows.lines)  # which raises, and names the row
         confusion = confusion + confusion_matrix(codes, predicted[part], rows.weights[part], count)
         for step, code, margin, tally in zip(steps, rule.codes, margins, tallies, strict=False):
-            among = None if isinstance(step.among, slice) else 1.0 * step.among[part]
+            among = None if isinstance(step.among, slice) else step.among[part].astype(float)
             tally.add(margin, at, codes == code, weights[part].times(among).values)
     calibrations = tuple(
         tally.calibrate(step.learned.sample.rows, freedom)

@@ -167,7 +167,7 @@ class ByPosterior(Way):
             return Learned(self.locate(estimate.family, theta), fitted, estimate, sample)
 
         def merit(learned: Learned) -> float:
-            unit = sample.unit(learned.located.region, target)
+            unit = sample.unit(learned.located.region, target) if target.confidence else 0
             return merit_of(learned.located, sample.points, target, unit)
 
         best = slid(sample, self.centre(plain))

@@ -76,7 +76,7 @@ class Evaluation:
     @property
     def folds(self) -> int | None:
         """The number of folds, if the rows were held out by cross-validation."""
-        return self.outcomes.folds.count if self.outcomes.folds else None
+        return self.outcomes.folds.made if self.outcomes.folds else None
 
     @property
     def confusion(self) -> Array:
@@ -215,10 +215,10 @@ class Evaluation:
 
     def fold_notes(self) -> list[str]:
         """Say so if there were fewer folds than were asked for."""
-        if not (folds := self.outcomes.folds) or folds.count == folds.asked:
+        if not (folds := self.outcomes.folds) or folds.made == folds.asked:
             return []
         units = "rows" if self.outcomes.weights.groups is None else "groups"
-        return [f"There are {folds.count} folds, not {folds.asked}: one for each of the {units}."]
+        return [f"There are {folds.made} folds, not {folds.asked}: one for each of the {units}."]
 
     def __repr__(self) -> str:
         overall = [[measure.replace("_", " "), self.stated(measure)] for measure in OVERALL]

@@ -28,7 +28,7 @@ from hotpot_core.arrays import Array, Bools, Floats, code_totals
 class Folds(NamedTuple):
     """How rows were held out, and how far a row's outcome depends on the rows that were fitted."""
 
-    count: int
+    made: int
     asked: int
     #: By true class: the variance, between training sets, of whether a row is right.
     wavering: Floats
@@ -42,7 +42,7 @@ class Folds(NamedTuple):
         A fit that hardly depends on its rows needs none (Bayle and others, 2020).
         """
         share = min(between_fits / max(between_rows, NO_VARIANCE), 1)
-        return 1 + share * self.count / (self.count - 1)
+        return 1 + share * self.made / (self.made - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,12 +142,13 @@ class Outcomes:
         is_positive = self.truth == code
         tie = correlations(self.predicted == code, self.weights, [is_positive, ~is_positive])[0, 1]
         positive = Ratio(found, cleared.complement, tie)
-        return {
+        estimates: dict[str, Estimate] = {
             "lr_positive": positive,
             "lr_negative": Ratio(found.complement, cleared, tie),
             "precision": AtPrevalence(positive, prevalence),
             "npv": AtPrevalence(Ratio(cleared, found.complement, tie), 1 - prevalence),
-        }[measure]
+        }
+        return estimates[measure]
 
 
 def confusion_matrix(truth: Array, predicted: Array, weights: Weights, classes: int) -> Array:

@@ -131,9 +131,9 @@ class Paired:
         )
         weights, changes = self.first.weights, (1.0 * first - second) * among
         each = weights.each(len(among))
-        if not (total := each @ among):
+        if not (total := float(each @ among)):
             return _UNKNOWN
-        won, lost = each @ (changes > 0), each @ (changes < 0)
+        won, lost = float(each @ (changes > 0)), float(each @ (changes < 0))
         # The weight of one independent row, which makes weights into counts.
         unit = total / independent_units(weights.ungrouped, among)
         if won + lost:

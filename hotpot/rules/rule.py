@@ -69,7 +69,7 @@ class Rule:
             holds = region.holds(margin := region.margin((first, second)))
             found[left[holds]] = code
             if (is_settled := holds | np.isnan(margin)).any():
-                left, first, second = (each[~is_settled] for each in (left, first, second))
+                left, first, second = left[~is_settled], first[~is_settled], second[~is_settled]
             if not len(left):
                 break
         found[left] = self.codes[-1]

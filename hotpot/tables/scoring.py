@@ -12,7 +12,7 @@ from hotpot.data.labels import class_array
 from hotpot.data.rows import Rows, in_classes_of
 from hotpot.measuring.advice import are_far_outside
 from hotpot.measuring.evaluation import Evaluation
-from hotpot.rules import NO_CLASS, on_axes
+from hotpot.rules import LINEAR, NO_CLASS, on_axes
 from hotpot.tables.columns import label_among
 from hotpot.tables.planes import coordinates_in, model_for
 from hotpot.tables.selection import Selection, Wanted, matching, select
@@ -77,7 +77,7 @@ def rows_for(model: Model, table: Table, wanted: Wanted, needs_labels: bool = Tr
     known = [*model.classes.tolist(), *rule.merged, *[rule.enclosed] * (rule.enclosed is not None)]
     if own.is_unnamed and needs_labels and not (wanted.features or table.has(own.features[0])):
         wanted = wanted._replace(
-            features=select(table, wanted, (own.triangle,)).rows.plane().features
+            features=select(table, wanted, own.triangle or LINEAR).rows.plane().features
         )
     model, notes = model_for(model, table, wanted.features)
     if wanted.label is None:

@@ -12,6 +12,7 @@ from hotpot.data.rows import Rows
 from hotpot.data.weights import read_weights
 from hotpot.measuring.wording import printable
 from hotpot.rules import LINEAR
+from hotpot.rules.axes import read_axes
 from hotpot.rules.plane import TRIANGLES
 from hotpot.tables.cells import as_text
 from hotpot.tables.columns import choose_columns, data_columns
@@ -31,7 +32,7 @@ class Wanted(NamedTuple):
     label: str | None = None
     weight: str | None = None
     group: str | None = None
-    count: str | None = None
+    counts: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,9 +128,9 @@ def select(
     """Read the wanted columns, or those of a ``known`` model."""
     if table.is_blank.all():
         raise InputError("The table has no rows of data.")
-    extras = {"sample_weight": wanted.weight, "counts": wanted.count, "groups": wanted.group}
+    extras = {"sample_weight": wanted.weight, "counts": wanted.counts, "groups": wanted.group}
     reserved = {role: table.place(name) for role, name in extras.items() if name is not None}
-    count = 3 if axes[0] in TRIANGLES else 2
+    count = 3 if read_axes(axes, ("auto", *TRIANGLES))[0] in TRIANGLES else 2
     is_auto = list(wanted.features or ()) == ["auto"]
     if is_auto and (count == 3 or known or not is_labelled):
         raise InputError("auto chooses two columns to fit labels with: here, name the features.")

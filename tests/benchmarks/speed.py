@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 import hotpot
@@ -108,6 +109,41 @@ def ellipse():
     return race(fitting(X, y, None, boundary="ellipse"), fitting(*data(MILLION), None))
 
 
+def sure_target():
+    options = {"positive": 1, "target": "sensitivity >= 0.9"}
+    X, y = data(1000, noise=0.05)
+    return race(fitting(X, y, None, confidence=0.95, **options), fitting(X, y, None, **options))
+
+
+def paired():
+    X, y = data(MILLION)
+    models = [hotpot.fit(*data(1000), shape) for shape in ("sigmoid", "line")]
+    scores = [model.decision_function(X) for model in models]
+    results = [[model.evaluate(X, y) for model in models] for _ in range(4)]
+
+    def both_tests():
+        first, second = results.pop()  # new ones, which have worked nothing out yet
+        return [(both := first.versus(second)).p_value("accuracy"), both.p_value("auc")]
+
+    return race(both_tests, lambda: [roc_auc_score(y, each) for each in scores], rounds=3)
+
+
+def naming_rocks():
+    from pyrolite.util.classification import TAS
+
+    points = np.random.default_rng(0).uniform((35, 0, 0), (80, 8, 8), (MILLION, 3))
+    rocks = pd.DataFrame(points, columns=["SiO2", "Na2O", "K2O"])
+    summed = rocks.assign(**{"Na2O + K2O": rocks.Na2O + rocks.K2O})
+    ours, theirs = hotpot.get_diagram("tas"), TAS(which_model="LeMaitreCombined")
+    return race(partial(ours.predict, rocks), partial(theirs.predict, summed), rounds=3)
+
+
+def enclosing():
+    X = np.random.default_rng(0).standard_normal((MILLION, 2))
+    two = fitting(*data(MILLION, "ellipse"), None, boundary="ellipse")
+    return race(partial(hotpot.enclose, X, "ellipse"), two)
+
+
 GROWING = {
     "the ellipse": lambda n: fitting(*data(n, "ellipse"), None, boundary="ellipse"),
     "four classes": lambda n: fitting(*clusters(n, 4), None),
@@ -144,6 +180,12 @@ def rows():
         yield "the BPT formula on bpt_eco", "SVC", partial(hyperbola, BPT)
     straight = partial(against_svc, with_intervals, *data(1000, "line"))
     yield "a line and its intervals, 1,000 rows", "SVC", straight
+    bent = partial(against_svc, with_intervals, *data(1000))
+    yield "a line and its intervals, where the truth is an S", "SVC", bent
+    yield "a target with confidence, 1,000 rows", "one without", sure_target
+    yield f"versus, {MILLION:,} rows", "roc_auc_score of both", paired
+    yield f"tas, {MILLION:,} rows", "pyrolite", naming_rocks
+    yield f"enclose, {MILLION:,} rows", "the two-class ellipse", enclosing
     yield f"the ellipse, {MILLION:,} rows", "the sigmoid", ellipse
     for n in (1000, 100_000):
         yield f"ten classes, {n:,} rows", "two classes", partial(ten_classes, n)

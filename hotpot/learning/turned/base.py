@@ -71,7 +71,7 @@ def log_sizes(shares: Floats) -> Floats:
 
 def symmetry(shape: Boundary, values: Mapping[str, float]) -> str | None:
     """Return "odd" or "even" if a shape shows it at these values. It need claim nothing."""
-    x, y = SIZES[1] * (2 * scattered(TRIALS**2 // 40, 2) - 1)
+    x, y = SIZES[1] * (2 * scattered(TRIALS**2 // 40, 2)[:, 1:] - 1)  # the first is the origin
     here = shape(x, y, **values)
     if (shape(-x, -y, **values) != here).all():
         return "odd"

@@ -84,7 +84,7 @@ class TurnedCondition(Turned):
 
     def as_given(self, angle: float, positive_is_inside: bool) -> Floats:
         theta = self.prior.centre
-        theta[[TURN, SIDE, MIRROR]] = angle, 1 if positive_is_inside else -1, 1
+        theta[: MIRROR + 1] = angle, 0, 0, 0, 0, 1 if positive_is_inside else -1, 1
         return theta
 
     @staticmethod

@@ -189,7 +189,7 @@ class TurnedCurve(Turned):
 
     def as_given(self, angle: float, positive_is_inside: bool) -> Floats:
         theta = self.prior.centre
-        theta[[TURN, TILT]] = angle, np.arctan(1) - np.pi * (not positive_is_inside)
+        theta[[TURN, LOG_WIDTH, TILT]] = angle, 0, np.arctan(1) - np.pi * (not positive_is_inside)
         return theta
 
     def located(self, theta: Floats) -> Located:

@@ -46,7 +46,7 @@ def search_upright(shape: Boundary, sample: Sample) -> Estimate:
         formula.require_defined(shape.defaults, sample.points)  # which names the place, if it can
         raise CurveError("No parameter values were found that keep it defined among the data.")
     found = [_settle(formula, leaders, sample, False)] if basis is None else leaders
-    if _may_be_proportional(found[0], sample):
+    if separate(found[0]).errors and _may_be_proportional(found[0], sample):
         rival = _settle(formula, [*found, *leaders], sample, True)
         found += [rival] * _may_be_proportional(rival, sample)
     return max(found, key=lambda each: round(each.log_evidence, 2))

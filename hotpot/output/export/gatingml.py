@@ -53,7 +53,7 @@ def to_gatingml(rule: Rule, view: "View") -> str:
     """Write a gate for each class that has a region. The gates' coordinates are x and y."""
     if not rule.plane.is_plain or rule.plane.is_unnamed:
         raise CurveError("Gating-ML needs two channels by name, not formulas or unnamed columns.")
-    gates, earlier, by_label = _Gates(rule, view), [], dict[Any, list[str]]()
+    gates, earlier, by_label = _Gates(rule, view), list[str](), dict[Any, list[str]]()
     for region, label in zip(rule.regions, rule.labels, strict=False):
         centre, scale = view.ends.mean(axis=1), np.ptp(view.ends, axis=1)
         is_polygon = isinstance(region.shape, Polygon)

@@ -23,7 +23,7 @@ _SMALLEST, _FULL_WIDTH = 6.0, 320
 #: If more names than this do not fit, leader lines would tangle, and they get keys.
 _MOST_LEADERS = 3
 _MOST_INSIDE, _MOST_KEYS, _KEY_LENGTH = 6, 40, 60
-_INSIDE = (
+_INSIDE: tuple[Any, ...] = (
     *("upper right", "upper left", "lower left", "lower right"),
     *("center right", "center left", "lower center", "upper center"),
 )
@@ -72,7 +72,7 @@ class Arranger(Artist):
 
     def _state(self) -> list[Any]:
         legend, labels = self.ax.get_legend(), (name.label for name in self.names)
-        texts = (
+        texts: list[Any] = (
             [(t.get_text(), t.get_fontsize(), t.get_visible()) for t in legend.get_texts()]
             if legend
             else []
@@ -155,8 +155,8 @@ class Arranger(Artist):
         unnamed = len(keyed) - len(keys)
         note = "; ".join(self.notes + [f"{unnamed} small fields are not named"] * bool(unnamed))
         entries = [*self.entries, *keys]
-        if legend := self.ax.get_legend():
-            legend.remove()
+        if old := self.ax.get_legend():
+            old.remove()
         self._cede(0)
         self._room()
         whole = self.ax.get_tightbbox(self._renderer)

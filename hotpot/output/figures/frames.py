@@ -15,7 +15,7 @@ from hotpot.rules.axes import off_axes
 from hotpot_core.arrays import Floats
 
 #: Ticks on a log axis are written out between these, and otherwise as powers of ten.
-_PLAIN = (1e-4, 1e6)
+_PLAIN = (1e-4, 1e5)
 _MOST_TICKS = 6
 _HEIGHT = 3**0.5 / 2
 

@@ -29,7 +29,9 @@ def outlines(rule: Rule, view: View, may_widen: bool) -> dict[Any, list[Floats]]
 
     found = {}
     for code, path in enumerate(trace(framed, len(rule.classes)).paths):
-        rings = [view.coordinates(_simplified(ring @ [1, 1j])) for ring in path.to_polygons()]
+        rings = [
+            view.coordinates(_simplified(np.dot(ring, [1, 1j]))) for ring in path.to_polygons()
+        ]
         exact = _as_given(rule, code) if may_widen else None
         found[rule.classes.tolist()[code]] = [
             np.column_stack(rule.plane.features_at(r)) for r in exact or rings

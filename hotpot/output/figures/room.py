@@ -81,7 +81,7 @@ class Room:
         """Find the best place for a box that lies wholly in one field."""
         box = self.boxes[code]
         assert box
-        return self._best(box, self.classes[box] != code, size, near)
+        return self._best((box[0], box[1]), self.classes[box] != code, size, near)
 
     def anywhere(self, size: complex, near: complex) -> Spot | None:
         """Find the best place for a box that a line will join to ``near``."""

@@ -138,7 +138,7 @@ def _power_law(rule: Rule, printed: Region, draws: StepDraws, level: float) -> l
         return []
     values = np.array([law[:2] for each in draws.regions if (law := power_law(rule, each))])
     ends = np.quantile(values, [0.5 - level / 2, 0.5 + level / 2], axis=0).T.tolist()
-    each = zip(("coefficient", "exponent"), own, ends, strict=False)
+    each = zip(("coefficient", "exponent"), own[:2], ends, strict=True)
     return [Entry(name, value, (low, high), True) for name, value, (low, high) in each]
 
 

@@ -24,7 +24,9 @@ def tidy_forms(region: Region, box: Floats) -> Iterator[Region]:
     shape, is_turned = region.shape, region.frame != UPRIGHT
     if shape.has_closed_form:
         with suppress(FormulaError), np.errstate(all="ignore"):
-            if (line := coefficients(region)) is not None and (is_turned or is_vertical(line, box)):
+            if (line := coefficients(region)) is not None and (
+                is_turned or (shape.free and is_vertical(line, box))
+            ):
                 yield from _solved(region, line, box)
             elif is_turned and not shape.free and (line := _chord(region, box)) is not None:
                 yield from _solved(replace(region, frame=UPRIGHT), line, box)

@@ -46,7 +46,7 @@ def _from_version_2(old: Document) -> Document:
         "target": target and target._asdict()
     }
     units = {name: unit for name, unit in zip(old["features"], old["units"], strict=True) if unit}
-    plane = {"formulas": [], "triangle": None, "units": units}
+    plane: Document = {"formulas": [], "triangle": None, "units": units}
     alike = {"learn": old["learn"], "decimal": old["training"] is None}
     return old | {
         "plane": {name: old[name] for name in ("features", "axes")} | plane,

@@ -17,7 +17,7 @@ from hotpot_core.polygon import Polygon
 
 def to_document(record: Record) -> dict[str, Any]:
     rule, findings = record.rule, record.findings
-    steps = _steps(rule, findings and findings.scores)
+    steps = _steps(rule, findings.scores if findings else None)
     for place, (step, printed) in enumerate(zip(steps, record.printed.regions, strict=True)):
         shown = {"formula": printed.shape.formula, "domain": printed.shape.domain}
         step["printed"] = shown | _constants(printed)

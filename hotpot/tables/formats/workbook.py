@@ -115,7 +115,9 @@ def read_ods(content: Content) -> Grid:
     tables = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     place = _chosen(book.sheet_names, tables, content)
     cells = {
-        (line, column): Percentage.of(float(cell[1:])) if str(cell)[:1] == _MARK else _whole(cell)
+        (line, column): Percentage.of(float(str(cell)[1:]))
+        if str(cell)[:1] == _MARK
+        else _whole(cell)
         for line, row in enumerate(tables[place], 1)
         for column, cell in enumerate(row, 1)
         if cell != ""

@@ -1,0 +1,63 @@
+"""How much of new rows a region from one class holds, and how large it is, as Markdown.
+
+Usage: python tests/benchmarks/regions.py [SAMPLES]
+"""
+
+import sys
+from functools import partial
+from itertools import product
+from multiprocessing import Pool
+
+import numpy as np
+
+import hotpot
+
+MIXING = np.array([[2.0, 0], [1.2, 0.9]])
+#: The area of the Gaussian's own 95% ellipse.
+TRUE_AREA = -2 * np.log(0.05) * np.pi * np.linalg.det(MIXING)
+CLOUDS = {
+    "Gaussian": lambda z: z @ MIXING.T + [40, 7],
+    "log-normal": lambda z: np.exp(0.4 * z @ MIXING.T),
+    "banana": lambda z: np.column_stack([z[:, 0], 0.4 * z[:, 1] + z[:, 0] ** 2 / 2]),
+}
+SHAPES = {"ellipse": None, "a < x < b and c < y < d": None, "y = a*x + b": "above"}
+
+
+def cloud(name, rows, seed):
+    return CLOUDS[name](np.random.default_rng(seed).standard_normal((rows, 2)))
+
+
+def held(name, rows, shape, confidence, seed):
+    region = hotpot.enclose(
+        cloud(name, rows, seed), shape, confidence=confidence, side=SHAPES[shape]
+    )
+    return np.mean(region.predict(cloud(name, 50_000, [seed, 1])) == "inside")
+
+
+def area(wild, seed):
+    """Return an ellipse's area over the true one's."""
+    X, random = cloud("Gaussian", 1000, seed), np.random.default_rng([seed, 2])
+    X[:wild] += random.uniform(-100, 100, (wild, 2))
+    [ring] = hotpot.enclose(X, "ellipse").outline()["inside"]
+    z = ring @ [1, 1j]
+    return abs((z.conj() * np.roll(z, 1)).imag.sum()) / 2 / TRUE_AREA
+
+
+def main(samples="200"):
+    seeds = range(int(samples))
+    print("| Shape | Cloud | Rows | Mean share held | 0.95 held, with `confidence=0.9` |")
+    print("| --- | --- | --- | --- | --- |")
+    with Pool() as pool:
+        for shape, name, rows in product(SHAPES, CLOUDS, (120, 1000)):
+            plain, sure = (
+                pool.map(partial(held, name, rows, shape, c), seeds) for c in (None, 0.9)
+            )
+            figures = f"{np.mean(plain):.3f} | {np.mean(np.array(sure) >= 0.95):.3f}"
+            print(f"| `{shape}` | {name} | {rows:,} | {figures} |", flush=True)
+        for wild in (0, 20):
+            ratio = np.mean(pool.map(partial(area, wild), seeds[:50]))
+            print(f"\nWith {wild} wild rows of 1,000, the area is {ratio:.3f} of the true one.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
