@@ -501,7 +501,9 @@ class Model:
         marks = NO_MARKS
         if self._fit or X is not None or y is not None:
             rows, predicted = self._shown(X, y)
-            marks = Marks(rows.pair, rows.codes, predicted)
+            # A region is meant to leave some of its own rows out, so those are no errors.
+            is_own = X is None and self.findings and self.findings.reference
+            marks = Marks(rows.pair, predicted if is_own else rows.codes, predicted)
         view = self.view(marks).limited((xlim, ylim))
         shade = (
             None if band is None else Band(level=checked_share(band, "band"), draws=self._sampled())

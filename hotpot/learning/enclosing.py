@@ -18,6 +18,7 @@ from hotpot.learning.findings import Findings
 from hotpot.learning.options import Options
 from hotpot.learning.reference import KNOTS, Reference, distances
 from hotpot.learning.sample import Sample
+from hotpot.learning.shrinking import shrunk
 from hotpot.learning.sliding import influence, slide_to_target, unseen_offsets
 from hotpot.learning.steps import Fit, Step, require_met
 from hotpot.learning.summary import FEW_ROWS
@@ -38,6 +39,8 @@ from hotpot_core.errors import require_choice
 _BACKGROUND, _REACH = 700, 4
 #: The shape is placed where this share of the rows would lie outside, which many rows bear on.
 _OUTSIDE = 0.2
+#: It is then shrunk at the share that was asked for, as long as that leaves this many out.
+_FEWEST_OUTSIDE = 15
 
 
 def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None) -> Fit:
@@ -62,6 +65,9 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
         against = _against_background(sample)
         estimate = way.centre(way.sketch(against))
         moves = influence(estimate, against)[:, : len(sample.points)]
+        share = min(target.least, 1 - min(_OUTSIDE, _FEWEST_OUTSIDE / sample.rows))
+        with np.errstate(all="ignore"):
+            estimate, moves = shrunk(estimate, sample, share) or (estimate, moves)
     twins = _twinned(sample)
     theta = slide_to_target(estimate, np.tile(moves, 2), twins, target, way.locate)
     learned = Learned(way.locate(estimate.family, theta), twins, estimate, twins, moves)

@@ -136,7 +136,8 @@ def slide_to_target(
         return theta
     unit = sample.unit(locate(family, theta).region, target)
     seen_unit = unit if target.confidence else 0
-    offsets = unseen_offsets(family, theta, points, moves)
+    # One Newton step falls short at a corner, and confidence must hold there too.
+    offsets = unseen_offsets(family, theta, points, moves) * (2 if target.confidence else 1)
 
     def on_new_rows(theta: Floats, step: Floats) -> float:
         seen, unseen = (path(family, theta, way * step, points, each) for each in (0, offsets))
@@ -199,11 +200,11 @@ def slide_draws(
     family: Family, thetas: Floats, points: Points, target: Target, unit: float
 ) -> Floats:
     """Slide each draw to the target on reweighted rows, since where that lies is uncertain too."""
-    random, moved = np.random.default_rng(0), thetas.copy()
+    random, moved, rows = np.random.default_rng(0), thetas.copy(), np.abs(points.votes) / unit
     way = 1 if target.opposite == "sensitivity" else -1
     for theta in moved if len(family.prior.free) else ():
-        # Rubin's (1981) Bayesian bootstrap.
-        drawn = replace(points, weights=random.gamma(np.abs(points.votes) / unit))
+        # Rubin's (1981) Bayesian bootstrap. A very light row would vanish, so it stays as it is.
+        drawn = replace(points, weights=np.where(rows > NEAR**2, random.gamma(rows), rows))
 
         def distance(theta: Floats, step: Floats, drawn: Points = drawn) -> float:
             along = path(family, theta, way * step, drawn, 0)

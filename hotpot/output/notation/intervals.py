@@ -37,7 +37,7 @@ class Entry(NamedTuple):
         finite = [end for end in (*self.interval, self.value) if math.isfinite(end)]
         width = max(finite) - min(finite) or abs(self.value) / 10 or 1
         # A lopsided interval, such as 37 to 160000, keeps two digits at its near end too.
-        is_lopsided = min(finite) * max(finite) > 0 and width > 10 * min(map(abs, finite))
+        is_lopsided = min(finite) * max(finite) > 0 and width > 50 * min(map(abs, finite))
         firsts = [
             math.floor(math.log10(min(width, abs(end)) if is_lopsided else width)) - 1
             for end in self.interval
