@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from hotpot.cli import main
 from hotpot_core import discovery
-from support import SHAPES
+from support import PLUGINS
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -23,9 +23,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def only_the_shipped_plugins():
-    """Hide any other curves that happen to be installed."""
+    """Hide any other plugins that happen to be installed."""
     real = discovery.installed_plugins
-    others = [entry for entry in real() if entry.name not in SHAPES]
+    others = [entry for entry in real() if entry.name not in PLUGINS]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             discovery, "installed_plugins", lambda: [e for e in real() if e not in others]

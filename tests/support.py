@@ -14,6 +14,9 @@ PENGUINS = ROOT / "examples" / "penguins.csv"
 CURVES = ["hyperbola", "line", "m", "parabola", "sigmoid", "taichi", "wave"]
 CLOSED = ["ellipse", "yinyang"]
 SHAPES = sorted(CURVES + CLOSED)
+DIAGRAMS = ["bpt-nii", "bpt-oi", "bpt-sii", "tas", "ti-v", "usda-texture"]
+#: The entry points of the plugins in this repository.
+PLUGINS = [folder.name.split("-", 2)[2] for folder in (ROOT / "plugins").glob("hotpot-*")]
 
 
 def is_below(X, curve, degrees):
@@ -55,6 +58,13 @@ def blobs(classes=3, seed=0, n=60, spread=0.25):
     z = np.exp(2j * np.pi * y / classes) + spread * random.standard_normal((len(y), 2)) @ [1, 1j]
     letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
     return np.column_stack([z.real, z.imag]) * [5, 0.2] + [44, 17], letters[y]
+
+
+def star(count, seed):
+    """The vertices of a jagged polygon round the origin, to three decimals."""
+    turns = np.exp(2j * np.pi * np.arange(count) / count)
+    z = turns * np.random.default_rng(seed).uniform(1, 3, count)
+    return np.column_stack([z.real, z.imag]).round(3)
 
 
 def needed(found, what):

@@ -9,14 +9,14 @@ from importlib.metadata import packages_distributions
 import pytest
 
 import hotpot_core
-from support import ROOT, SHAPES
+from support import DIAGRAMS, ROOT, SHAPES
 
-LAYERS = ["rules", "data", "measuring", "learning", "output", "api", "tables", "cli"]
+LAYERS = ["rules", "data", "measuring", "learning", "output", "api", "tables", "app", "cli"]
 CORE_MAY_USE = {"hotpot_core", "pluggy", "numpy", "scipy", "sympy", "mpmath"}
 
 
 def nodes(folder):
-    for path in (ROOT / folder).rglob("*.py"):
+    for path in (ROOT / folder).rglob("hotpot*.py" if folder == "plugins" else "*.py"):
         yield from ast.walk(ast.parse(path.read_text(encoding="utf-8")))
 
 
@@ -56,25 +56,28 @@ def test_the_core_keeps_to_its_allowed_imports():
 def test_the_top_of_the_core_is_all_that_plugins_need():
     used = {name for name in imported("plugins") if name.startswith("hotpot_core")}
     public = {f"hotpot_core.{name}" for name in hotpot_core.__all__}
-    assert used - public == {"hotpot_core.testing.assert_conforms"}
+    assert set() < used <= public
 
 
 def test_plugins_import_only_the_core():
-    assert packages("plugins") == {"hotpot_core", "pytest"}
+    assert packages("plugins") == {"hotpot_core"}
 
 
 def test_what_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = project["dependencies"] + project["optional-dependencies"]["astro"]
+    extras = project["optional-dependencies"]
+    wanted = project["dependencies"] + [
+        e for n in ("app", "astro", "flow", "stats") for e in extras[n]
+    ]
     declared = {each.partition(">")[0] for each in wanted}
     for name in (packages("hotpot") | packages("hotpot_core")) - {"hotpot", "hotpot_core"}:
-        assert packages_distributions()[name][0].lower() in declared
+        assert packages_distributions()[name][0].lower().replace("_", "-") in declared
 
 
 def test_neither_package_names_a_plugin_or_executes_text():
     for node in (*nodes("hotpot"), *nodes("hotpot_core")):
         if isinstance(node, ast.Constant):
-            assert node.value not in set(SHAPES) - {"sigmoid"}
+            assert node.value not in {*SHAPES, *DIAGRAMS} - {"sigmoid"}
         name = getattr(node, "id", None) or getattr(node, "attr", None)
         assert name not in {"eval", "exec", "sympify", "parse_expr", "lambdify"}
 
@@ -84,6 +87,6 @@ def test_listing_curves_is_light_and_runs_no_proof():
 import sys, hotpot, hotpot_core.proofs.check as check
 check._judge = None
 assert "taichi" in hotpot.list_boundaries() and hotpot.fit and hotpot.load
-print({"sklearn", "matplotlib", "pandas", "scipy", "typer", "rich"} & set(sys.modules))
+print({"sklearn", "matplotlib", "pandas", "scipy", "typer", "rich", "shiny"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

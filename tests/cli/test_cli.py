@@ -9,7 +9,7 @@ from PIL import Image
 
 import hotpot
 from hotpot.cli import app
-from support import PENGUINS, SHAPES, demarcated
+from support import DIAGRAMS, PENGUINS, SHAPES, demarcated
 
 COMMANDS = [command.name or command.callback.__name__ for command in app.registered_commands]
 
@@ -47,6 +47,14 @@ def test_every_option_of_fit_reaches_the_library(cli, tmp_path):
     assert json.loads(result.out).items() >= (expected | {"equation": model.equation()}).items()
 
 
+def test_options_of_several_values_may_come_before_the_file(cli):
+    columns = ("--features", "bill_depth_mm", "bill_length_mm")
+    after = cli("fit", PENGUINS, "--no-cv", *columns, "--axes", "log", "log").out
+    assert "log10(bill_depth_mm)" in after
+    assert cli("fit", "--no-cv", "--axes", "log", *columns, PENGUINS).out == after
+    assert cli("fit", "--no-cv", *columns, "--axes=log", PENGUINS).out == after
+
+
 def test_compare(cli):
     result = json.loads(
         cli("compare", PENGUINS, "--boundary", "line", "--boundary", "x^2", "--json").out
@@ -56,7 +64,10 @@ def test_compare(cli):
 
 
 def test_list_and_show(cli):
-    rows = cli("list", "--plot", "gallery.png").out.splitlines()[1:]
+    curves, diagrams = cli("list", "--plot", "gallery.png").out.split("\n\n")
+    rows = curves.splitlines()[1:]
+    assert [row.split()[0] for row in diagrams.splitlines()[1:]] == DIAGRAMS
+    assert "Le Bas" in cli("show", "tas").out
     assert [row.split()[:2] for row in rows] == [[name, "proved"] for name in SHAPES]
     assert "hotpot-boundary-taichi 0.1.0" in rows[SHAPES.index("taichi")]
     assert "b = 0.2, fixed" in cli("show", "sigmoid").out
@@ -114,6 +125,14 @@ def test_new_never_overwrites(cli, tmp_path):
         (["fit", PENGUINS, "--save", PENGUINS], "overwrite"),
         (["fit", PENGUINS, "--bondary", "m"], "--boundary"),
         (["predict", PENGUINS, PENGUINS], "not a hotpot model"),
+        (["fit", PENGUINS, "--features", "a", "b", "c"], "ternary"),
+        (["fit", PENGUINS, "--step", "y = x"], "label first"),
+        (["predict", "tass", PENGUINS], "nor an installed diagram"),
+        (["predict", "tas", PENGUINS], "--column 'SiO2=NAME'"),
+        (["predict", "tas", PENGUINS, "--column", "SiO=a"], "Did you mean 'SiO2'"),
+        (["enclose", PENGUINS, "--boundary", "line"], "two sides"),
+        (["app", "absent.csv"], "No such file"),
+        (["new", "tas", "--diagram"], "already installed"),
         (["new", "../up"], "cannot name"),
         (["new", "sigmoid"], "already installed"),
         (["new", "step", "--formula", "sign(x)"], "jumps by 2"),

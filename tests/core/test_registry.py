@@ -8,7 +8,7 @@ import hotpot
 from hotpot_core import CurveError, PluginWarning, get_boundary, list_boundaries
 from hotpot_core.discovery import as_boundary, registry
 from hotpot_core.testing import assert_conforms
-from support import SHAPES, clouds
+from support import DIAGRAMS, SHAPES, clouds, demarcated
 
 HEAD = "from hotpot_core import *\n"
 HOOK = HEAD + "@hookimpl\ndef hotpot_boundaries():\n    "
@@ -137,3 +137,30 @@ def test_an_unsound_closed_shape_is_refused(install, arguments, witness):
     install(HOOK + f"return [Boundary('bad', {arguments})]")
     with pytest.raises(AssertionError, match=witness):
         assert_conforms("bad")
+
+
+DIAGRAM = "@hookimpl\ndef hotpot_diagrams():\n    "
+MINE = "Diagram('mine', {'a': 'y > x'}, 'b', ('p', 'q'), 'Me')"
+
+
+def test_one_plugin_may_offer_both_and_a_broken_hook_stops_nothing_else(install):
+    install(HOOK + f"raise KeyError('bang')\n{DIAGRAM}return [{MINE}]", "first")
+    install(HOOK + f"return [Boundary('own', 'x')]\n{DIAGRAM}return 1", "second")
+    with pytest.warns(PluginWarning):
+        assert "own" in list_boundaries()
+    assert hotpot.list_diagrams() == sorted([*DIAGRAMS, "mine"])
+    assert hotpot.get_diagram("mine").citation == "Me"
+
+
+def test_a_faulty_diagram_is_named_and_harms_no_other(install, cli):
+    install(HEAD + DIAGRAM + f"return [{MINE.replace('y > x', 'y > k*x')}]")
+    assert "no value for k" in cli("check", "mine").err
+    assert (cli("check").code, cli("check", "tas").code, cli("list").code) == (1, 0, 0)
+
+
+def test_a_plugins_equation_is_upright_and_a_guarded_pole_is_sound(install):
+    kauffmann = "x < 0.05 and y < 0.61/(x - 0.05) + 1.3"
+    install(HOOK + f"return [Boundary('rule', 'y = a*x + b'), Boundary('bpt', '{kauffmann}')]")
+    assert hotpot.fit(*clouds(), "rule").params == hotpot.fit(*clouds(), "y = a*x + b").params
+    assert hotpot.check_boundary(get_boundary("bpt")).faults == []
+    assert hotpot.fit(*demarcated(), "bpt", "params").accuracy == 1

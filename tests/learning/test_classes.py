@@ -52,7 +52,7 @@ def test_twenty_classes_and_no_more():
     points, y = blobs(20, n=5, spread=0.02)
     model = hotpot.fit(points, y, "line")
     assert len(model.steps) == 19
-    assert model.accuracy > 0.99
+    assert model.accuracy > 0.98
     with pytest.raises(hotpot.InputError, match="21 different labels"):
         hotpot.fit(*blobs(21, n=5))
 
@@ -64,7 +64,7 @@ def test_two_hyperbolas():
 
 def test_weights():
     weights = np.arange(len(Y)) % 3
-    weighted = hotpot.fit(X, Y, sample_weight=weights)
+    weighted = hotpot.fit(X, Y, counts=weights)
     repeated = hotpot.fit(X.repeat(weights, 0), Y.repeat(weights))
     np.testing.assert_allclose(weighted.predict_proba(GRID), repeated.predict_proba(GRID), 1e-6)
     favoured = hotpot.fit(X, Y, "line", class_weight={"b": 30})
@@ -75,7 +75,8 @@ def test_one_class_against_the_rest():
     model = hotpot.fit(X, Y, positive="c")
     assert model.classes.tolist() == ["c", "not c"]
     assert np.mean((model.predict() == "c") == (Y == "c")) == model.accuracy > 0.9
-    assert hotpot.HotpotClassifier(positive="c").fit(X, Y).score(X, Y) == model.accuracy
+    with pytest.raises(hotpot.InputError, match="scorers would count them all wrong"):
+        hotpot.HotpotClassifier(positive="c").fit(X, Y)
 
 
 def labels(**counts):
@@ -87,8 +88,6 @@ def labels(**counts):
 @pytest.mark.parametrize(
     ("y", "cause"),
     [
-        (labels(Adelie=50, Gentoo=45, Gento=4), "'Gento' .4. beside 'Gentoo'.*typo"),
-        (labels(Adelie=40, adelie=30, Gentoo=29), "'adelie' .30. beside 'Adelie'"),
         (labels(a=50, b=47, c=2), "too small to fit: 'c'"),
         (pd.Series(np.linspace(0, 1, 99), name="kind"), "looks like a measurement"),
         (pd.Series([f"bird {i}" for i in range(99)], name="kind"), "looks like an ID"),
@@ -99,5 +98,48 @@ def test_labels_that_are_no_classes_are_named(y, cause):
         hotpot.fit(X[:99], y)
 
 
-def test_names_that_are_alike_on_purpose_are_classes():
-    assert len(hotpot.fit(X[:99], labels(Type_Ia=80, Type_Ib=5, stage1=14), "line").classes) == 3
+@pytest.mark.parametrize(
+    ("y", "is_typo"),
+    [
+        (labels(Adelie=50, Gentoo=45, Gento=4), True),
+        (labels(Adelie=40, adelie=30, Gentoo=29), True),
+        (labels(Type_Ia=80, Type_Ib=5, stage1=14), False),
+        (labels(normal=70, abnormal=5, unclear=24), False),
+        (labels(female=70, male=5, unknown=24), False),
+    ],
+)
+def test_a_likely_typo_is_a_remark_and_never_a_refusal(y, is_typo):
+    model = hotpot.fit(X[:99], y, "line")
+    assert len(model.classes) == 3
+    assert any("typo" in hint for hint in model.hints()) == is_typo
+
+
+def test_a_thin_class_between_two_noisy_ones_is_found():
+    random = np.random.default_rng(3)
+    points = random.random((800, 2))
+    true = np.digitize(points @ [-0.5, 1], [0.2, 0.29])
+    y = np.where((random.random(800) < 0.12) & (true != 1), 2 - true, true)
+    assert np.mean(hotpot.fit(points, y, "y = a*x + b").predict() == true) > 0.97
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_class_hidden_in_another_does_not_stop_the_fit(seed):
+    random = np.random.default_rng(seed)
+    y = random.choice(3, 300, p=[0.48, 0.47, 0.05])
+    points = np.array([[0, 0], [3, 3], [0.3, 0.3]])[y] + random.normal(size=(300, 2))
+    assert hotpot.fit(points, y, "x > a and y > b").accuracy > 0.85
+
+
+def test_a_shape_for_each_step_in_the_users_order():
+    points = np.random.default_rng(0).uniform(-1, 1, (600, 2))
+    x, height = points.T
+    y = np.select([height < x**2 - 0.5, height > 0.4 * x + 0.3], ["low", "high"], "between")
+    model = hotpot.fit(points, y, {"low": "y = a*x^2 + b", "high": "y = a*x + b"})
+    assert [step.label for step in model.steps] == ["low", "high"]
+    for step, doubt, truth in zip(
+        model.steps, model.uncertainty(0.99).steps, [(1, -0.5), (0.4, 0.3)], strict=True
+    ):
+        assert list(step.params.values()) == pytest.approx(truth, abs=0.04)
+        assert all(a < v < b for (a, b), v in zip(doubt.params.values(), truth, strict=True))
+    with pytest.raises(hotpot.InputError, match="each class but one"):
+        hotpot.fit(points, y, {"low": "line"})

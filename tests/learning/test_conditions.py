@@ -71,3 +71,24 @@ def test_an_ellipse_is_reported_in_the_users_units(shape):
 def test_a_useless_condition_is_explained(condition, learn, cause):
     with pytest.raises(hotpot.InputError, match=cause):
         hotpot.fit(*clouds(n=60), condition, learn)
+
+
+@pytest.mark.parametrize("seed", [0, 4, 6])
+def test_a_union_does_not_bridge_the_gap_between_its_parts(seed):
+    random = np.random.default_rng(seed)
+    x, y = random.random((2, 400))
+    left, right = (
+        (abs(x - at) < random.uniform(0.1, 0.2)) & (abs(y - random.uniform(0.3, 0.7)) < 0.2)
+        for at in (0.25, 0.75)
+    )
+    boxes = "(a < x < b and c < y < d) or (f < x < g and h < y < k)"
+    assert hotpot.fit(np.column_stack([x, y]), left | right, boxes).accuracy == 1
+
+
+@pytest.mark.parametrize("shape", ["ellipse", ELLIPSE])
+def test_a_closed_shape_closes_round_its_class(shape):
+    random = np.random.default_rng(1)
+    X = np.vstack([random.normal([3, 0], [0.6, 1], (400, 2)), random.normal(size=(1000, 2))])
+    model = hotpot.fit(X, X[:, 0] > 1.8, shape, positive=True)
+    assert model.accuracy > 0.98
+    assert not model.predict([[12, 0], [4, 10], [4, -10]]).any()

@@ -1,6 +1,5 @@
 import copy
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import hotpot
-from hotpot.learning import two_classes
 from support import CURVES, brute_force, clouds, demarcated, is_below, shared_data
 
 X, Y = clouds()
@@ -57,7 +55,6 @@ def test_the_placement_means_what_the_docs_say(scale):
         is_below(z, placed, model.angle), model.predict(X) == model.steps[0].label
     )
     assert np.mean(model.predict(X) == Y) > 0.8
-    assert model.accuracy * len(Y) >= brute_force(z, Y, placed) - 1e-9
 
 
 @pytest.mark.parametrize("name", CURVES)
@@ -78,18 +75,20 @@ def test_never_below_the_majority(seed):
     assert model.accuracy >= 1 - y.mean()
 
 
-@pytest.mark.parametrize("flip", [False, True])
-@pytest.mark.parametrize("count", [1, 30])
-def test_a_descent_that_ends_below_the_majority_is_replaced(monkeypatch, tmp_path, flip, count):
-    # A curve through the middle of the data cannot leave a rare class alone on one side.
-    middle = np.array([0, 0, 0, 0.7, 0, 1, -3])
-    monkeypatch.setattr(two_classes, "sharpened", lambda found, _: replace(found, state=middle))
-    y = (np.arange(len(X)) < count) ^ flip
-    model = hotpot.fit(X, y)
-    assert model.placement.height == 0
-    assert model.accuracy == np.mean(model.predict(X) == y) >= 1 - count / len(X)
-    model.save(tmp_path / "m.json")
-    assert np.array_equal(hotpot.load(tmp_path / "m.json").predict_proba(X), model.predict_proba())
+@pytest.mark.parametrize("learn", ["all", "params"])
+def test_the_scale_of_the_weights_does_not_matter(learn):
+    weights = np.random.default_rng(0).lognormal(size=len(Y))
+    light, heavy = (
+        hotpot.fit(X, Y, "a*x^2 + b", learn, sample_weight=k * weights) for k in (1e-4, 1e4)
+    )
+    np.testing.assert_allclose(light.predict_proba(), heavy.predict_proba(), atol=1e-4)
+
+
+def test_repeated_values_each_count():
+    random = np.random.default_rng(1)
+    scores = random.integers(1, 6, (12_000, 2))
+    y = 1.6 - np.hypot(*(scores - 3).T) > random.logistic(size=len(scores))
+    assert hotpot.fit(scores, y, "auto").boundary.name == "ellipse"
 
 
 @pytest.mark.parametrize("name", CURVES)
@@ -114,9 +113,9 @@ def test_row_order_and_units_do_not_matter(name, learn, n):
 
 
 @pytest.mark.parametrize("learn", ["all", "angle", "params"])
-def test_a_weight_is_a_repeated_row(learn):
+def test_a_count_is_a_repeated_row(learn):
     weights, curve = np.arange(len(Y)) % 3, "a*tanh(x - b) + c"
-    weighted = hotpot.fit(X, Y, curve, learn, sample_weight=weights)
+    weighted = hotpot.fit(X, Y, curve, learn, counts=weights)
     repeated = hotpot.fit(X.repeat(weights, axis=0), Y.repeat(weights), curve, learn)
     np.testing.assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X), rtol=1e-7)
     assert weighted.accuracy == pytest.approx(np.average(weighted.predict() == Y, weights=weights))

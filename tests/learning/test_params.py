@@ -1,9 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import hotpot
-from support import demarcated, shared_data
+from support import clouds, demarcated, shared_data
 
 KAUFFMANN = {"boundary": "y = a/(x - b) + c", "learn": "params", "domain": "x < b"}
 
@@ -115,3 +117,37 @@ def test_of_equally_good_values_a_central_one_is_returned():
 )
 def test_an_equation_or_a_condition_is_in_the_users_units(boundary, is_upright):
     assert (hotpot.fit(*demarcated(n=99), boundary).placement.scale == (1, 1)) == is_upright
+
+
+def test_a_hinge_is_found_in_any_units():
+    x, y = np.random.default_rng(2).random((2, 400))
+    is_below = y < np.maximum(0.3, 1.5 * (x - 0.6) + 0.4)
+    for X in (np.column_stack([x, y]), np.column_stack([1990 + 30 * x, 5e4 * y])):
+        assert hotpot.fit(X, is_below, "y = max(a, b*x + c)").accuracy == 1
+
+
+def test_every_way_of_writing_a_line_gives_the_same_one():
+    X, y = clouds()
+    forms = ("y = a*x + b", "x > a*y + b", "a*x + b*y < 1", "y = a*(x - 40) + 2*b")
+    first, *others = (hotpot.fit(X, y, form).predict_proba() for form in forms)
+    for other in others:
+        assert other == pytest.approx(first, abs=0.01)
+
+
+def test_a_vertical_line_is_solved_for_x():
+    X = np.random.default_rng(0).random((2000, 2))
+    model = hotpot.fit(X, X[:, 0] > 0.5, "y = a*x + b")
+    assert re.match(r"\w+ +if x1 [<>]=? ", model.equation())
+    assert np.isinf(model.uncertainty().params["a"]).all()
+
+
+def test_the_features_own_names_stand_for_them_and_other_columns_are_refused():
+    X, y = clouds()
+    table = pd.DataFrame({"mass": X[:, 0], "age": X[:, 1], "Ang": X[::-1, 0]})
+    named, plain = (
+        hotpot.fit(table, y, formula, features=("mass", "age"))
+        for formula in ("age = a*mass + b", "y = a*x + b")
+    )
+    assert named.params == plain.params
+    with pytest.raises(hotpot.CurveError, match="'Ang' is a column"):
+        hotpot.fit(table, y, "y = a*x + b + c*Ang", features=("mass", "age"))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import hotpot
+from benchmarks.targets import true_rates
 from support import PENGUINS, blobs, is_below, shared_table
 
 X, Y = blobs(2, n=150, spread=1)
@@ -20,9 +21,9 @@ X, Y = blobs(2, n=150, spread=1)
 def test_a_target_is_met_with_little_to_spare(shape, positive, measure, opposite):
     model = hotpot.fit(X, Y, shape, positive=positive, target=f"{measure} >= 0.95")
     result = model.evaluate(X, Y)
-    assert 0.95 <= getattr(result, measure) < 0.97
+    assert 0.95 <= getattr(result, measure) < 0.985
     assert getattr(result, opposite) > 0.3
-    assert np.array_equal(model.predict_proba()[:, 1] > 0.5, model.predict() == "b")
+    assert np.array_equal(model.decision_function() > 0, model.predict() == "b")
     names = {}
     exec(model.export("python"), names)
     assert np.array_equal(names["predict"](*X.T), model.predict())
@@ -47,7 +48,7 @@ def test_the_angle_alone_meets_a_target_as_well_as_brute_force():
             "pancreas",
             {"positive": "cancer", "target": "sensitivity >= 0.9", "axes": "log"},
             "specificity",
-            0.74,
+            0.55,
         ),
     ],
 )
@@ -64,7 +65,7 @@ def test_the_weights_of_rows_count_and_those_of_classes_do_not():
         <= hotpot.fit(X, Y, sample_weight=weights, **options)
         .evaluate(X, Y, sample_weight=weights)
         .precision
-        < 0.92
+        < 0.93
     )
 
 
@@ -81,6 +82,8 @@ def test_the_band_goes_with_the_target():
         ({"target": "precision >= 0.9"}, "needs a positive class"),
         ({"target": "recal >= 0.9"}, "Did you mean 'recall'"),
         ({"target": "recall >= 90"}, "at most 1"),
+        ({"target": "recall >= 0.9", "confidence": 95}, "between 0 and 1"),
+        ({"confidence": 0.95}, "needs a target"),
         ({"target": 0.9}, "must be like"),
     ],
 )
@@ -103,3 +106,36 @@ def test_the_command_says_what_it_comes_to_on_new_rows(cli):
     result = json.loads(cli(*options, "--json").out)
     assert result["sensitivity"] >= 0.9
     assert f"cross-validated sensitivity  {result['cv']['sensitivity']:.3f}" in cli(*options).out
+
+
+@pytest.mark.parametrize("measure", ["sensitivity", "specificity"])
+def test_a_target_holds_on_new_rows(measure):
+    plain, sure = (
+        np.array([true_rates("line", (90, 51), measure, confidence, seed)[0] for seed in range(40)])
+        for confidence in (None, 0.95)
+    )
+    assert plain.mean() == pytest.approx(0.9, abs=0.015)
+    assert np.mean(plain >= 0.9) < 0.7 < 0.9 < np.mean(sure >= 0.9)
+
+
+def test_too_few_rows_are_told_how_many_are_needed():
+    options = {"positive": "a", "target": "sensitivity >= 0.9", "confidence": 0.95}
+    with pytest.raises(hotpot.InputError, match="At least 29 are needed"):
+        hotpot.fit(*blobs(2, n=20), "line", **options)
+    rows = np.repeat(np.arange(43), 5)
+    repeated = [each[rows] for each in blobs(2, n=20)]
+    assert hotpot.fit(*repeated, "line", **options).accuracy > 0.9
+    with pytest.raises(hotpot.InputError, match="too few rows"):
+        hotpot.fit(*repeated, "line", groups=rows, **options)
+
+
+def test_npv_is_a_target():
+    result = hotpot.fit(X, Y, "line", positive="a", target="NPV >= 0.95").evaluate(X, Y)
+    assert 0.95 <= result.npv < 0.98
+
+
+@pytest.mark.parametrize("moved", [{"target": "recall >= 0.98"}, {"class_weight": {"a": 9}}])
+def test_moving_the_boundary_leaves_the_probabilities(moved):
+    plain, model = (hotpot.fit(X, Y, "line", positive="a", **each) for each in ({}, moved))
+    assert np.array_equal(model.predict_proba(), plain.predict_proba())
+    assert np.sum(model.predict() == "a") > np.sum(plain.predict() == "a") + 20

@@ -8,22 +8,63 @@ import numpy as np
 import pytest
 
 import hotpot
-from benchmarks.intervals import FORMULAS, NOISES, delta_method, sample
-from hotpot.learning import uncertainty
+from benchmarks.intervals import CASES, delta_method, held, sample
+from hotpot.learning import sampler
 from support import blobs, shared_table
 
 LINE = "y = a*x + b"
 
 
 def test_intervals_hold_the_truth():
-    held = []
-    for seed, (formula, noise) in enumerate([(f, n) for f in FORMULAS for n in NOISES] * 2):
-        doubt = hotpot.fit(*sample(formula, noise, seed), formula).uncertainty(0.9)
-        assert (doubt.converged, doubt.warnings) == (True, [])
-        held += [
-            low <= FORMULAS[formula][0][name] <= high for name, (low, high) in doubt.params.items()
-        ]
-    assert np.mean(held) >= 0.75
+    """Three samples of every case. Intervals that were a fifth too narrow would hold 81%."""
+    found = np.array([held(case, seed) for seed, case in enumerate([*CASES.values()] * 3)])
+    assert 0.84 <= found[:, :2].mean() <= 0.97
+    assert found[:, 2].mean() >= 0.97
+
+
+def test_copies_of_a_subject_do_not_narrow_the_intervals():
+    (X, y), rows = sample(LINE, "blurred", 0, 150), np.repeat(np.arange(150), 10)
+    once, grouped, naive = (
+        np.ptp(hotpot.fit(X[each], y[each], LINE, groups=groups).uncertainty().params["a"])
+        for each, groups in ((slice(None), None), (rows, rows), (rows, None))
+    )
+    assert grouped == pytest.approx(once, rel=0.2)
+    assert naive < once / 2
+
+
+@pytest.mark.parametrize(
+    "extra", [{"sample_weight": np.append(0.01, np.ones(399))}, {"class_weight": "balanced"}]
+)
+def test_a_targets_interval_is_not_changed_by_what_does_not_bear_on_it(extra):
+    options = {"positive": True, "target": "sensitivity >= 0.9"}
+    plain, other = (
+        hotpot.fit(*sample(LINE, "blurred", 0), LINE, **options, **each).uncertainty().params["b"]
+        for each in ({}, extra)
+    )
+    assert other == pytest.approx(plain, abs=np.ptp(plain) / 6)
+
+
+@pytest.mark.parametrize("target", [None, "sensitivity >= 0.9"])
+def test_a_value_is_the_equations_and_inside_its_interval(target):
+    X, y = shared_table("real/pancreas")
+    model = hotpot.fit(X, y, LINE, axes="log", positive="cancer", target=target)
+    found = re.findall(r"^  [ab] = (\S+) \((\S+) to (\S+)\)", str(model.uncertainty()), re.M)
+    assert len(found) == 2
+    for value, low, high in found:
+        assert value.lstrip("-") in model.equation()
+        assert float(low) <= float(value) <= float(high)
+
+
+def test_with_nothing_free_there_is_no_interval_and_no_band():
+    X = np.random.default_rng(0).random((50, 2))
+    doubt = hotpot.fit(X, X[:, 1] > 0.5, "y > x").uncertainty()
+    assert (doubt.params, doubt.agreement(X).min()) == ({}, 1)
+
+
+def test_asking_for_one_level_does_not_change_the_report():
+    model = hotpot.fit(*sample(LINE, "blurred", 0), LINE)
+    model.uncertainty(0.5)
+    assert "with 90% intervals" in model.report()
 
 
 @pytest.mark.parametrize("rows", [500, 2000, 50_000])
@@ -70,7 +111,8 @@ def test_a_parameter_that_the_data_do_not_bound(formula, loose):
 
 
 def test_a_sampler_that_has_not_converged_gives_no_interval(monkeypatch):
-    monkeypatch.setattr(uncertainty, "_MOST_STEPS", 400)
+    monkeypatch.setattr(sampler, "ROUNDS", 1)
+    monkeypatch.setattr(sampler, "_FIRST_STEPS", 20)
     model = hotpot.fit(*sample(LINE, "blurred", 0), LINE + " + c*sin(w*x)")
     doubt = model.uncertainty()
     assert not doubt.converged
@@ -100,7 +142,7 @@ def test_the_command(cli, tmp_path):
     out = cli(*options, "-o", "m.json").out
     low, high = json.loads(cli(*options, "--json").out)["intervals"]["a"]
     for text in (out, cli("report", "m.json").out):
-        assert re.search(rf"a = 0\.\d\d \({low:.2f} to {high:.2f}\)", text)
+        assert re.search(rf"a = 0\.\d+ \({low:.2f} to {high:.2f}\)", text)
         assert rf"${low:.2f}$ to ${high:.2f}$ \\" in text
 
 

@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 
 import hotpot
-from support import SHAPES, blobs, clouds, demarcated
+from support import ROOT, SHAPES, blobs, clouds, demarcated
 
 READER = {
     **{name: getattr(math, name) for name in ("sqrt", "sin", "log10", "asinh", "pi")},
@@ -58,7 +58,9 @@ def test_domains_and_axes_are_printed(options):
 def test_no_constant_has_a_digit_to_spare():
     X, y = clouds()
     model = hotpot.fit(X, np.where(y, "high", "low"), "a*x^2 + b*x + c", "params")
-    equation, expected = model.equation(), model.predict().tolist()
+    X = np.vstack([X, np.random.default_rng(0).uniform(X.min(axis=0), X.max(axis=0), (5000, 2))])
+    equation = model.equation()
+    expected = list(follow(equation, X))
     numbers = re.findall(r"\d+\.\d+", equation)
     assert numbers
     for text in (number for number in numbers if len(number.strip("0.")) > 1):
@@ -198,3 +200,34 @@ def test_a_parameter_has_one_value_in_the_report():
     a, b, c = re.findall(r"^  [abc] = (.*)", model.report(), re.M)
     assert f"{a}/(x1 - {b}) + {c}\n" in model.report()
     assert max(map(len, (a, b, c))) <= 7
+
+
+def test_a_curve_that_the_data_did_not_bend_prints_as_a_line():
+    table = pd.read_csv(ROOT / "examples" / "penguin_species.csv")
+    first = hotpot.fit(table.iloc[:, :2], table.species).equation().splitlines()[0]
+    assert re.fullmatch(r"Adelie +if bill_depth_mm >=? 0\.5\d+\*bill_length_mm - [\d.]+", first)
+
+
+def test_a_line_on_log_axes_is_also_a_power_law():
+    X = 10 ** np.random.default_rng(0).uniform(-2, 2, (3000, 2))
+    text = str(hotpot.fit(X, X[:, 1] > 3 * X[:, 0] ** -0.6, "y = a*x + b", axes="log"))
+    size, exponent = re.search(r"As a power law, \w+ if x2 \S+ (\S+)\*x1\*\*(\S+)", text).groups()
+    assert [float(size), float(exponent)] == pytest.approx([3, -0.6], rel=0.02)
+    assert "x is log10(x1) and y is log10(x2)" in text
+
+
+def test_a_published_formula_prints_as_typed_and_in_the_users_symbols():
+    rule = hotpot.define({"a": "y > (x/137)^4"}, "b", ("q", "CSR"))
+    assert "CSR > (q/137)**4" in rule.equation()
+    assert r"\frac{q_{c1N}}{137}" in rule.latex({"q": "q_{c1N}"})
+
+
+def test_an_ellipse_has_one_angle():
+    report = hotpot.fit(*blobs(2), "ellipse").report()
+    assert report.count("degrees") == 1
+
+
+def test_html_keeps_names_as_text():
+    rule = hotpot.define({"<b>": "y < x^2/3"}, "a&b", ("<img src=x>", "CA-125"))
+    assert "<img" not in rule.html()
+    assert all(text in rule.html() for text in ("&lt;b&gt;", "a&amp;b", "&lt; ", "<sup>2</sup>"))

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import sqlite3
 import subprocess
 from functools import cache
@@ -17,7 +18,7 @@ import pymysql
 import pytest
 
 import hotpot
-from support import SHAPES, blobs, clouds, demarcated, needed, program
+from support import SHAPES, blobs, clouds, demarcated, needed, program, star
 
 NAMES = [("CA-125", "TiO2 (wt%)"), ("E", 'a"b`'), ("O'Brien", "=1+1"), ("身長", "u\\_{$#&~^}α °C")]
 LABELS = [("O'Brien", 'a"b'), ("=1+1", "身長"), (99, 100), ("a\\n%\\", "E"), ("a", "b")]
@@ -46,6 +47,9 @@ DEFINED = [
     },
     {"a": "y < ln(x) and x > 0", "b": "y > 1/x or x >= 0", "c": "sqrt(y) > x"},
     {"a": "y <= 2^x", "b": "x^y > 2"},
+    {"top": f"y > max({', '.join(f'{k}*x/9 - {k}' for k in range(18))})"},
+    {"on": "y >= 0.1*x + 0.3 and y <= 0.1*x + 0.3 or log10(abs(x) + 995) >= 3"},
+    {"star": star(40, 0), "box": [(-4, -4), (4, -4), (4, 4), (0, 2), (-4, 4)]},
     {f"band {k}": f"y > x/3 + {12 - k}" for k in range(25)},
 ]
 
@@ -71,6 +75,21 @@ def fitted():
     yield X + 2, y == "active", {"boundary": "y = a*sqrt(x) + b*ln(x) + x^p"}
 
 
+def in_other_planes():
+    random = np.random.default_rng(0)
+    parts = random.dirichlet([3, 3, 3], 80) * random.uniform(50, 150, (80, 1))
+    table, y = pd.DataFrame(parts, columns=["A", "[F]", "M"]), parts[:, 0] > parts[:, 1]
+    for axes in ("ternary", "logratio"):
+        yield hotpot.fit(table, y, features=tuple(table), axes=axes), parts
+    yield hotpot.fit(table, y, features=("A - `[F]`", "sqrt(M)/A"), axes=("asinh:5", "log")), parts
+    edges = np.mgrid[41:70:4, 0:7, 1:4].reshape(3, -1).T * [1, 1.1, 0.9]
+    yield hotpot.get_diagram("tas"), np.vstack([edges.round(1), [54.5, 3.3, 2.15], [45, 3.3, 1.7]])
+    soils = [(a, 100 - a - c, c) for a in (20, 45, 52) for c in (7, 12, 20, 27, 35, 40)]
+    yield hotpot.get_diagram("usda-texture"), np.vstack([soils, np.divide(soils, 100), parts])
+    yield hotpot.get_diagram("bpt-nii"), random.lognormal(size=(60, 4))
+    yield hotpot.enclose(parts[:, :2], "ellipse", 0.8, axes="log"), parts[:, :2]
+
+
 @cache
 def cases():
     """Return models, each with rows near and far, and its verdicts; None where it has none."""
@@ -88,16 +107,18 @@ def cases():
         (hotpot.define(rule, "rest"), np.vstack([grid, [0.05, 0], [30, 8]])) for rule in DEFINED
     ]
     found = []
-    for model, X in models:
-        far = random.normal(size=(45, 2)) * np.repeat([3, 300, 1e6], 15)[:, None]
-        rows = np.vstack([X, X.mean(0) + X.std(0) * far, [0, 0], [np.nan, 1], [1, np.nan]])
+    for model, X in [*models, *in_other_planes()]:
+        width = X.shape[1]
+        far = random.normal(size=(45, width)) * np.repeat([3, 300, 1e6], 15)[:, None]
+        gaps = np.where(np.eye(width), np.nan, 1)
+        rows = np.vstack([X, X.mean(0) + X.std(0) * far, np.zeros(width), gaps])
         found.append((model, rows, [verdict(model, row) for row in rows]))
     return found
 
 
 def verdict(model, row):
     try:
-        return model.predict([row]).item()
+        return model.predict(dict(zip(model.columns, row[:, None], strict=True))).item()
     except hotpot.InputError:
         return None
 
@@ -131,12 +152,13 @@ def connect(engine):
 
 def run_sql(cursor, engine, model, rows, text):
     quote = "`" if engine == "mysql" else '"'
-    columns = (quote + name.replace(quote, 2 * quote) + quote for name in model.features)
+    columns = [quote + name.replace(quote, 2 * quote) + quote for name in model.columns]
     cursor.execute("DROP TABLE IF EXISTS t")
-    cursor.execute("CREATE TEMPORARY TABLE t (n INT, {} FLOAT8, {} FLOAT8)".format(*columns))
-    values = ", ".join(f"({n}, '{a!r}', '{b!r}')" for n, (a, b) in enumerate(rows.tolist()))
+    cursor.execute(f"CREATE TEMPORARY TABLE t (n INT, {' FLOAT8, '.join(columns)} FLOAT8)")
+    values = ", ".join(str((n, *map(repr, row))) for n, row in enumerate(rows.tolist()))
     values = values.replace("'nan'", "NULL" if engine == "mysql" else "'nan'")
-    cursor.execute(f"INSERT INTO t VALUES {values}, (9998, NULL, 1), (9999, 1, NULL)")
+    ones = "1, " * (len(columns) - 2)
+    cursor.execute(f"INSERT INTO t VALUES {values}, (9998, NULL, {ones}1), (9999, 1, {ones}NULL)")
     cursor.execute(f"SELECT {text} FROM t ORDER BY n")
     return [label for (label,) in cursor.fetchall()]
 
@@ -182,9 +204,11 @@ def test_r(tmp_path):
         script += [
             model.export("r"),
             f'rows <- read.table("{number}.txt", na.strings = "nan")',
-            "labels <- predict(rows[[1]], rows[[2]])",
+            "labels <- do.call(predict, unname(rows))",
             f'writeLines(ifelse(is.na(labels), "", labels), "{number}.out", useBytes = TRUE)',
         ]
+    script.append(hotpot.define({"big": "x*y > 1e9"}, "small").export("r"))
+    script.append('stopifnot(predict(60000L, 60000L) == "big")')
     script.append("stopifnot(length(predict(lm(dist ~ speed, cars))) == 50)")
     (tmp_path / "all.R").write_text("\n".join(script), encoding="ascii")
     subprocess.run([rscript, "all.R"], cwd=tmp_path, check=True)
@@ -196,10 +220,10 @@ def test_r(tmp_path):
 def test_spreadsheet(tmp_path):
     office, book, everything = program("soffice"), openpyxl.Workbook(), []
     for model, rows, expected in cases():
-        formula = model.export("excel", cells=("A99999", "B99999"))
+        formula = model.export("excel", cells=[f"{c}99999" for c in "BCDE"[: rows.shape[1]]])
         for line, row in enumerate(rows.tolist(), len(everything) + 1):
-            own = formula.replace("A99999", f"A{line}").replace("B99999", f"B{line}")
-            book.active.append([*(None if np.isnan(value) else value for value in row), own])
+            own = re.sub(r"(?<=[B-E])99999", str(line), formula)
+            book.active.append([own, *(None if np.isnan(value) else value for value in row)])
         everything += [(str(model), label) for label in as_text(expected)]
     book.save(tmp_path / "all.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
@@ -207,13 +231,13 @@ def test_spreadsheet(tmp_path):
     subprocess.run([office, profile, "--headless", *convert], cwd=tmp_path, check=True)
     with (tmp_path / "all.csv").open(encoding="utf-8", newline="") as file:
         for row, (model, label) in zip(csv.reader(file), everything, strict=True):
-            assert row[2] == label, (model, row)
+            assert row[0] == label, (model, row)
 
 
 def test_latex_compiles(tmp_path):
     pdflatex, models = program("pdflatex"), [model for model, _, _ in cases()]
     parts = [f"{m.export('latex')}\n\n\\[{m.export('latex')}\\]\\[{m.latex()}\\]" for m in models]
-    parts += [f"${step.boundary.latex()}$" for model in models for step in model.steps]
+    parts += [f"${step.boundary.latex()}$" for model in models[:-5] for step in model.steps]
     X, y = blobs(n=15)
     parts += [
         hotpot.fit(X * [1, 1e-9], np.char.add(y, "_%"), "y = a_1*x + β").uncertainty().latex()

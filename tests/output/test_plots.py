@@ -25,7 +25,14 @@ def new_axes():
 
 def assert_colours_are_classes(model):
     drawn = model.plot(ax=new_axes())
-    for artist in (*drawn.points, *drawn.errors, drawn.curve, drawn.legend, *drawn.labels):
+    for artist in (
+        *drawn.points,
+        *drawn.errors,
+        drawn.rings,
+        drawn.curve,
+        drawn.legend,
+        *drawn.labels,
+    ):
         artist.set_visible(False)
     canvas = FigureCanvasAgg(drawn.figure)
     canvas.draw()
@@ -80,15 +87,15 @@ def test_the_line_is_the_curve_itself():
     np.testing.assert_allclose(turned.imag, np.sin(np.pi * turned.real) / 2, atol=1e-9)
 
 
-def test_crosses_names_and_legend():
+def test_errors_names_and_legend():
     X, y = clouds()
     table, labels = {"cost ($) in $": X[:, 0], "$\\bad{$": X[:, 1]}, np.where(y, "_b", "$a^^$")
     model = hotpot.fit(table, labels)
     drawn = model.plot(table, labels, ax=new_axes())
     FigureCanvasAgg(drawn.figure).draw()
-    for label, crosses in zip(model.classes, drawn.errors, strict=True):
+    for label, errors in zip(model.classes, drawn.errors, strict=True):
         expected = X[(labels == label) & (model.predict() != label)]
-        assert sorted(crosses.get_offsets().tolist()) == sorted(expected.tolist())
+        assert sorted(errors.get_offsets().tolist()) == sorted(expected.tolist())
     assert [text.get_text() for text in drawn.legend.get_texts()] == [
         "$a^^$",
         "_b",
@@ -212,7 +219,7 @@ def test_matplotlibs_settings_hold_and_the_legend_follows_a_restyle():
         drawn = hotpot.fit(*clouds()).plot(
             ax=new_axes(), style="print", xlabel=r"$\alpha$", tex=True
         )
-    assert (drawn.curve.get_linewidth(), drawn.labels[0].get_fontsize()) == (4, 7)
+    assert (drawn.curve.get_linewidth(), drawn.ax.xaxis.label.get_fontsize()) == (4, 7)
     assert drawn.ax.xaxis.label.get_parse_math()
     assert not drawn.legend.get_frame_on()
     drawn.points[0].set(facecolor="#00ff00", sizes=[0])

@@ -6,11 +6,11 @@ import pytest
 
 import hotpot
 from hotpot_core import discovery
-from support import ROOT, SHAPES, blobs, clouds, demarcated
+from support import DIAGRAMS, ROOT, SHAPES, blobs, clouds, demarcated
 
 X, Y = clouds()
 FIXTURES = ROOT / "tests" / "fixtures"
-VERSION_1 = FIXTURES / "model-v1.json"
+VERSION_1, VERSION_2 = FIXTURES / "model-v1.json", FIXTURES / "model-v2.json"
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -69,6 +69,25 @@ def test_version_2_opens_whole():
     assert model.uncertainty().steps[0].params["a"] == pytest.approx((-0.024826709, -0.012036139))
 
 
+def test_version_3_opens_whole():
+    model, (points, y) = hotpot.load(FIXTURES / "model-v3.json"), clouds()
+    table = {"a": points[:, 0] - 1, "b": np.ones(len(y)), "c": points[:, 1]}
+    saved = json.loads((FIXTURES / "model-v3.json").read_text())
+    assert model.equation().splitlines() == saved["equation"]
+    assert model.evaluate(table, y).accuracy == model.accuracy
+    assert model.predict_proba(table)[0, 1] == pytest.approx(0.0740084056)
+    assert model.uncertainty().params["a"] == pytest.approx((3.07643892, 3.90679134))
+
+
+@pytest.mark.parametrize("name", DIAGRAMS)
+def test_a_saved_diagram_is_whole_without_its_plugin(tmp_path, monkeypatch, name):
+    (diagram := hotpot.get_diagram(name)).save(tmp_path / "m.json")
+    monkeypatch.setattr(discovery, "registry", None)
+    twin = hotpot.load(tmp_path / "m.json")
+    assert (str(twin), twin.export("sql")) == (str(diagram), diagram.export("sql"))
+    assert twin.about == diagram.about
+
+
 def changed(**fields):
     return json.dumps(json.loads(VERSION_1.read_text()) | fields)
 
@@ -82,9 +101,16 @@ def changed(**fields):
         (lambda: " " * 2_000_000, "limit"),
         (lambda: '{"a": 1}', "not a hotpot model"),
         (lambda: "[1]", "not a hotpot model"),
-        (lambda: changed(version=3), "newer"),
+        (lambda: changed(version=4), "newer"),
         (lambda: changed(classes=["a", "a"]), "two labels"),
         (lambda: changed(features="ab"), "two names"),
+        (lambda: changed(below=None), "below"),
+        (
+            lambda: json.dumps(
+                json.loads(VERSION_2.read_text()) | {"below": None, "later_steps": []}
+            ),
+            "below",
+        ),
         (lambda: changed(rule={}), "missing"),
         (lambda: changed(calibration={"softness": float("nan"), "slopes": [1, 1]}), "not a number"),
         (lambda: VERSION_1.read_text().replace("a/(x - b)", "exec(x)"), "not a known function"),

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import hotpot
-from hotpot.tables import read_table
+from hotpot.tables import open_table
 from support import shared_data
 from table_samples import BODY, CLEAN, FORMS, FRAME, HEADER, ROWS, SPACED, Y, lines, saved, workbook
 
@@ -104,7 +104,7 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
         (CLEAN.replace("depth", "length"), "named differently"),
         (lines(HEADER), "no rows"),
         ("", "empty"),
-        (workbook(a=ROWS, b=ROWS), "--sheet: 'a', 'b'"),
+        (workbook(a=ROWS, b=ROWS), "--sheet a to read"),
         (workbook(a=[*ROWS, [40, "tall", "no"]]), "Line 42, column 'depth'"),
         (saved("to_excel")[:2000], "cannot be read as xlsx"),
         (saved("to_parquet")[:500], "cannot be read as Parquet"),
@@ -188,7 +188,7 @@ def test_one_far_value_or_a_floor_is_no_code(fit):
 
 def test_values_below_detection(fit):
     table = lines(HEADER, *BODY, "bdl,17,no", "44,<0.01,no", "<0.5,n.d.,yes")
-    assert "--missing 'bdl'" in fit(table)
+    assert "--missing bdl" in fit(table)
     result = fit(table, "--missing", "BDL", "--missing", "<*", "--missing", "n.d.")
     assert (result["equation"], result["left_out"]) == (fit(CLEAN)["equation"], 3)
 
@@ -281,7 +281,7 @@ def test_what_would_be_misread_is_named(fit, content, cause):
 def test_one_long_line_costs_only_its_own_cells(tmp_path, end):
     (tmp_path / "t.csv").write_text(lines(*BODY * 500, "," * 16_000 + end))
     tracemalloc.start()
-    table = read_table(str(tmp_path / "t.csv"))
+    table = open_table(str(tmp_path / "t.csv"))
     assert len([table.cells(place, None) for place in range(len(table.names))]) == 3 + len(end)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
