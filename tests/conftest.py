@@ -2,7 +2,7 @@ import io
 import sys
 from types import SimpleNamespace
 
-import matplotlib
+import matplotlib.style
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -30,6 +30,13 @@ def only_the_shipped_plugins():
         patch.setattr(
             discovery, "installed_plugins", lambda: [e for e in real() if e not in others]
         )
+        yield
+
+
+@pytest.fixture(autouse=True)
+def matplotlibs_own_style():
+    """pyrolite sets a style of its own when it is imported."""
+    with matplotlib.style.context("default"):
         yield
 
 

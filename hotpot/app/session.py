@@ -76,9 +76,9 @@ class Visit:
         for name, action in events.items():
             self._on(name, action)
         reactive.effect(self.poll)
-        for name in ("message", "status", "columns", "classes", "matches"):
+        for name in ("message", "status", "columns", "classes", "matches", "result", "code"):
             output(id=name, suspend_when_hidden=False)(render.ui(getattr(self, name)))
-        for name in ("result", "preview", "code", "lesson"):
+        for name in ("preview", "lesson"):
             output(id=name)(render.ui(getattr(self, name)))
         exports = (filename for filename, _ in views.EXPORTS.values())
         for filename in (*views.FIGURES, *views.TABLES, "model.json", *exports):

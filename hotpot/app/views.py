@@ -110,7 +110,7 @@ def preview(table: Table, filename: str) -> Any:
     names = table.names[:_COLUMNS]
     cells = zip(table.lines, *(table.cells(p, _ROWS) for p in range(len(names))), strict=False)
     rows = (tags.tr(tags.th(str(line)), *map(tags.td, map(as_text, row))) for line, *row in cells)
-    head = tags.thead(tags.tr(*(tags.th(name, scope="col") for name in ("line", *names))))
+    head = tags.thead(tags.tr(*(tags.th(name, scope="col") for name in ("Line", *names))))
     size = f"{len(table.lines):,} rows and {len(table.names):,} columns"
     given = (
         each.option.replace("_", " ") + f" {each.value}" * (each.value is not True)

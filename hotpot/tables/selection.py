@@ -157,6 +157,7 @@ def select(
             )
     names = tuple(table.names[place] for place in places)
     if plane or len(places) == count:
+        table.place(names[0])  # which refuses a name that two columns have
         plane = plane or plane_of(table, names, axes)
         usual = known.findings.extent if known and known.findings else ()
         pair, _, numbers = coordinates_in(table, plane, usual)

@@ -43,6 +43,12 @@ def test_a_point_on_an_edge_goes_by_its_decimals(sign, count):
     assert rule.predict(np.column_stack([x, (0.4 * x - 13).round(2)])).sum() == count
 
 
+def assert_agree(ours, theirs, classes, allowed):
+    counts = pd.crosstab(ours, theirs).to_numpy()
+    assert len(set(counts.argmax(axis=1))) == len(counts) == classes
+    assert counts.sum() - counts.max(axis=1).sum() <= allowed
+
+
 def test_tas_is_pyrolites():
     points = np.random.default_rng(0).uniform((35, 0), (80, 16), (100_000, 2))
     rocks, peer = (
@@ -55,8 +61,7 @@ def test_tas_is_pyrolites():
     is_stated = (abs(silica - 77.15 + 1.02 * alkali) < 0.2) | ((silica > 61) & (alkali > 13))
     is_alike = ~is_stated & (theirs != "none")
     assert is_alike.mean() > 0.8
-    pairs = set(zip(ours[is_alike], theirs[is_alike], strict=True))
-    assert len(pairs) == len(dict(pairs)) == len(set(theirs[is_alike])) == 15
+    assert_agree(ours[is_alike], theirs[is_alike], 15, 100)  # it bends one edge by a hair
     assert "unclassified" not in ours
 
 
@@ -74,9 +79,10 @@ def test_usda_texture_is_pyrolites():
     soils = pd.DataFrame(parts, columns=["sand", "silt", "clay"])
     ours = hotpot.get_diagram("usda-texture").predict(soils)
     theirs = USDASoilTexture().predict(soils.rename(columns=str.title)).to_numpy()
-    is_alike = ~np.isin(np.floor(2 * soils.clay), [14, 24, 54])  # it has 7.5, 12.5 and 27.5
-    pairs = set(zip(ours[is_alike], theirs[is_alike], strict=True))
-    assert len(pairs) == len(dict(pairs)) == 12
+    # It moves the Manual's limits of 7, 12 and 27 for clay, 28 for silt and 52 for sand by a half.
+    sand, silt, clay = np.floor(2 * parts.T) / 2
+    is_alike = ~(np.isin(clay, [7, 12, 27]) | (silt == 27.5) | (sand == 52))
+    assert_agree(ours[is_alike], theirs[is_alike], 12, 0)
 
 
 def test_real_galaxies_and_basalts():
@@ -132,11 +138,13 @@ def test_an_outline_holds_its_own_field(name):
     diagram = hotpot.get_diagram(name)
     outlines = diagram.outline()
     corners = np.vstack([ring for rings in outlines.values() for ring in rings])
-    points = np.random.default_rng(0).dirichlet(np.full(len(corners), 0.02), 2000) @ corners
+    points = (
+        np.random.default_rng(0).dirichlet(np.full(len(corners), 6 / len(corners)), 2000) @ corners
+    )
     predicted = diagram.predict(dict(zip(diagram.features, points.T, strict=True)))
     for label, rings in outlines.items():
         is_in = sum(Path(ring[:, :2]).contains_points(points[:, :2]) for ring in rings) % 2 == 1
-        assert np.mean(is_in == (predicted == label)) > 0.97
+        assert np.mean(is_in == (predicted == label)) > 0.998
 
 
 def test_a_computed_feature_is_as_good_as_its_column():

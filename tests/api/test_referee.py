@@ -20,7 +20,7 @@ BOTH, ONE = (hotpot.fit(X, Y, shape).evaluate(X, Y) for shape in ("line", "x > a
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_intervals_hold_the_truth_and_tests_keep_their_size(design):
-    found = zip(*(fixed_rule(design, seed) for seed in range(150)), strict=True)
+    found = zip(*(fixed_rule(design, seed) for seed in range(300)), strict=True)
     held, differences, rejected = (np.mean(each, axis=0) for each in found)
     assert min(held.min(), differences.min()) >= 0.9
     assert rejected.max() <= 0.08
@@ -79,7 +79,7 @@ def test_delongs_test_is_procs(tmp_path):
 
 def test_results_on_different_rows_cannot_be_paired():
     model = hotpot.fit(X, Y, "line")
-    for rows, labels in ((X[1:], Y[1:]), (X[::-1], Y[::-1]), (X + 1, Y)):
+    for rows, labels in ((X[1:], Y[1:]), (X[::-1], Y[::-1]), (draw(120, 150, 0, 0, 1.0, 1)[0], Y)):
         with pytest.raises(hotpot.InputError, match="same rows"):
             BOTH.versus(model.evaluate(rows, labels))
 

@@ -45,7 +45,7 @@ def browser():
 def page(browser, server):
     """Every test also finds that the page raised no error, and asked nothing of another host."""
     page, faults = browser.new_page(viewport={"width": 1400, "height": 1000}), []
-    page.set_default_timeout(90_000)
+    page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
     page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))

@@ -19,7 +19,7 @@ import hotpot
 from support import PENGUINS, ROOT
 from table_samples import BODY, CLEAN, HEADER, lines
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 def upload(page, folder, content, name="my table.csv"):
@@ -83,7 +83,7 @@ def test_an_example_is_fitted_at_once_and_everything_downloads(page, cli, tmp_pa
 
 def test_a_typed_formula_with_a_target_and_error_bars(page, cli, tmp_path):
     open_example(page, tmp_path, "markers.csv")
-    page.get_by_label("formula", exact=True).check()
+    page.get_by_role("radio", name="formula", exact=True).check()
     for scale in ("#x_scale", "#y_scale"):
         page.select_option(scale, "log")
     page.select_option("#positive", "cancer")
@@ -107,7 +107,7 @@ def test_a_published_diagram_applied_and_overlaid(page, cli, tmp_path):
     page.wait_for_selector("#result img")
     page.select_option("#overlay", "ti-v")
     expect(page.locator("#match0")).to_have_value("TiO2 (wt%)")
-    page.get_by_label("line", exact=True).check()
+    page.get_by_role("radio", name="line", exact=True).check()
     run(page, "line in 2 steps")
     assert_the_code_gives_the_same(page, cli, tmp_path)
     page.get_by_label("Apply a published diagram").check()
@@ -125,7 +125,7 @@ def test_one_class_is_enclosed_and_gated(page, cli, tmp_path):
     open_example(page, tmp_path, "cells.csv")
     page.get_by_label("Enclose one class").check()
     page.get_by_label("Class to enclose").select_option("lymphocyte")
-    page.get_by_label("ellipse").check()
+    page.get_by_role("radio", name="ellipse").check()
     page.select_option("#y_scale", "asinh")
     page.fill("#y_cofactor", "150")
     run(page, "holding 95% of new rows")
@@ -188,7 +188,7 @@ def test_long_work_shows_progress_and_can_be_stopped(page, tmp_path):
 def test_the_lesson_by_keyboard_on_a_narrow_window(page, tmp_path):
     page.set_viewport_size({"width": 360, "height": 700})
     open_example(page, tmp_path, "markers.csv")
-    page.get_by_label("sigmoid").focus()
+    page.get_by_role("radio", name="sigmoid").focus()
     page.keyboard.press("ArrowRight")
     while not page.evaluate("document.activeElement.id == 'run'"):
         page.keyboard.press("Tab")

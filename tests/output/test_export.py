@@ -78,7 +78,10 @@ def fitted():
 def in_other_planes():
     random = np.random.default_rng(0)
     parts = random.dirichlet([3, 3, 3], 80) * random.uniform(50, 150, (80, 1))
-    table, y = pd.DataFrame(parts, columns=["A", "[F]", "M"]), parts[:, 0] > parts[:, 1]
+    table, y = (
+        pd.DataFrame(parts, columns=["A", "[F]", "M"]),
+        1 * (parts[:, 0] ** 2 > 30 * parts[:, 1]),
+    )
     for axes in ("ternary", "logratio"):
         yield hotpot.fit(table, y, features=tuple(table), axes=axes), parts
     yield hotpot.fit(table, y, features=("A - `[F]`", "sqrt(M)/A"), axes=("asinh:5", "log")), parts

@@ -5,13 +5,13 @@ import subprocess
 from functools import cache
 from itertools import combinations
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.path import Path
 
 import hotpot
 from support import DIAGRAMS, ROOT, blobs, clouds, demarcated, program
@@ -57,11 +57,12 @@ def test_nothing_covers_anything(name, width, style):
     assert boxes
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     to_pixels = plot.ax.transData.transform
-    line = to_pixels(plot.curve.get_xydata())
-    line[~_within(plot.ax.bbox, line)] = np.nan
+    vertices = to_pixels(plot.curve.get_xydata())
+    line = np.linspace(vertices[:-1], vertices[1:], 20).reshape(-1, 2)
+    line = line[_within(plot.ax.bbox, line)]
     points = to_pixels(np.vstack([g.get_offsets() for g in (*plot.points, *plot.errors)]))
     for artist, box in zip(artists, boxes, strict=True):
-        assert not Path(line).intersects_bbox(box, filled=False), artist
+        assert not _within(box, line).any(), artist
         assert not _within(box, points).any(), artist
         assert _within(plot.figure.bbox.padded(1), box.corners()).all(), artist
     entries = [text.get_text() for text in legend.get_texts()]
@@ -70,6 +71,11 @@ def test_nothing_covers_anything(name, width, style):
     for label in set(map(str, subject(name)[0].classes)) - {"unclassified"}:
         assert label in names or any(entry.endswith(label) for entry in entries)
     assert min(text.get_fontsize() for text in (*plot.labels, *legend.get_texts())) >= 6
+
+
+def test_a_place_that_matplotlibs_settings_ask_for_is_taken_only_if_it_is_clear():
+    with matplotlib.rc_context({"legend.loc": "upper left"}):
+        test_nothing_covers_anything("penguin_species", 3.35, "colour")
 
 
 def _within(box, points):

@@ -216,10 +216,8 @@ def test_the_print_style_is_grey_named_and_has_real_fonts(tmp_path):
 
 def test_matplotlibs_settings_hold_and_the_legend_follows_a_restyle():
     with matplotlib.rc_context({"lines.linewidth": 4, "font.size": 7, "legend.frameon": False}):
-        drawn = hotpot.fit(*clouds()).plot(
-            ax=new_axes(), style="print", xlabel=r"$\alpha$", tex=True
-        )
-    assert (drawn.curve.get_linewidth(), drawn.ax.xaxis.label.get_fontsize()) == (4, 7)
+        drawn = hotpot.fit(*clouds()).plot(ax=new_axes(), xlabel=r"$\alpha$", tex=True)
+    assert (drawn.curve.get_linewidth(), drawn.ax.xaxis.label.get_fontsize()) == (4 * 1.3, 7)
     assert drawn.ax.xaxis.label.get_parse_math()
     assert not drawn.legend.get_frame_on()
     drawn.points[0].set(facecolor="#00ff00", sizes=[0])

@@ -101,7 +101,7 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
         (FRAME.assign(mass=1).to_csv(index=False), "'length', 'depth', 'kind', 'mass'. Which"),
         (FRAME.assign(depth="").to_csv(index=False), "'depth' is empty"),
         (FRAME.assign(kind="a").to_csv(index=False), "only one class"),
-        (CLEAN.replace("depth", "length"), "named differently"),
+        (CLEAN.replace("depth", "length"), "More than one column is named 'length'"),
         (lines(HEADER), "no rows"),
         ("", "empty"),
         (workbook(a=ROWS, b=ROWS), "--sheet a to read"),
@@ -303,7 +303,7 @@ def test_astronomers_formats(fit, tmp_path, form):
 
 def test_without_astropy_the_message_says_what_to_install(fit, tmp_path, monkeypatch):
     content = astronomical("fits", tmp_path / "sky")
-    monkeypatch.setitem(sys.modules, "astropy.table", None)
+    monkeypatch.setitem(sys.modules, "astropy.io", None)
     assert "pip install astropy" in fit(content)
 
 

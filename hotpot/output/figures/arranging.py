@@ -125,7 +125,7 @@ class Arranger(Artist):
             return False
         legend = add_legend(self.ax, self.entries, "\n".join(self.notes), fontsize=self._font)
         chosen = matplotlib.rcParams["legend.loc"]
-        for place in _INSIDE if chosen == "best" else [chosen]:
+        for place in _INSIDE if chosen == "best" else [chosen, *_INSIDE]:
             legend.set_loc(place)
             box = (
                 legend.get_window_extent(self._renderer)
@@ -142,7 +142,7 @@ class Arranger(Artist):
                 and 2 * shown.size < (room.classes == shown.min()).sum()
                 and max(box.width, box.height) < 1
             )
-            if is_clear or chosen != "best":
+            if is_clear:
                 room.is_taken[under] = True
                 return True
         return False

@@ -67,7 +67,6 @@ def from_astropy(table: Any) -> Any:
     from astropy.table import represent_mixins_as_columns
     from astropy.time import Time
 
-    table.convert_bytestring_to_unicode()
     for name in [name for name, column in table.columns.items() if isinstance(column, Time)]:
         table[name] = table[name].value
     columns = []
@@ -80,7 +79,7 @@ def from_astropy(table: Any) -> Any:
         )
         for own, part in parts.items():
             unit = getattr(part, "unit", None)
-            columns.append(
-                Column(own, np.asarray(part), getattr(part, "mask", None), unit and str(unit))
-            )
+            values = np.asarray(part)
+            values = np.char.decode(values) if values.dtype.kind == "S" else values
+            columns.append(Column(own, values, getattr(part, "mask", None), unit and str(unit)))
     return arrow_table(columns)
