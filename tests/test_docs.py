@@ -64,7 +64,7 @@ def test_examples(page, cli, capsys, tmp_path):
 
 def test_the_basalt_example_on_real_rocks():
     text = (ROOT / "docs" / "examples.md").read_text(encoding="utf-8")
-    fields = hotpot.fit(*shared_table("classes/basalt_ti_v"), "y = a*x + b")
+    fields = hotpot.fit(*shared_table("classes/basalt_ti_v"), "y = a*x")
     score = fields.evaluate(*shared_table("classes/basalt_ti_v_test")).accuracy
     stated = float(re.search(rf"scores\s({NUMBER}) on his", text)[1])
     assert score == pytest.approx(stated, abs=0.01)

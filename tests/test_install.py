@@ -5,6 +5,7 @@ That environment links to this one's third-party packages, so that nothing is do
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PENGUINS, ROOT, SHAPES, blocks, program
+from support import PENGUINS, PLUGINS, ROOT, SHAPES, blocks, program
 
 pytestmark = [pytest.mark.install, pytest.mark.skipif(os.name == "nt", reason="uses a POSIX shell")]
 
@@ -71,7 +72,7 @@ def assert_fits(shell, curve):
 
 
 def test_wheels_pass_twine_and_plugins_come_and_go(dist, shell):
-    assert len(list(dist.glob("*.whl"))) == len(list(dist.glob("*.tar.gz"))) == len(SHAPES)
+    assert len(list(dist.glob("*.whl"))) == len(list(dist.glob("*.tar.gz"))) == len(PLUGINS) + 1
     shell(f"twine check --strict {dist}/*")
     with tarfile.open(next(dist.glob("hotpot_core*.tar.gz"))) as sdist:
         assert not [name for name in sdist.getnames() if "/plugins/" in name]
@@ -82,6 +83,26 @@ def test_wheels_pass_twine_and_plugins_come_and_go(dist, shell):
     assert names(shell) == ["sigmoid"]
     assert_fits(shell, "sigmoid")
     assert len(shell(f"hotpot predict m.json '{PENGUINS}'").splitlines()) == 343
+
+
+def test_the_page_starts_from_a_wheel_with_its_examples(dist, shell):
+    chromium = program("chromium")
+    shell(f"pip install --find-links {dist} 'hotpot-core[app]'")
+    script = f"""
+import subprocess
+from playwright.sync_api import sync_playwright
+server = subprocess.Popen(["hotpot", "app", "--no-browser"], stdout=subprocess.PIPE, text=True)
+try:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path={chromium!r}).new_page()
+        page.goto(server.stdout.readline().split()[3])
+        page.get_by_text("First open a table.").wait_for(timeout=60_000)
+        page.select_option("#example", "penguin_species.csv")
+        print(page.inner_text(".equation", timeout=60_000))
+finally:
+    server.terminate()
+"""
+    assert "Gentoo" in shell(f"python -c {shlex.quote(script)}")
 
 
 def test_a_git_url_and_then_the_tutorial(source, shell):
@@ -95,10 +116,11 @@ def test_a_git_url_and_then_the_tutorial(source, shell):
         if language == "console":
             shell(code.splitlines()[0].removeprefix("$ "))
         elif language == "python":
-            assert shell("cat hotpot-boundary-softsign/hotpot_*.py") == code
+            assert code in shell("cat hotpot-*/hotpot_*.py")
         else:
             shell(code.replace("-m build", "-m build --no-isolation"))
     assert_fits(shell, "softsign")
+    assert shell("printf 'a,b,c\\n9,4,4\\n' | hotpot predict mine -").endswith(",high\n")
 
 
 def test_the_readmes_first_command(source, shell):

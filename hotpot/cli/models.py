@@ -149,7 +149,7 @@ def evaluate(
     sections, document = [selection.account(selection.rows), str(result)], result.to_dict()
     for other in others:
         paired = result.versus(other.evaluate_rows(rows_for(other, table, wanted).rows, label))
-        sections.append(f"Less {printable(other.name)}, on the same rows\n{paired}")
+        sections.append(f"Its gain over {printable(other.name)}, on the same rows\n{paired}")
         document["versus"] = paired.to_dict()
     save_score_plot("roc", plot_roc, result)
     save_score_plot("calibration", plot_calibration, result)

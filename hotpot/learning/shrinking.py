@@ -82,15 +82,18 @@ class _Area:
         from scipy.optimize import brentq
 
         (rows, by_row), (spots, by_spot) = (
-            [np.nan_to_num(each[0]) for each in self.family.linearised(self.whole(moving), at)]
+            [
+                np.nan_to_num(each[0]).clip(-HUGE, HUGE)
+                for each in self.family.linearised(self.whole(moving), at)
+            ]
             for at in (self.rows, self.spots)
         )
 
         def inside(margins: Floats, level: float) -> Floats:
             return np.asarray((1 + np.tanh((margins - level) / blur)) / 2)
 
-        ends = self._level(rows) + np.array([-1, 1]) * blur / NEAR
-        level = brentq(lambda at: inside(rows, at) @ self.weights - self.share, *ends)
+        ends = rows.min() - blur / NEAR, rows.max() + blur / NEAR
+        level = brentq(lambda at: inside(rows, at) @ self.weights - self.share, *ends, disp=False)
         held, covered = inside(rows, level), inside(spots, level)
         nearness = held * (1 - held) / ((held * (1 - held)) @ self.weights + 1 / HUGE)
         area, rise = covered @ self.areas + NEAR, (by_row @ (nearness * self.weights))[:, None]

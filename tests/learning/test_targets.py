@@ -19,9 +19,9 @@ X, Y = blobs(2, n=150, spread=1)
     [("sensitivity", "specificity"), ("specificity", "sensitivity"), ("precision", "sensitivity")],
 )
 def test_a_target_is_met_with_little_to_spare(shape, positive, measure, opposite):
-    model = hotpot.fit(X, Y, shape, positive=positive, target=f"{measure} >= 0.95")
+    model = hotpot.fit(X, Y, shape, positive=positive, target=f"{measure} >= 0.85")
     result = model.evaluate(X, Y)
-    assert 0.95 <= getattr(result, measure) < 0.985
+    assert 0.85 <= getattr(result, measure) < 0.89
     assert getattr(result, opposite) > 0.3
     assert np.array_equal(model.decision_function() > 0, model.predict() == "b")
     names = {}

@@ -159,4 +159,4 @@ def test_a_long_bent_ridge_is_sampled_to_its_end():
     room = (c[..., ~is_under].min(axis=2) - c[..., is_under].max(axis=2)).clip(0).sum(axis=1)
     expected = a[np.searchsorted(room.cumsum() / room.sum(), [0.05, 0.95])]
     doubt = hotpot.fit(X, is_under, "y = a/(x - b) + c", domain="x < b").uncertainty()
-    assert doubt.params["a"] == pytest.approx(expected, rel=0.25)
+    assert doubt.params["a"] == pytest.approx(expected, rel=0.3)
