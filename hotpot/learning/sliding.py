@@ -143,10 +143,10 @@ def slide_to_target(
         seen, unseen = (path(family, theta, way * step, points, each) for each in (0, offsets))
         wanted = distance_to(target, unseen, totals, unit)
         is_met = seen.is_open & (target.merit(seen.true, seen.false, totals, seen_unit) >= 1)
-        allowed = np.flatnonzero(is_met & (seen.ends[:-1] < wanted))
-        if not len(allowed):
+        if not len(allowed := np.flatnonzero(is_met)):
             return 0.0
-        start, end = seen.ends[allowed[-1] : allowed[-1] + 2]
+        stretch = allowed[max(np.searchsorted(seen.ends[allowed], wanted) - 1, 0)]
+        start, end = seen.ends[stretch : stretch + 2]
         room = NEAR * (end - start)  # so that no row lies on the boundary itself
         return way * float(np.clip(wanted, start + room, end - room))
 

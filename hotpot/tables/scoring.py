@@ -82,7 +82,11 @@ def rows_for(model: Model, table: Table, wanted: Wanted, needs_labels: bool = Tr
     model, notes = model_for(model, table, wanted.features)
     if wanted.label is None:
         taken = [table.place(name) for name in (*model.columns, *filter(None, wanted[2:]))]
-        wanted = wanted._replace(label=label_among(table, known, taken, 0.5 if needs_labels else 1))
+        # Beside an enclosed class, any other label means outside.
+        least = (
+            1 / len(table.lines) / 2 if rule.enclosed is not None else 0.5 if needs_labels else 1
+        )
+        wanted = wanted._replace(label=label_among(table, known, taken, least))
     selection = select(table, wanted, known=model, is_labelled=needs_labels or bool(wanted.label))
     rows = selection.complete()
     if selection.label:
