@@ -1,7 +1,9 @@
 """Array types, and passes over long arrays in pieces that stay in cache."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +14,26 @@ Ints: TypeAlias = NDArray[np.intp]
 Array: TypeAlias = NDArray[Any]
 Pair: TypeAlias = tuple[float, float]
 Curve: TypeAlias = Callable[[Floats], Floats]
+Result = TypeVar("Result")
 
-_CHUNK = 1 << 15
+_CHUNK = 1 << 16
 
 
 def chunks(rows: int) -> Iterator[slice]:
     return (slice(start, start + _CHUNK) for start in range(0, rows, _CHUNK))
+
+
+def in_halves(work: Callable[[list[slice]], Result], rows: int) -> list[Result]:
+    """Give half of the chunks to each of two threads, if there are many.
+
+    Always two, so that sums are rounded alike on every machine.
+    """
+    every = list(chunks(rows))
+    if (half := len(every) // 2) < 2:
+        return [work(every)]
+    with ThreadPoolExecutor(1) as pool:
+        second = pool.submit(copy_context().run, work, every[half:])
+        return [work(every[:half]), second.result()]
 
 
 def looked_up(table: Array, codes: Array) -> Array:

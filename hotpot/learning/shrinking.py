@@ -10,7 +10,7 @@ from hotpot.learning.sample import Sample
 from hotpot_core.arrays import Floats
 
 #: Area is measured on this many points. They thin outwards, to the sinh of this many spreads.
-_SPOTS, _REACH = 8000, 3
+_SPOTS, _REACH = 5000, 3
 #: Each blur of the edge, as a share of the rows' depth. A sharp edge is found by way of a soft one.
 _BLURS = (0.2, 0.07, 0.025)
 

@@ -24,7 +24,7 @@ from hotpot.measuring.targets import Target
 from hotpot.rules import NO_CLASS, Columns, Names, Rule, on_axes
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Array, Bools, Floats, chunks
+from hotpot_core.arrays import Array, Bools, Floats, in_halves
 from hotpot_core.errors import listed
 
 
@@ -220,18 +220,31 @@ def _assess(rows: Rows, weights: Weights, rule: Rule, steps: list[Step]) -> Fit:
     """Classify the training rows as `predict` will, and calibrate each step on its own rows."""
     count, predicted = len(rows.classes), np.empty(len(rows), np.int16)
     terms = [step.way.link_terms(step.learned) for step in steps]
-    tallies = [Tally(region, *each[:2]) for region, each in zip(rule.regions, terms, strict=True)]
-    confusion: Array = np.zeros((count, count), int)
-    for part in chunks(len(rows)):
-        columns, codes = (rows.columns[0][part], rows.columns[1][part]), rows.codes[part]
-        margins, at = rule.margins(columns), on_axes(columns, rule.axes)
-        predicted[part] = rule.decide(margins)
-        if predicted[part].min() < 0:
-            classified(rule, rows.pair, rows.lines)  # which raises, and names the row
-        confusion = confusion + confusion_matrix(codes, predicted[part], rows.weights[part], count)
-        for step, code, margin, tally in zip(steps, rule.codes, margins, tallies, strict=False):
-            among = None if isinstance(step.among, slice) else step.among[part].astype(float)
-            tally.add(margin, at, codes == code, weights[part].times(among).values)
+
+    def add_up(parts: list[slice]) -> tuple[Array, list[Tally]]:
+        tallies = [
+            Tally(region, *each[:2]) for region, each in zip(rule.regions, terms, strict=True)
+        ]
+        confusion: Array = np.zeros((count, count), int)
+        for part in parts:
+            columns, codes = (rows.columns[0][part], rows.columns[1][part]), rows.codes[part]
+            margins, at = rule.margins(columns), on_axes(columns, rule.axes)
+            predicted[part] = rule.decide(margins)
+            if predicted[part].min() < 0:
+                classified(rule, rows.pair, rows.lines)  # which raises, and names the row
+            confusion = confusion + confusion_matrix(
+                codes, predicted[part], rows.weights[part], count
+            )
+            for step, code, margin, tally in zip(steps, rule.codes, margins, tallies, strict=False):
+                among = None if isinstance(step.among, slice) else step.among[part].astype(float)
+                tally.add(margin, at, codes == code, weights[part].times(among).values)
+        return confusion, tallies
+
+    (confusion, tallies), *others = in_halves(add_up, len(rows))
+    for more, rest in others:
+        confusion = confusion + more
+        for tally, other in zip(tallies, rest, strict=True):
+            tally.totals += other.totals
     calibrations = tuple(
         tally.calibrate(step.learned.sample.rows, freedom)
         for tally, step, (*_, freedom) in zip(tallies, steps, terms, strict=True)

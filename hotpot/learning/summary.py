@@ -6,12 +6,14 @@ Merging and gridding do neither.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
 from hotpot.learning.family import HUGE, NEAR, STEP
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats, Ints, Pair, chunks
+from hotpot_core.arrays import Floats, Ints, Pair, in_halves
 
 #: Up to this many rows are sorted and merged, so that a count of 2 is exactly a repeated row.
 FEW_ROWS = 30_000
@@ -103,24 +105,29 @@ def _centroids(
     """Return the centroids, and their mean margins. Cells grow with distance from the centre."""
     layers = 2 * _MARGIN_STEPS if margin else 1
     size = 2 * layers * (cells + 1) ** 2
-    totals = np.zeros((4, size))
     lowest = _half_octaves(np.array(_LEAST_MARGIN))
-    for rows in chunks(len(points)):
-        chunk = points[rows]
-        amounts = [chunk.scaled(axis).clip(-HUGE, HUGE) for axis in (0, 1)]
-        cell = chunk.is_positive.astype(np.float32)
-        for along in (z.astype(np.float32) for z in amounts):
-            along /= 1 + np.abs(along)
-            # The odd offset keeps cell edges off the round numbers that data favour.
-            cell = cell * (cells + 1) + np.floor(along * (cells / 2) + (cells / 2 + 1 / np.pi))
-        index = cell.astype(np.intp)
-        if margin:
-            amounts.append(np.nan_to_num(margin(chunk)).clip(-HUGE, HUGE))
-            steps = (_half_octaves(np.abs(amounts[2])) - lowest).clip(0, _MARGIN_STEPS - 1)
-            index = index * layers + 2 * steps + (amounts[2] >= 0)
-        np.add.at(totals[0], index, 1.0 if chunk.weights is None else chunk.weights)
-        for sums, amount in zip(totals[1:], amounts, strict=False):
-            np.add.at(sums, index, amount if chunk.weights is None else amount * chunk.weights)
+
+    def add_up(parts: list[slice]) -> Floats:
+        totals = np.zeros((4, size))
+        for rows in parts:
+            chunk = points[rows]
+            amounts = [chunk.scaled(axis).clip(-HUGE, HUGE) for axis in (0, 1)]
+            cell = chunk.is_positive.astype(np.float32)
+            for along in (z.astype(np.float32) for z in amounts):
+                along /= 1 + np.abs(along)
+                # The odd offset keeps cell edges off the round numbers that data favour.
+                cell = cell * (cells + 1) + np.floor(along * (cells / 2) + (cells / 2 + 1 / np.pi))
+            index = cell.astype(np.intp)
+            if margin:
+                amounts.append(np.nan_to_num(margin(chunk)).clip(-HUGE, HUGE))
+                steps = (_half_octaves(np.abs(amounts[2])) - lowest).clip(0, _MARGIN_STEPS - 1)
+                index = index * layers + 2 * steps + (amounts[2] >= 0)
+            np.add.at(totals[0], index, 1.0 if chunk.weights is None else chunk.weights)
+            for sums, amount in zip(totals[1:], amounts, strict=False):
+                np.add.at(sums, index, amount if chunk.weights is None else amount * chunk.weights)
+        return totals
+
+    totals = reduce(iadd, in_halves(add_up, len(points)))
     used = np.flatnonzero(totals[0])
     weights, means = totals[0, used], totals[1:, used] / totals[0, used]
     first, second = (points.centre[axis] + points.scale[axis] * means[axis] for axis in (0, 1))

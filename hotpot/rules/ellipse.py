@@ -1,12 +1,13 @@
 """Recognise an ellipse, whatever formula it was written with."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
 
 from hotpot.rules.region import Region
-from hotpot_core import x, y
+from hotpot_core import Boundary, x, y
 from hotpot_core.arrays import Floats
 from hotpot_core.numeric import evaluator
 
@@ -38,13 +39,20 @@ class Ellipse(NamedTuple):
         return np.array([(each / (a * c - b * b)) ** 0.5 for each in (c, a)])
 
 
-def as_ellipse(region: Region) -> Ellipse | None:
-    """Return the region's edge, if that is one."""
-    if len(region.shape.edges) != 1 or not (edge := region.shape.edges[0]).is_polynomial(x, y):
+@lru_cache
+def _derivatives(shape: Boundary) -> tuple[sp.Expr, list[sp.Expr], list[sp.Expr]] | None:
+    """If a shape's one edge is a quadratic, return that, its gradient and its Hessian."""
+    if len(shape.edges) != 1 or not (edge := shape.edges[0]).is_polynomial(x, y):
         return None
     second = sp.hessian(edge, (x, y))
-    if second.has(x, y):
+    return None if second.has(x, y) else (edge, [edge.diff(x), edge.diff(y)], list(second))
+
+
+def as_ellipse(region: Region) -> Ellipse | None:
+    """Return the region's edge, if that is one."""
+    if not (found := _derivatives(region.shape)):
         return None
+    edge, first, second = found
 
     def at(expr: sp.Expr, point: Floats) -> float:
         return float(evaluator(expr)({**region.values, "x": point[0], "y": point[1]}))
@@ -53,7 +61,7 @@ def as_ellipse(region: Region) -> Ellipse | None:
     curvature = np.array([at(each, middle) for each in second]).reshape(2, 2)
     if not curvature[0, 0] * curvature[1, 1] > curvature[0, 1] ** 2:
         return None
-    middle = -np.linalg.solve(curvature, [at(edge.diff(each), middle) for each in (x, y)])
+    middle = -np.linalg.solve(curvature, [at(each, middle) for each in first])
     if not (depth := -2 * at(edge, middle)) * curvature[0, 0] > 0:
         return None
     frame = np.array(region.frame[1:])

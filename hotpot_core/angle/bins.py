@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hotpot_core.angle.outline import Edge
 from hotpot_core.angle.points import Points
 from hotpot_core.angle.rings import COVERED, DOUBTFUL, RUNS, Rings, tabulate
 from hotpot_core.angle.sweep import TURN, Arcs, Events, all_arcs, events, swept, wrapped
-from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks, in_halves
 
 _BLOCK = 64
 
@@ -58,19 +59,25 @@ def contending_arcs(points: Points, edge: Edge) -> Arcs:
 def _tally(points: Points, rings: Rings, marks: Array | None = None) -> tuple[Array, Ints]:
     """Return the weight by class, crossing and bin, and the rows that the table cannot place."""
     kind = np.int32 if points.weights is None else float
-    tally = np.zeros((len(rings.origins), 2 * RUNS * rings.bins), kind)
-    doubtful = [np.empty(0, np.intp)]
-    for rows in chunks(len(points)):
-        chunk = points[rows]
-        weights = np.ones(len(chunk), kind) if chunk.weights is None else chunk.weights
-        found = rings.bins_of(chunk)
-        doubtful.append(rows.start + np.flatnonzero(found[0] >= DOUBTFUL * rings.bins))
-        for layer, bins in enumerate(found):
-            if marks is not None:
-                marks[layer, rows] = bins  # the low 16 bits: enough to find the row again
-            bins <<= 1
-            bins += chunk.is_positive
-            np.add.at(tally[layer], bins, weights)
+
+    def count(parts: list[slice]) -> tuple[Array, Ints]:
+        tally = np.zeros((len(rings.origins), 2 * RUNS * rings.bins), kind)
+        doubtful = [np.empty(0, np.intp)]
+        for rows in parts:
+            chunk = points[rows]
+            weights = np.ones(len(chunk), kind) if chunk.weights is None else chunk.weights
+            found = rings.bins_of(chunk)
+            doubtful.append(rows.start + np.flatnonzero(found[0] >= DOUBTFUL * rings.bins))
+            for layer, bins in enumerate(found):
+                if marks is not None:
+                    marks[layer, rows] = bins  # the low 16 bits: enough to find the row again
+                bins <<= 1
+                bins += chunk.is_positive
+                np.add.at(tally[layer], bins, weights)
+        return tally, np.concatenate(doubtful)
+
+    tallies, doubtful = zip(*in_halves(count, len(points)), strict=True)
+    tally = reduce(iadd, tallies)
     by_class = tally.reshape(len(tally), -1, 2)[:, : DOUBTFUL * rings.bins].transpose(2, 0, 1)
     return by_class.astype(float, order="C"), np.concatenate(doubtful)
 
