@@ -20,13 +20,14 @@ def shrunk(estimate: Estimate, sample: Sample, share: float) -> tuple[Estimate, 
 
     A soft fit is steadier, and for a cloud of its own shape it is the smallest already.
     """
-    from scipy.optimize import minimize
+    from scipy.optimize import Bounds, minimize
 
     problem, free, best = _Area(estimate, sample, share), estimate.family.prior.free, None
-    moving, bounds = estimate.theta[free], np.transpose(estimate.family.prior.bounds)[free]
+    low, high = estimate.family.prior.bounds
+    moving, bounds = estimate.theta[free], Bounds(low[free], high[free])
     least, chance = problem.exactly(moving), 1 / np.sqrt(2 * sample.rows * min(share, 1 - share))
     for blur in problem.depth * np.array(_BLURS):
-        moving = minimize(problem.softly, moving, blur, jac=True, bounds=bounds, tol=STEP).x
+        moving = minimize(problem.softly, moving, (blur,), jac=True, bounds=bounds, tol=STEP).x
         is_allowed = estimate.family.is_allowed(problem.whole(moving))[0]
         if is_allowed and (area := problem.exactly(moving)) < least - chance:
             least, best = area, (moving, blur)

@@ -145,7 +145,7 @@ def slide_to_target(
         is_met = seen.is_open & (target.merit(seen.true, seen.false, totals, seen_unit) >= 1)
         if not len(allowed := np.flatnonzero(is_met)):
             return 0.0
-        stretch = allowed[max(np.searchsorted(seen.ends[allowed], wanted) - 1, 0)]
+        stretch = allowed[max(int(np.searchsorted(seen.ends[allowed], wanted)) - 1, 0)]
         start, end = seen.ends[stretch : stretch + 2]
         room = NEAR * (end - start)  # so that no row lies on the boundary itself
         return way * float(np.clip(wanted, start + room, end - room))

@@ -138,11 +138,28 @@ def test_enormous_values_are_never_written_out(formula):
     assert "out of time" not in str(report)
 
 
-def test_work_past_its_limit_is_stopped_and_a_debugger_is_put_back():
-    before = sys.gettrace()
+def test_work_past_its_limit_is_stopped_and_a_profiler_is_put_back():
+    before = sys.getprofile()
     with pytest.raises(budget.OutOfWork):
         budget.within(1000, 60, spin)
-    assert sys.gettrace() is before
+    assert sys.getprofile() is before
+
+
+def test_a_tracer_such_as_coverage_sees_the_lines_of_limited_work():
+    def work():
+        return 1
+
+    def trace(frame, event, _):
+        seen.append((frame.f_code, event))
+        return trace
+
+    seen, before = [], sys.gettrace()
+    sys.settrace(trace)
+    try:
+        budget.within(1000, 60, work)
+    finally:
+        sys.settrace(before)
+    assert (work.__code__, "line") in seen
 
 
 def test_verdicts_do_not_depend_on_how_busy_the_machine_is(monkeypatch):
