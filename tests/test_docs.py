@@ -70,7 +70,8 @@ def test_the_basalt_example_on_real_rocks():
     assert score == pytest.approx(stated, abs=0.01)
 
 
-def test_the_notebook(tmp_path):
+def test_the_notebook(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)  # so that the kernel draws inline
     notebook = nbformat.read(ROOT / "examples" / "s-curve.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

@@ -31,7 +31,7 @@ from hotpot.measuring.targets import Target
 from hotpot.rules import Rule, on_axes
 from hotpot_core import Boundary, CurveError, InputError, x
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Bools, Floats
 from hotpot_core.errors import require_choice
 
 #: The background has this many points in each of its two boxes, which reach this many times as
@@ -62,9 +62,11 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     if way_in:
         estimate, moves = fit_envelope(shape, sample, target.least, way_in)
     else:
-        against = _against_background(sample)
-        estimate = way.centre(way.sketch(against))
-        moves = influence(estimate, against)[:, : len(sample.points)]
+        dense = _densest(sample, target.least / (1 - _OUTSIDE))
+        cloud = Sample(sample.points[dense], sample.weights[dense], sample.extent)
+        estimate = way.centre(way.sketch(against := _against_background(cloud)))
+        moves = np.zeros((len(estimate.family.prior.free), len(sample.points)))
+        moves[:, dense] = influence(estimate, against)[:, : len(cloud.points)]
         share = min(target.least, 1 - min(_OUTSIDE, _FEWEST_OUTSIDE / sample.rows))
         with np.errstate(all="ignore"):
             estimate, moves = shrunk(estimate, sample, share) or (estimate, moves)
@@ -159,6 +161,25 @@ def _joined(sample: Sample, others: Floats, weights: Floats) -> Sample:
 def _twinned(sample: Sample) -> Sample:
     """Each row's twin is of the other class, so that a tighter region is always a better one."""
     return _joined(sample, np.array(sample.points.columns), np.full(len(sample.points), STEP))
+
+
+def _densest(sample: Sample, share: float) -> Bools | slice:
+    """Return the share of the rows whose neighbours are nearest, so that of several clouds a
+    small region goes round the tightest."""
+    if share >= 1:
+        return slice(None)
+    from scipy.spatial import KDTree
+
+    spots, weights = np.transpose([sample.fine.scaled(0), sample.fine.scaled(1)]), sample.fine.votes
+    rows = (np.transpose(sample.points.columns) - sample.fine.centre) / sample.fine.scale
+    spread = np.cov(spots.clip(-2, 2).T, aweights=weights, ddof=0) + STEP * np.eye(2)
+    whitening = np.linalg.cholesky(np.linalg.inv(spread))
+    neighbours = min(2 * int(np.sqrt(len(spots))), len(spots))
+    reaches, near = KDTree(spots @ whitening).query(rows @ whitening, neighbours)
+    density = weights[near].sum(axis=1) / np.square(np.max(reaches, axis=1))
+    share = min(max(share, 2 * _FEWEST_OUTSIDE / sample.rows), 1)
+    least = np.quantile(density, 1 - share, weights=sample.points.votes, method="inverted_cdf")
+    return np.asarray(density >= least)
 
 
 def _against_background(sample: Sample) -> Sample:

@@ -33,6 +33,8 @@ class DeLong(NamedTuple):
     value: float
     variance: float
     degrees: float
+    #: The variance, over what it would be without groups.
+    design_effect: float = 1.0
 
 
 def delong(placed: Floats, is_positive: Bools, weights: Weights) -> DeLong:
@@ -48,7 +50,9 @@ def delong(placed: Floats, is_positive: Bools, weights: Weights) -> DeLong:
     if weights.groups is None:
         return DeLong(value, variance(weights), math.inf)
     degrees = max(min(independent_units(weights, each) for each in classes) - 1, 1)
-    return DeLong(value, max(variance(weights), variance(weights.ungrouped)), degrees)
+    grouped, least = variance(weights), variance(weights.ungrouped)
+    effect = max(grouped / least, 1) if least > NO_VARIANCE else math.inf
+    return DeLong(value, max(grouped, least), degrees, effect)
 
 
 class Auc(NamedTuple):
@@ -81,10 +85,12 @@ class Auc(NamedTuple):
 def auc_of(placed: Floats, is_positive: Bools, weights: Weights) -> Auc:
     """DeLong's variance needs many rows that are out of order. With few, it is too small just when
     the AUC is too high, so it is raised towards Newcombe's, which needs only the counts."""
-    value, variance, degrees = delong(placed, is_positive, weights)
+    value, variance, degrees, effect = delong(placed, is_positive, weights)
     value = min(max(value, 0.0), 1.0)
-    counted = weights if variance < NO_VARIANCE else weights.ungrouped
-    first, second = (independent_units(counted, each) for each in (is_positive, ~is_positive))
+    first, second = (
+        max(independent_units(weights.ungrouped, each) / effect, independent_units(weights, each))
+        for each in (is_positive, ~is_positive)
+    )
     modelled = Auc(value, (first, second))
     if variance < NO_VARIANCE or modelled.variance(value) < NO_VARIANCE:
         return modelled

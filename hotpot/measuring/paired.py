@@ -155,7 +155,7 @@ class Paired:
         if first is None or second is None:
             return _UNKNOWN
         is_positive, weights = self.first.truth == code, self.first.weights
-        value, variance, degrees = delong(first - second, is_positive, weights)
+        value, variance, degrees, _ = delong(first - second, is_positive, weights)
         fewest = min(independent_units(weights, each) for each in (is_positive, ~is_positive))
         degrees = min(degrees, max(fewest - 1, 1)) if fewest < _FEW else degrees
         reordering = self.first.reordering(code) + self.second.reordering(code)

@@ -41,8 +41,9 @@ def test_a_box_round_a_skewed_cloud_is_nearly_the_smallest():
     assert (b - a) * (d - c) < 1.15 * min(areas)
 
 
-def test_a_small_share_goes_round_the_densest_cloud():
-    random = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_share_goes_round_the_densest_cloud(seed):
+    random = np.random.default_rng(seed)
     cells = np.vstack([random.normal(5, 0.3, (1500, 2)), random.normal(0, 2, (1500, 2))])
     gate = hotpot.enclose(cells, "ellipse", 0.4)
     assert np.mean(gate.predict()[:1500] == "inside") > 0.75
