@@ -4,6 +4,7 @@ The shape is placed by the rows. Its size is then set as any target is: it is a 
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from hotpot.learning.findings import Findings
 from hotpot.learning.options import Options
 from hotpot.learning.reference import KNOTS, Reference, distances
 from hotpot.learning.sample import Sample
-from hotpot.learning.shrinking import shrunk
-from hotpot.learning.sliding import influence, slide_to_target, unseen_offsets
+from hotpot.learning.shrinking import Placed, shrunk, tightest
+from hotpot.learning.sliding import Unseen, influence, slide_to_target, unseen_offsets
 from hotpot.learning.steps import Fit, Step, require_met
 from hotpot.learning.summary import FEW_ROWS
 from hotpot.learning.turned.curve import is_straight
@@ -61,23 +62,18 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     way = (Placing if is_turned else InOwnUnits)([shape], options.scale)
     if way_in:
         estimate, moves = fit_envelope(shape, sample, target.least, way_in)
+        unseen: Unseen = partial(unseen_offsets, estimate, sample, moves)
     else:
-        dense = _densest(sample, target.least / (1 - _OUTSIDE))
-        cloud = Sample(sample.points[dense], sample.weights[dense], sample.extent)
-        estimate = way.centre(way.sketch(against := _against_background(cloud)))
-        moves = np.zeros((len(estimate.family.prior.free), len(sample.points)))
-        moves[:, dense] = influence(estimate, against)[:, : len(cloud.points)]
-        share = min(target.least, 1 - min(_OUTSIDE, _FEWEST_OUTSIDE / sample.rows))
         with np.errstate(all="ignore"):
-            estimate, moves = shrunk(estimate, sample, share) or (estimate, moves)
+            estimate, unseen, moves = _closed_region(way, sample, target.least)
     twins = _twinned(sample)
-    theta = slide_to_target(estimate, np.tile(moves, 2), twins, target, way.locate)
+    theta = slide_to_target(estimate, lambda at: np.tile(unseen(at), 2), twins, target, way.locate)
     learned = Learned(way.locate(estimate.family, theta), twins, estimate, twins, moves)
     if is_summarised:
         twins = _twinned(_near_the_edge(whole, learned, target))
         slid = replace(estimate, state=np.append(theta, estimate.state[len(theta) :]))
         theta = slide_to_target(
-            slid, np.zeros((len(moves), len(twins.points))), twins, target, way.locate
+            slid, lambda _: np.zeros(len(twins.points)), twins, target, way.locate
         )
         learned = replace(learned, located=way.locate(estimate.family, theta))
     require_met(learned, twins, target)
@@ -93,9 +89,25 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
         (rows.extent[0], rows.extent[1]),
         target,
         mean_of(predicted == 0, rows.weights, np.ones(len(rows), bool)),
-        _reference(learned, sample, theta, way, target),
+        _reference(learned, sample, unseen(theta), way, target),
     )
     return Fit(rule, findings, rows, predicted, rows.weights, (Step(0, slice(None), learned, way),))
+
+
+def _closed_region(way: ByPosterior, sample: Sample, share: float) -> Placed:
+    def round_cloud(among: Bools | slice) -> Placed:
+        cloud = Sample(sample.points[among], sample.weights[among], sample.extent)
+        estimate = way.centre(way.sketch(against := _against_background(cloud)))
+        moves = np.zeros((len(estimate.family.prior.free), len(sample.points)))
+        moves[:, among] = influence(estimate, against)[:, : len(cloud.points)]
+        return Placed(estimate, partial(unseen_offsets, estimate, sample, moves), moves)
+
+    placed = round_cloud(slice(None))
+    if share < 1 - _OUTSIDE:
+        placed = tightest(
+            placed, round_cloud(_densest(sample, share / (1 - _OUTSIDE))), sample, share
+        )
+    return shrunk(placed, sample, min(share, 1 - min(_OUTSIDE, _FEWEST_OUTSIDE / sample.rows)))
 
 
 def _oriented(shape: Boundary, side: str | None) -> tuple[Boundary, int]:
@@ -163,11 +175,9 @@ def _twinned(sample: Sample) -> Sample:
     return _joined(sample, np.array(sample.points.columns), np.full(len(sample.points), STEP))
 
 
-def _densest(sample: Sample, share: float) -> Bools | slice:
+def _densest(sample: Sample, share: float) -> Bools:
     """Return the share of the rows whose neighbours are nearest, so that of several clouds a
     small region goes round the tightest."""
-    if share >= 1:
-        return slice(None)
     from scipy.spatial import KDTree
 
     spots, weights = np.transpose([sample.fine.scaled(0), sample.fine.scaled(1)]), sample.fine.votes
@@ -225,13 +235,16 @@ def _near_the_edge(whole: Sample, learned: Learned, target: Target) -> Sample:
 
 
 def _reference(
-    learned: Learned, sample: Sample, theta: Floats, way: ByPosterior, target: Target
+    learned: Learned,
+    sample: Sample,
+    offsets: Floats,
+    way: ByPosterior,
+    target: Target,
 ) -> Reference:
     """Rank the rows by the distances that they would have had, unseen."""
     estimate, region = way.centre(learned), learned.located.region
     points, (unit, is_proportional, _) = sample.in_frame_of(estimate), way.link_terms(learned)
-    offsets = unseen_offsets(estimate.family, theta, points, np.asarray(learned.moves)) / unit
-    outside = np.nan_to_num(distances(region, points.columns, is_proportional) - offsets)
+    outside = np.nan_to_num(distances(region, points.columns, is_proportional) - offsets / unit)
     order, weights = np.argsort(outside), np.abs(points.votes)
     shares = np.cumsum(weights[order]) / (weights.sum() * (1 + 1 / sample.rows))
     kept = np.unique(

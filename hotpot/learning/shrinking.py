@@ -1,65 +1,108 @@
 """Move a region to where it holds a share of the rows in the least area."""
 
+from copy import copy
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from hotpot.learning.family import HUGE, NEAR, STEP, scattered
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
-from hotpot_core.arrays import Floats
+from hotpot.learning.sliding import Unseen
+from hotpot_core.arrays import Bools, Floats, Ints
 
 #: Area is measured on this many points. They thin outwards, to the sinh of this many spreads.
 _SPOTS, _REACH = 5000, 3
 #: Each blur of the edge, as a share of the rows' depth. A sharp edge is found by way of a soft one.
 _BLURS = (0.2, 0.07, 0.025)
+_FOLDS, _CLOSE = 10, 1e-4
 
 
-def shrunk(estimate: Estimate, sample: Sample, share: float) -> tuple[Estimate, Floats] | None:
-    """Return the smallest region nearby and how far each row moves it, if it gains beyond chance.
+class Placed(NamedTuple):
+    """A region, with how it would differ without each row, and each row's part in its error."""
+
+    estimate: Estimate
+    unseen: Unseen
+    moves: Floats
+
+
+def tightest(usual: Placed, rival: Placed, sample: Sample, share: float) -> Placed:
+    """Return the usual start, unless its rival holds the share in far less area."""
+    old, new = (_Area(each.estimate, sample, share) for each in (usual, rival))
+    return rival if new.exactly(new.start) < old.exactly(old.start) - 3 * old.chance else usual
+
+
+def shrunk(placed: Placed, sample: Sample, share: float) -> Placed:
+    """Return the smallest region nearby, if it gains more than chance.
 
     A soft fit is steadier, and for a cloud of its own shape it is the smallest already.
     """
-    from scipy.optimize import Bounds, minimize
+    estimate, problem = placed.estimate, _Area(placed.estimate, sample, share)
+    if (best := problem.least()) is problem.start:
+        return placed
+    # A sharp edge picks its way between rows, which no derivative shows. So refit without them.
+    units, repeats = _units(sample)
+    count = min(_FOLDS, units.max() + 1)
+    folds = units % count
+    parts = [problem.among(folds != fold) for fold in range(count)]
+    without = np.array([part.least() for part in parts])
+    depths = np.choose(folds, [part.depths(own) for part, own in zip(parts, without, strict=True)])
+    offsets = (depths - problem.depths(best)) / repeats
+    sizes = np.bincount(np.unique(units) % count)[folds] * repeats
+    moves = (without.mean(axis=0) - without)[folds].T * np.sqrt((count - 1) / count / sizes)
+    state = np.append(problem.whole(best)[0], estimate.state[len(estimate.theta) :])
+    return Placed(replace(estimate, state=state), lambda _: offsets, moves)
 
-    problem, free, best = _Area(estimate, sample, share), estimate.family.prior.free, None
-    low, high = estimate.family.prior.bounds
-    moving, bounds = estimate.theta[free], Bounds(low[free], high[free])
-    least, chance = problem.exactly(moving), 1 / np.sqrt(2 * sample.rows * min(share, 1 - share))
-    for blur in problem.depth * np.array(_BLURS):
-        moving = minimize(problem.softly, moving, (blur,), jac=True, bounds=bounds, tol=STEP).x
-        is_allowed = estimate.family.is_allowed(problem.whole(moving))[0]
-        if is_allowed and (area := problem.exactly(moving)) < least - chance:
-            least, best = area, (moving, blur)
-    if not best:
-        return None
-    state = np.append(problem.whole(best[0])[0], estimate.state[len(estimate.theta) :])
-    return replace(estimate, state=state), problem.influence(*best)
+
+def _units(sample: Sample) -> tuple[Ints, Floats]:
+    """Number the groups or else the distinct rows; and say how often each row was seen."""
+    groups, counts = sample.weights.groups, sample.weights.counts
+    units = np.unique(sample.points.plane if groups is None else groups, return_inverse=True)[1]
+    repeats = np.bincount(units, counts)[units] if groups is None else np.ones(len(units))
+    return units, repeats.astype(float)
 
 
 class _Area:
     """The log of the area that holds the share, as a function of a family's free coordinates."""
 
     def __init__(self, estimate: Estimate, sample: Sample, share: float) -> None:
-        self.family, self.theta, self.sample, self.share = (
-            estimate.family,
-            estimate.theta,
-            sample,
-            share,
-        )
+        self.family, self.theta, self.share = estimate.family, estimate.theta, share
+        self.start = estimate.theta[self.family.prior.free]
+        self.chance = 1 / np.sqrt(2 * sample.rows * min(share, 1 - share))
         points = sample.in_frame_of(estimate)
-        self.rows, self.total = self.family.coordinates(points), np.abs(points.votes).sum()
-        self.weights = np.abs(points.votes) / self.total
-        depths = (margins := np.nan_to_num(estimate.margin(points), nan=-HUGE)) - self._level(
-            margins
-        )
+        self.rows, self.weights = self.family.coordinates(points), points.votes / points.votes.sum()
+        depths = self.depths(self.start)
         held, self.depth = np.array(points.columns)[:, depths >= 0], np.median(depths[depths >= 0])
         sizes, directions = np.linalg.eigh(np.nan_to_num(np.corrcoef(held)) + STEP * np.eye(2))
         root = held.std(axis=1)[:, None] * directions * np.sqrt(sizes) @ directions.T
         evenly = (2 * scattered(_SPOTS, 2) - 1) * _REACH
         first, second = held.mean(axis=1)[:, None] + 2 * root @ np.sinh(evenly)
-        self.areas = np.cosh(evenly).prod(axis=0)
+        self.areas, self.log_unit = np.cosh(evenly).prod(axis=0), np.linalg.slogdet(root)[1]
         self.spots = self.family.coordinates(replace(points, columns=(first, second)))
+
+    def among(self, is_kept: Bools) -> "_Area":
+        twin = copy(self)
+        twin.weights = self.weights * is_kept / (self.weights @ is_kept)
+        return twin
+
+    def least(self) -> Floats:
+        from scipy.optimize import Bounds, minimize
+
+        (low, high), free = self.family.prior.bounds, self.family.prior.free
+        best, least = self.start, self.exactly(self.start) - self.chance
+        moving, bounds = self.start, Bounds(low[free], high[free])
+        for blur in self.depth * np.array(_BLURS):
+            moving = minimize(self._softly, moving, (blur,), jac=True, bounds=bounds, tol=_CLOSE).x
+            is_allowed = self.family.is_allowed(self.whole(moving))[0]
+            if is_allowed and (area := self.exactly(moving)) < least:
+                best, least = moving, area
+        return best
+
+    def depths(self, moving: Floats) -> Floats:
+        """Return how far each row lies inside the edge that holds the share."""
+        margins = np.nan_to_num(self.family.margin(self.whole(moving), self.rows)[0], nan=-HUGE)
+        return np.asarray(margins - self._level(margins))
 
     def _level(self, margins: Floats) -> float:
         return float(
@@ -75,11 +118,11 @@ class _Area:
             np.nan_to_num(self.family.margin(self.whole(moving), at)[0], nan=-HUGE)
             for at in (self.rows, self.spots)
         )
-        return float(np.log1p(self.areas @ (spots >= self._level(rows))))
+        return float(np.log1p(self.areas @ (spots >= self._level(rows))) + self.log_unit)
 
-    def _expanded(self, moving: Floats, blur: float) -> tuple[float, Floats, Floats]:
-        """Move the soft edge until it holds the share. Return the loss there, its gradient, and
-        each row's part in that. The loss grows with that move too, which fixes the size."""
+    def _softly(self, moving: Floats, blur: float) -> tuple[float, Floats]:
+        """Move the soft edge until it holds the share. Return the loss there, and its gradient.
+        The loss grows with that move too, which fixes the size."""
         from scipy.optimize import brentq
 
         (rows, by_row), (spots, by_spot) = (
@@ -100,18 +143,4 @@ class _Area:
         area, rise = covered @ self.areas + NEAR, (by_row @ (nearness * self.weights))[:, None]
         edge, free = 2 * covered * (1 - covered) / blur * self.areas / area, self.family.prior.free
         gradient = (by_spot - rise) @ edge + rise[:, 0] * level / self.depth**2
-        pulls = (by_row - rise) * nearness * edge.sum()
-        return np.log(area) + (level / self.depth) ** 2 / 2, gradient[free], pulls[free]
-
-    def softly(self, moving: Floats, blur: float) -> tuple[float, Floats]:
-        return self._expanded(moving, blur)[:2]
-
-    def influence(self, moving: Floats, blur: float) -> Floats:
-        """Return one Newton step for each row, with its group."""
-        nudges = blur * np.eye(len(moving))
-        curvature = np.array(
-            [self.softly(moving + n, blur)[1] - self.softly(moving - n, blur)[1] for n in nudges]
-        )
-        sizes, directions = np.linalg.eigh((curvature + curvature.T) / (4 * blur))
-        pulls = self.sample.weights.by_unit(self._expanded(moving, blur)[2]) / self.total
-        return np.asarray(directions / np.abs(sizes).clip(NEAR) @ directions.T @ pulls)
+        return np.log(area) + (level / self.depth) ** 2 / 2, gradient[free]

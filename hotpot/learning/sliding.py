@@ -14,6 +14,8 @@ from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats, chunks
 
 _MOST_SLIDES = 16
+#: Given a boundary, how each row's margin would differ had the fit not seen that row.
+Unseen = Callable[[Floats], Floats]
 
 
 class Path(NamedTuple):
@@ -109,15 +111,12 @@ def merit_of(located: Located, points: Points, target: Target, unit: float = 0) 
 
 def slide_to_target(
     estimate: Estimate,
-    moves: Floats,
+    unseen: Unseen,
     sample: Sample,
     target: Target,
     locate: Callable[[Family, Floats], Located],
 ) -> Floats:
-    """Return the boundary that meets a target on the sample's rows, and on new ones.
-
-    ``moves`` is how far each row, with its group, has moved the estimate: see `influence`.
-    """
+    """Return the boundary that meets a target on the sample's rows, and on new ones."""
     family, points, summary = (
         estimate.family,
         sample.in_frame_of(estimate),
@@ -137,11 +136,11 @@ def slide_to_target(
     unit = sample.unit(locate(family, theta).region, target)
     seen_unit = unit if target.confidence else 0
     # One Newton step falls short at a corner, and confidence must hold there too.
-    offsets = unseen_offsets(family, theta, points, moves) * (2 if target.confidence else 1)
+    offsets = unseen(theta) * (2 if target.confidence else 1)
 
     def on_new_rows(theta: Floats, step: Floats) -> float:
-        seen, unseen = (path(family, theta, way * step, points, each) for each in (0, offsets))
-        wanted = distance_to(target, unseen, totals, unit)
+        seen, new = (path(family, theta, way * step, points, each) for each in (0, offsets))
+        wanted = distance_to(target, new, totals, unit)
         is_met = seen.is_open & (target.merit(seen.true, seen.false, totals, seen_unit) >= 1)
         if not len(allowed := np.flatnonzero(is_met)):
             return 0.0
@@ -163,12 +162,12 @@ def influence(estimate: Estimate, sample: Sample) -> Floats:
     return np.asarray(estimate.covariance[np.ix_(free, free)] @ pulls)
 
 
-def unseen_offsets(family: Family, theta: Floats, points: Points, moves: Floats) -> Floats:
-    """Return how each row's margin would differ, had the fit not seen it.
+def unseen_offsets(estimate: Estimate, sample: Sample, moves: Floats, theta: Floats) -> Floats:
+    """Return how each row's margin would differ, were its move undone.
 
     What moves all the rows near the boundary alike changes no rank, so it is left out.
     """
-    free = family.prior.free
+    family, points, free = estimate.family, sample.in_frame_of(estimate), estimate.family.prior.free
     with np.errstate(all="ignore"):
         parts = [
             family.linearised(theta[None], family.coordinates(points[part]))

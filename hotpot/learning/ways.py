@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -18,7 +19,13 @@ from hotpot.learning.options import leave_out
 from hotpot.learning.prior import ANGLE, FIXED, Prior
 from hotpot.learning.sample import Sample
 from hotpot.learning.search import FINALISTS, STEPS, focus, is_nearly_perfect, refine, separate
-from hotpot.learning.sliding import influence, merit_of, slide_to_majority, slide_to_target
+from hotpot.learning.sliding import (
+    influence,
+    merit_of,
+    slide_to_majority,
+    slide_to_target,
+    unseen_offsets,
+)
 from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.search import family_for, look_again, search_turned
 from hotpot.learning.upright.family import Upright
@@ -161,9 +168,8 @@ class ByPosterior(Way):
         sample = plain.sample
 
         def slid(fitted: Sample, estimate: Estimate) -> Learned:
-            theta = slide_to_target(
-                estimate, influence(estimate, fitted), sample, target, self.locate
-            )
+            unseen = partial(unseen_offsets, estimate, sample, influence(estimate, fitted))
+            theta = slide_to_target(estimate, unseen, sample, target, self.locate)
             return Learned(self.locate(estimate.family, theta), fitted, estimate, sample)
 
         def merit(learned: Learned) -> float:
