@@ -207,7 +207,7 @@ def slide_draws(
 
         def distance(theta: Floats, step: Floats, drawn: Points = drawn) -> float:
             along = path(family, theta, way * step, drawn, 0)
-            return way * distance_to(target, along, drawn.class_weights, 1)
+            return way * distance_to(target, along, drawn.class_weights, 0)
 
         theta[:] = slide(family, theta, points, distance, lambda _: 1)
     return moved

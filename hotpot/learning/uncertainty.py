@@ -165,9 +165,10 @@ def _for_groups(thetas: Floats, estimate: Estimate, rows: Sample) -> Floats:
 def _on_target(
     thetas: Floats, estimate: Estimate, rows: Sample, region: Region, target: Target
 ) -> Floats:
-    """Slide each draw to the rate that the fitted rule is expected to have on new rows."""
+    """Slide each draw to the target or, with confidence, to the higher rate that the fit has."""
     reached, own = rows.share(region, target.measure), estimate.posterior.points
-    aim = Target(target.measure, reached.value * reached.rows / (reached.rows + 1))
+    expected = reached.value * reached.rows / (reached.rows + 1)
+    aim = Target(target.measure, expected if target.confidence else min(expected, target.least))
     points = replace(rows.scaled, centre=own.centre, scale=own.scale)
     if len(rows.fine) < len(points):
         size = np.nanmedian(np.abs(region.margin(rows.fine.columns)))

@@ -22,6 +22,9 @@ MAX_PARAMS = 12
 #: Guesses for each parameter that a regression cannot solve for, and at most.
 _GUESSES, _MOST_GUESSES = 250, 2000
 _STARTS = 6
+#: The log of a Bayes factor that Kass and Raftery (1995) call strong. Noise is taken to multiply
+#: only on such evidence: on less, the choice follows luck and narrows the intervals.
+_STRONG = 3
 
 
 def search_upright(shape: Boundary, sample: Sample) -> Estimate:
@@ -45,11 +48,14 @@ def search_upright(shape: Boundary, sample: Sample) -> Estimate:
     if not leaders or np.isinf(leaders[0].loss):
         formula.require_defined(shape.defaults, sample.points)  # which names the place, if it can
         raise CurveError("No parameter values were found that keep it defined among the data.")
-    found = [_settle(formula, leaders, sample, False)] if basis is None else leaders
-    if separate(found[0]).errors and _may_be_proportional(found[0], sample):
-        rival = _settle(formula, [*found, *leaders], sample, True)
-        found += [rival] * _may_be_proportional(rival, sample)
-    return max(found, key=lambda each: round(each.log_evidence, 2))
+    found = _settle(formula, leaders, sample, False) if basis is None else leaders[0]
+    if separate(found).errors and _may_be_proportional(found, sample):
+        rival = _settle(formula, [found, *leaders], sample, True)
+        if rival.log_evidence > found.log_evidence + _STRONG and _may_be_proportional(
+            rival, sample
+        ):
+            return rival
+    return found
 
 
 def _may_be_proportional(estimate: Estimate, sample: Sample) -> bool:
