@@ -51,9 +51,9 @@ class TurnedCondition(Turned):
         # A large shape is better tried about the data's middle, with about its own proportions.
         thetas[::2, FIRST:SIDE] /= 2
         matched = [self._matched(at, (s * points.votes).clip(0), s) for s in (1, -1) if s != -side]
-        return np.vstack(
-            [*matched, self._best(thetas, points, count // 2 * len(self.scales), side)]
-        )
+        # Each further piece of the edge, such as an eye of the taichi, adds places to get stuck.
+        count = count // 2 + count * (len(self.scales) - 1)
+        return np.vstack([*matched, self._best(thetas, points, count, side)])
 
     def rivals(self, theta: Floats, points: Points, count: int) -> Floats:
         moves = 2 * scattered(TRIALS * len(self.scales), MIRROR).T - 1
@@ -61,7 +61,7 @@ class TurnedCondition(Turned):
         thetas[:, :SIDE] += moves[:, :SIDE] * LOG_SIZE.scale
         thetas[::2, TURN] += np.pi
         thetas[:, MIRROR] *= np.copysign(1, moves[:, SIDE])
-        return self._best(thetas, points, count, 1)
+        return self._best(thetas, points, count * len(self.scales), 1)
 
     def _best(self, thetas: Floats, points: Points, count: int, side: int) -> Floats:
         """Return the placements that agree most with the labels, each on ``side`` or its better."""
