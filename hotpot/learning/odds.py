@@ -115,7 +115,10 @@ class Tally:
         self.totals += np.bincount(slots, weights, _SLOTS)
 
     def calibrate(self, rows: float, freedom: int) -> Calibration:
-        """The boundary was bent to these rows by choosing ``freedom`` numbers."""
+        """The boundary was bent to these rows by choosing ``freedom`` numbers.
+
+        New rows will fit worse by twice what the fit itself is charged for them (Akaike, 1974).
+        """
         used = np.flatnonzero(self.totals)
         middles = (used // 2 << _DROPPED_BITS) + (1 << _DROPPED_BITS - 1)
         margins = middles.astype(np.uint32).view(np.float32)
@@ -124,7 +127,7 @@ class Tally:
         column = margins.astype(float)
         points = Points((column, column), used % 2 == 1, self.totals[used])
         posterior = Posterior(_Given(), points, rows)
-        [best] = descend(posterior, with_links(posterior, np.empty((1, 0))), STEPS, freedom)
+        [best] = descend(posterior, with_links(posterior, np.empty((1, 0))), STEPS, 2 * freedom)
         sharpness, ceiling, skew = np.exp(best.state).tolist()
         both = (sharpness * self.unit,) * 2
         return Calibration(both, (ceiling * skew, ceiling / skew), self.is_proportional)

@@ -52,8 +52,7 @@ class TurnedCondition(Turned):
         thetas[::2, FIRST:SIDE] /= 2
         matched = [self._matched(at, (s * points.votes).clip(0), s) for s in (1, -1) if s != -side]
         # Each further piece of the edge, such as an eye of the taichi, adds places to get stuck.
-        count = count // 2 + count * (len(self.scales) - 1)
-        return np.vstack([*matched, self._best(thetas, points, count, side)])
+        return np.vstack([*matched, self._best(thetas, points, count * len(self.scales), side)])
 
     def rivals(self, theta: Floats, points: Points, count: int) -> Floats:
         moves = 2 * scattered(TRIALS * len(self.scales), MIRROR).T - 1
