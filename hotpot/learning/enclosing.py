@@ -4,7 +4,6 @@ The shape is placed by the rows. Its size is then set as any target is: it is a 
 """
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from hotpot.learning.options import Options
 from hotpot.learning.reference import KNOTS, Reference, distances
 from hotpot.learning.sample import Sample
 from hotpot.learning.shrinking import Placed, shrunk, tightest
-from hotpot.learning.sliding import Unseen, influence, slide_to_target, unseen_offsets
+from hotpot.learning.sliding import influence, slide_to_target
 from hotpot.learning.steps import Fit, Step, require_met
 from hotpot.learning.summary import FEW_ROWS
 from hotpot.learning.turned.curve import is_straight
@@ -62,13 +61,17 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     way = (Placing if is_turned else InOwnUnits)([shape], options.scale)
     if way_in:
         estimate, moves = fit_envelope(shape, sample, target.least, way_in)
-        unseen: Unseen = partial(unseen_offsets, estimate, sample, moves)
+        placed = Placed.by_influence(estimate, sample, moves)
     else:
-        with np.errstate(all="ignore"):
-            estimate, unseen, moves = _closed_region(way, sample, target.least)
-    twins = _twinned(sample)
+        placed = _closed_region(way, sample, target.least)
+    estimate, twins = placed.estimate, _twinned(sample)
+
+    def unseen(theta: Floats) -> Floats:
+        """One row of very many moves nothing."""
+        return np.zeros(len(sample.points)) if is_summarised else placed.unseen(theta)
+
     theta = slide_to_target(estimate, lambda at: np.tile(unseen(at), 2), twins, target, way.locate)
-    learned = Learned(way.locate(estimate.family, theta), twins, estimate, twins, moves)
+    learned = Learned(way.locate(estimate.family, theta), twins, estimate, twins, placed.covariance)
     if is_summarised:
         twins = _twinned(_near_the_edge(whole, learned, target))
         slid = replace(estimate, state=np.append(theta, estimate.state[len(theta) :]))
@@ -100,7 +103,7 @@ def _closed_region(way: ByPosterior, sample: Sample, share: float) -> Placed:
         estimate = way.centre(way.sketch(against := _against_background(cloud)))
         moves = np.zeros((len(estimate.family.prior.free), len(sample.points)))
         moves[:, among] = influence(estimate, against)[:, : len(cloud.points)]
-        return Placed(estimate, partial(unseen_offsets, estimate, sample, moves), moves)
+        return Placed.by_influence(estimate, sample, moves)
 
     placed = round_cloud(slice(None))
     if share < 1 - _OUTSIDE:

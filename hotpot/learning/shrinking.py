@@ -1,7 +1,9 @@
 """Move a region to where it holds a share of the rows in the least area."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +11,8 @@ import numpy as np
 from hotpot.learning.family import HUGE, NEAR, STEP, scattered
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
-from hotpot.learning.sliding import Unseen
-from hotpot_core.arrays import Bools, Floats, Ints
+from hotpot.learning.sliding import Unseen, unseen_offsets
+from hotpot_core.arrays import Floats
 
 #: Area is measured on this many points. They thin outwards, to the sinh of this many spreads.
 _SPOTS, _REACH = 5000, 3
@@ -20,11 +22,19 @@ _FOLDS, _CLOSE = 10, 1e-4
 
 
 class Placed(NamedTuple):
-    """A region, with how it would differ without each row, and each row's part in its error."""
+    """A region, how it would differ without each row, and the covariance of its coordinates."""
 
     estimate: Estimate
     unseen: Unseen
-    moves: Floats
+    covariance: Callable[[], Floats]
+
+    @classmethod
+    def by_influence(cls, estimate: Estimate, sample: Sample, moves: Floats) -> "Placed":
+        """``moves`` is how far each row, with its group, moves the estimate."""
+        groups, repeats = sample.weights.groups, sample.weights.counts
+        repeats = repeats if groups is None else 1 / np.bincount(groups)[groups]
+        sandwich = (moves if repeats is None else moves * repeats) @ moves.T
+        return cls(estimate, partial(unseen_offsets, estimate, sample, moves), lambda: sandwich)
 
 
 def tightest(usual: Placed, rival: Placed, sample: Sample, share: float) -> Placed:
@@ -41,26 +51,28 @@ def shrunk(placed: Placed, sample: Sample, share: float) -> Placed:
     estimate, problem = placed.estimate, _Area(placed.estimate, sample, share)
     if (best := problem.least()) is problem.start:
         return placed
-    # A sharp edge picks its way between rows, which no derivative shows. So refit without them.
-    units, repeats = _units(sample)
-    count = min(_FOLDS, units.max() + 1)
-    folds = units % count
-    parts = [problem.among(folds != fold) for fold in range(count)]
-    without = np.array([part.least() for part in parts])
-    depths = np.choose(folds, [part.depths(own) for part, own in zip(parts, without, strict=True)])
-    offsets = (depths - problem.depths(best)) / repeats
-    sizes = np.bincount(np.unique(units) % count)[folds] * repeats
-    moves = (without.mean(axis=0) - without)[folds].T * np.sqrt((count - 1) / count / sizes)
+
+    @cache
+    def refitted() -> tuple[Floats, Floats]:
+        """A sharp edge picks its way between rows, which only a fit without them can show."""
+        shares = _folds(sample)
+        parts = [problem.among(1 - each) for each in shares]
+        without = np.array([part.least() for part in parts])
+        depths = [part.depths(own) for part, own in zip(parts, without, strict=True)]
+        jackknife = np.atleast_2d(np.cov(without.T, ddof=0)) * (_FOLDS - 1)
+        return (shares * depths).sum(axis=0) - problem.depths(best), jackknife
+
     state = np.append(problem.whole(best)[0], estimate.state[len(estimate.theta) :])
-    return Placed(replace(estimate, state=state), lambda _: offsets, moves)
+    return Placed(replace(estimate, state=state), lambda _: refitted()[0], lambda: refitted()[1])
 
 
-def _units(sample: Sample) -> tuple[Ints, Floats]:
-    """Number the groups or else the distinct rows; and say how often each row was seen."""
+def _folds(sample: Sample) -> Floats:
+    """Return each row's share in each fold. A group stays together, and repeats are dealt out."""
     groups, counts = sample.weights.groups, sample.weights.counts
     units = np.unique(sample.points.plane if groups is None else groups, return_inverse=True)[1]
-    repeats = np.bincount(units, counts)[units] if groups is None else np.ones(len(units))
-    return units, repeats.astype(float)
+    repeats = np.bincount(units, counts) if groups is None else np.ones(units.max() + 1)
+    dealt = np.random.default_rng(0).multinomial(repeats.astype(int), [1 / _FOLDS] * _FOLDS)
+    return np.asarray(dealt.T / repeats)[:, units]
 
 
 class _Area:
@@ -69,7 +81,8 @@ class _Area:
     def __init__(self, estimate: Estimate, sample: Sample, share: float) -> None:
         self.family, self.theta, self.share = estimate.family, estimate.theta, share
         self.start = estimate.theta[self.family.prior.free]
-        self.chance = 1 / np.sqrt(2 * sample.rows * min(share, 1 - share))
+        # The rows leave the area in doubt, and so do the points that it is measured on.
+        self.chance = 1 / np.sqrt(min(2 * sample.rows * min(share, 1 - share), _SPOTS))
         points = sample.in_frame_of(estimate)
         self.rows, self.weights = self.family.coordinates(points), points.votes / points.votes.sum()
         depths = self.depths(self.start)
@@ -81,11 +94,12 @@ class _Area:
         self.areas, self.log_unit = np.cosh(evenly).prod(axis=0), np.linalg.slogdet(root)[1]
         self.spots = self.family.coordinates(replace(points, columns=(first, second)))
 
-    def among(self, is_kept: Bools) -> "_Area":
+    def among(self, kept: Floats) -> "_Area":
         twin = copy(self)
-        twin.weights = self.weights * is_kept / (self.weights @ is_kept)
+        twin.weights = self.weights * kept / (self.weights @ kept)
         return twin
 
+    @np.errstate(all="ignore")
     def least(self) -> Floats:
         from scipy.optimize import Bounds, minimize
 
@@ -99,6 +113,7 @@ class _Area:
                 best, least = moving, area
         return best
 
+    @np.errstate(all="ignore")
     def depths(self, moving: Floats) -> Floats:
         """Return how far each row lies inside the edge that holds the share."""
         margins = np.nan_to_num(self.family.margin(self.whole(moving), self.rows)[0], nan=-HUGE)
@@ -113,6 +128,7 @@ class _Area:
         (found := self.theta.copy())[self.family.prior.free] = moving
         return found[None]
 
+    @np.errstate(all="ignore")
     def exactly(self, moving: Floats) -> float:
         rows, spots = (
             np.nan_to_num(self.family.margin(self.whole(moving), at)[0], nan=-HUGE)

@@ -58,8 +58,8 @@ def _draw_step(
     family, points = estimate.family, estimate.posterior.points
     if not len(family.prior.free):
         return StepDraws((region,) * count, {}, True)
-    if learned.moves is not None:
-        thetas, has_converged = _by_influence(estimate, learned.moves, learned.sample, count), True
+    if learned.covariance:
+        thetas, has_converged = _gaussian(estimate, learned.covariance(), count), True
     else:
         thetas, has_converged = posterior_draws(estimate, tick)
         if learned.sample.weights.groups is not None:
@@ -121,16 +121,10 @@ def _nudged(points: Points) -> list[Points]:
     return [replace(points, columns=columns) for columns in moves]
 
 
-def _by_influence(estimate: Estimate, moves: Floats, rows: Sample, count: int) -> Floats:
-    """Draw from the sandwich's covariance, for a fit that has no likelihood of its own."""
-    own = rows.weights[: moves.shape[1]]
-    repeats = np.ones(moves.shape[1]) if own.counts is None else own.counts
-    if own.groups is not None:  # each row carries its whole group's move
-        repeats = 1 / np.bincount(own.groups)[own.groups]
+def _gaussian(estimate: Estimate, covariance: Floats, count: int) -> Floats:
+    """Draw about a fit that has no likelihood of its own."""
     thetas, random = np.tile(estimate.theta, (count, 1)), np.random.default_rng(0)
-    steps = random.multivariate_normal(
-        0 * moves[:, 0], (moves * repeats) @ moves.T, count, method="eigh"
-    )
+    steps = random.multivariate_normal(np.zeros(len(covariance)), covariance, count, method="eigh")
     thetas[:, estimate.family.prior.free] += steps
     return np.where(estimate.family.is_allowed(thetas)[:, None], thetas, estimate.theta)
 

@@ -1,7 +1,7 @@
 """The ways of learning one region from two classes: the values of ``learn``."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
@@ -51,8 +51,8 @@ class Learned:
     estimate: Estimate | None = None
     #: Under a target, the rows that must meet it, with no class favoured.
     on_target: Sample | None = None
-    #: If the fit is not a posterior's centre, how far each row has moved it.
-    moves: Floats | None = None
+    #: If the fit is not a posterior's centre, what gives the covariance of its coordinates.
+    covariance: Callable[[], Floats] | None = None
     #: Whether a closed shape would have run on past its class, had it not been fenced in.
     is_fenced: bool = False
 
