@@ -107,10 +107,10 @@ def _closed_region(way: ByPosterior, sample: Sample, share: float) -> Placed:
 
     placed = round_cloud(slice(None))
     if share < 1 - _OUTSIDE:
-        placed = tightest(
-            placed, round_cloud(_densest(sample, share / (1 - _OUTSIDE))), sample, share
-        )
-    return shrunk(placed, sample, min(share, 1 - min(_OUTSIDE, _FEWEST_OUTSIDE / sample.rows)))
+        dense = round_cloud(_densest(sample, share / (1 - _OUTSIDE)))
+        placed = tightest(placed, dense, sample, share, errors=3)
+    small = shrunk(placed, sample, min(share, 1 - min(_OUTSIDE, _FEWEST_OUTSIDE / sample.rows)))
+    return small if small is placed else tightest(placed, small, sample, share, errors=0)
 
 
 def _oriented(shape: Boundary, side: str | None) -> tuple[Boundary, int]:

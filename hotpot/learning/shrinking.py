@@ -37,10 +37,10 @@ class Placed(NamedTuple):
         return cls(estimate, partial(unseen_offsets, estimate, sample, moves), lambda: sandwich)
 
 
-def tightest(usual: Placed, rival: Placed, sample: Sample, share: float) -> Placed:
-    """Return the usual start, unless its rival holds the share in far less area."""
+def tightest(usual: Placed, rival: Placed, sample: Sample, share: float, errors: float) -> Placed:
+    """Return the usual region, unless its rival's area is less by this many standard errors."""
     old, new = (_Area(each.estimate, sample, share) for each in (usual, rival))
-    return rival if new.exactly(new.start) < old.exactly(old.start) - 3 * old.chance else usual
+    return rival if new.exactly(new.start) < old.exactly(old.start) - errors * old.chance else usual
 
 
 def shrunk(placed: Placed, sample: Sample, share: float) -> Placed:
