@@ -344,7 +344,7 @@ class Model:
             rule = replace(contour_rule(self._odds(), share), plane=self.rule.plane)
         name = f"{100 * share:g}% {rule.labels[0]}"
         rows = self._fit.rows.pair if self._fit else (np.empty(0), np.empty(0))
-        printed = printed_rule(rule, rows, findings.extent)
+        printed = printed_rule(rule, rows, findings)
         return Model.of_record(Record(name, rule, printed, None, (), About(frame=findings.extent)))
 
     def uncertainty(self, level: float = LEVEL, progress: bool = False) -> Uncertainty:
@@ -665,7 +665,7 @@ class Model:
     def _printed(self) -> Rule:
         if self._fit is None:
             return self.rule
-        return printed_rule(self.rule, self._fit.rows.pair, self._fit.findings.extent)
+        return printed_rule(self.rule, self._fit.rows.pair, self._fit.findings)
 
     def record(self) -> Record:
         return Record(self.name, self.rule, self._printed, self.findings, self._draws, self.about)

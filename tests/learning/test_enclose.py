@@ -1,6 +1,7 @@
 """Regions from one class. tests/benchmarks/regions.py has more samples."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,25 @@ def test_a_box_round_a_skewed_cloud_is_nearly_the_smallest():
         top = np.sort(skewed[skewed[:, 0] <= right, 1])[1799]
         areas.append((right - lows[0]) * (top - lows[1]))
     assert (b - a) * (d - c) < 1.15 * min(areas)
+
+
+def test_an_edge_beyond_the_rows_keeps_its_digits():
+    X = np.random.default_rng(3).normal([49, 18.4], [3.3, 1.1], (30, 2))
+    box = hotpot.enclose(X, "a < x < b and c < y < d")
+    printed = [float(each) for each in re.findall(r"(?<!\w)\d[\d.]*", box.equation())]
+    assert sorted(printed) == pytest.approx(sorted(box.params.values()), abs=0.03)
+
+
+def test_a_region_that_is_shrunk_holds_its_share_of_new_rows():
+    def banana(rows, seed):
+        z = np.random.default_rng(seed).standard_normal((rows, 2))
+        return np.column_stack([z[:, 0], 0.4 * z[:, 1] + z[:, 0] ** 2 / 2])
+
+    regions = [hotpot.enclose(banana(120, seed), "ellipse", 0.5) for seed in range(16)]
+    on_own = np.mean([each.predict() == "inside" for each in regions])
+    on_new = np.mean([each.predict(banana(20_000, 99)) == "inside" for each in regions])
+    assert on_own > 0.53
+    assert on_new == pytest.approx(0.5, abs=0.025)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from hotpot.learning.family import scattered
+from hotpot.learning.findings import Findings
 from hotpot.output.notation.tidying import tidy_forms
-from hotpot.rules import Columns, Frame, Region, Rule, on_axes
-from hotpot_core.arrays import Bools, Floats, Pair, chunks
+from hotpot.rules import LINEAR, Columns, Frame, Region, Rule, on_axes
+from hotpot_core.arrays import Bools, Floats, chunks
 from hotpot_core.gaps import find_gap
 
 _ALL_DIGITS = 17
@@ -19,18 +20,16 @@ _BOX_POINTS, _BOX_SHARE = 20_000, 0.0004
 _SUSPECTS = 2000
 
 
-def printed_rule(rule: Rule, columns: Columns, extent: tuple[Pair, Pair]) -> Rule:
+def printed_rule(rule: Rule, columns: Columns, findings: Findings) -> Rule:
     """Return the rule in its tidiest form, with the fewest digits that change no row's class."""
-    box, shares = np.array(on_axes(np.array(extent), rule.axes)), scattered(_BOX_POINTS, 2)
-    # On a log axis the box is tested both as it is drawn and as it is measured.
-    places = [
-        ends[:, :1] + np.ptp(ends, axis=1)[:, None] * shares for ends in (box, np.array(extent))
-    ]
-    places = (
-        [places[0]]
-        if rule.axes == ("linear", "linear")
-        else [places[0], np.array(on_axes(places[1], rule.axes))]
-    )
+    extent, shares = np.array(findings.extent), scattered(_BOX_POINTS, 2)
+    box = np.array(on_axes(extent, rule.axes))
+    if findings.reference:  # a region from one class reaches past its rows
+        shares = 2 * shares - 1 / 2
+    places = [box[:, :1] + np.ptp(box, axis=1)[:, None] * shares]
+    if rule.axes != LINEAR:  # the box is tested both as it is drawn and as it is measured
+        measured = extent[:, :1] + np.ptp(extent, axis=1)[:, None] * shares.clip(0, 1)
+        places.append(np.array(on_axes(measured, rule.axes)))
     allowed = _BOX_SHARE * _BOX_POINTS / len(rule.regions)
     rows = on_axes(columns, rule.axes)
     regions = tuple(
