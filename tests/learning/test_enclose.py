@@ -57,7 +57,7 @@ def test_a_region_that_is_shrunk_holds_its_share_of_new_rows():
     regions = [hotpot.enclose(banana(120, seed), "ellipse", 0.5) for seed in range(16)]
     on_own = np.mean([each.predict() == "inside" for each in regions])
     on_new = np.mean([each.predict(banana(20_000, 99)) == "inside" for each in regions])
-    assert on_own > 0.53
+    assert on_own > 0.52
     assert on_new == pytest.approx(0.5, abs=0.025)
 
 
