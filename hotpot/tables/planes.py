@@ -69,9 +69,11 @@ def model_for(
     if not features:
         plane = as_found_in(_names_only(table), own)
         if lacking := [name for name in plane.columns if not table.has(name)]:
-            raise InputError(
-                f"{table.lacks(lacking[0])} Say which is meant with --column '{lacking[0]}=NAME'."
-            )
+            advice = f"Say which is meant with --column '{lacking[0]}=NAME'."
+            if plane.columns != plane.features:
+                held = " and ".join(plane.features)
+                advice += f" If the table holds {held} already, name them with --features."
+            raise InputError(f"{table.lacks(lacking[0])} {advice}")
         return model.in_plane(plane), notes
     given = plane_of(table, features, own.triangle or LINEAR)
     each = zip(given.features, map(own.unit, own.features), strict=True)
