@@ -82,6 +82,14 @@ def _within(box, points):
     return ((box.min <= points) & (points <= box.max)).all(axis=1)
 
 
+def test_a_field_that_begins_at_the_frame_is_not_named():
+    shown = {
+        text.get_text() for text in hotpot.get_diagram("tas").plot().texts if text.get_visible()
+    }
+    assert "basalt" in shown
+    assert "unclassified" not in shown
+
+
 def test_a_misclassified_row_keeps_its_marker():
     plot = drawn(hotpot.fit(*blobs(3, spread=0.7), "line"))
     for right, wrong in zip(plot.points, plot.errors, strict=True):

@@ -38,7 +38,8 @@ def trace(classify: Classifier, classes: int, cells: int = 600) -> Fields:
         [-beyond[::-1], (np.arange(cells + 1) - 0.3183) / (cells - 1), 1 + beyond]
     )
     grid = classify((lines + 1j * lines[:, None]).ravel()).reshape(len(lines), -1)
-    in_view, rings, owners = grid[len(beyond) : -len(beyond), len(beyond) : -len(beyond)], [], []
+    is_seen = (lines > 0) & (lines < 1)
+    in_view, rings, owners = grid[is_seen][:, is_seen], [], []
     for code in range(classes):
         contours: Any = contour_generator(z=grid == code, fill_type="ChunkCombinedOffset")
         (vertices,), (offsets,) = contours.filled(0.5, 2)
