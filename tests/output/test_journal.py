@@ -84,7 +84,7 @@ def _within(box, points):
 
 def test_a_field_that_begins_at_the_frame_is_not_named():
     shown = {
-        text.get_text() for text in hotpot.get_diagram("tas").plot().texts if text.get_visible()
+        text.get_text() for text in hotpot.get_diagram("tas").plot().ax.texts if text.get_visible()
     }
     assert "basalt" in shown
     assert "unclassified" not in shown
