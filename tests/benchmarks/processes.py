@@ -5,6 +5,7 @@ Usage: python tests/benchmarks/processes.py    (Linux, for the peak memory)
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -58,7 +59,30 @@ def csv_costs(rows):
         return against_script(f"{rows:,} rows", path, "--no-cv")
 
 
+def page_against_command(path, rounds=5):
+    """Time the page from the start of its process until a browser shows the figure."""
+    from playwright.sync_api import sync_playwright
+
+    def on_screen(page):
+        start, command = time.perf_counter(), [sys.executable, "-m", "hotpot", "app", path]
+        with subprocess.Popen([*command, "--no-browser"], stdout=subprocess.PIPE, text=True) as app:
+            page.goto(app.stdout.readline().split()[3])
+            page.wait_for_selector("#result img")
+            seconds = time.perf_counter() - start
+            app.terminate()
+        return seconds
+
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        command = ("-m", "hotpot", "fit", path, "--plot", str(Path(folder) / "figure.png"))
+        ours, peer = np.median(
+            [[on_screen(page), cost(*command)[0]] for _ in range(rounds)], axis=0
+        )
+    print(f"the page: {ours:.2f} s, {ours / peer:.2f} times `hotpot fit --plot`")
+
+
 def main():
+    page_against_command(Path(__file__).parents[2] / "examples" / "penguin_species.csv")
     against_script("penguins", Path(__file__).parents[2] / "examples" / "penguins.csv", rounds=9)
     small, large = csv_costs(10**6), csv_costs(10**7)
     print("ten times the rows: {:.1f} times the time, {:.1f} the memory".format(*large / small))

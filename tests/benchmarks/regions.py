@@ -1,6 +1,6 @@
 """How much of new rows a region from one class holds, and how large it is, as Markdown.
 
-Usage: python tests/benchmarks/regions.py [SAMPLES]
+Usage: python tests/benchmarks/regions.py [SAMPLES [WORD]]    (only the shapes that have WORD)
 """
 
 import sys
@@ -43,18 +43,18 @@ def area(wild, seed):
     return abs((z.conj() * np.roll(z, 1)).imag.sum()) / 2 / TRUE_AREA
 
 
-def main(samples="200"):
+def main(samples="200", word=""):
     seeds = range(int(samples))
     print("| Shape | Cloud | Rows | Mean share held | 0.95 held, with `confidence=0.9` |")
     print("| --- | --- | --- | --- | --- |")
     with Pool() as pool:
-        for shape, name, rows in product(SHAPES, CLOUDS, (120, 1000)):
+        for shape, name, rows in product((s for s in SHAPES if word in s), CLOUDS, (120, 1000)):
             plain, sure = (
                 pool.map(partial(held, name, rows, shape, c), seeds) for c in (None, 0.9)
             )
             figures = f"{np.mean(plain):.3f} | {np.mean(np.array(sure) >= 0.95):.3f}"
             print(f"| `{shape}` | {name} | {rows:,} | {figures} |", flush=True)
-        for wild in (0, 20):
+        for wild in (0, 20) if word in "ellipse" else ():
             ratio = np.mean(pool.map(partial(area, wild), seeds[:50]))
             print(f"\nWith {wild} wild rows of 1,000, the area is {ratio:.3f} of the true one.")
 

@@ -48,5 +48,5 @@ def plot_angles(ax: Axes, region: Region, at: Placement, points: Points) -> Angl
     ax.axhline(majority, color=look(1, "colour").field, ls="--", label="majority class")
     ax.set(xlim=(-180, 180), xticks=range(-180, 181, 60), facecolor=look(0, "colour").field)
     ax.set(xlabel="angle (degrees)", ylabel="weighted " * (points.weights is not None) + "accuracy")
-    ax.legend(loc="best")
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, borderaxespad=0)
     return AnglePlot(ax, steps, best)
