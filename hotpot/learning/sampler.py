@@ -3,7 +3,7 @@
 Both come from a mixture that is fitted again and again to the draws so far (Giordani and Kohn,
 2010). One is a random walk, shaped by the component that the walker is in. The other picks, by
 importance, between staying and a fresh draw from the whole mixture. That crosses a bent ridge or
-reaches a second peak in one step, which emcee's moves do not: docs/benchmarks.md compares them.
+reaches a second peak in one step. emcee converges less often: see docs/benchmarks.md.
 """
 
 from collections.abc import Callable
