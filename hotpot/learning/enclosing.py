@@ -17,7 +17,7 @@ from hotpot.learning.family import NEAR, STEP, scattered, subject_of
 from hotpot.learning.findings import Findings
 from hotpot.learning.options import Options
 from hotpot.learning.reference import KNOTS, Reference, distances
-from hotpot.learning.sample import Sample
+from hotpot.learning.sample import Sample, extent_on
 from hotpot.learning.shrinking import Placed, shrunk, tightest
 from hotpot.learning.sliding import influence, slide_to_target
 from hotpot.learning.steps import Fit, Step, require_met
@@ -50,9 +50,8 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     axes = chosen_axes(counted, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
     shape, way_in = _oriented(shape, side)
-    extent = np.array(on_axes(np.array(counted.extent), axes)).tolist()
     points = Points(on_axes(counted.columns, axes), np.ones(len(counted), bool))
-    whole = Sample(points, counted.weights, (tuple(extent[0]), tuple(extent[1])))
+    whole = Sample(points, counted.weights, extent_on(axes, counted))
     _require_enough(whole, target, len(shape.free))
     counted.require_variety()
     is_summarised = len(points) > FEW_ROWS and counted.weights.is_simple
@@ -74,9 +73,12 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     learned = Learned(way.locate(estimate.family, theta), twins, estimate, twins, placed.covariance)
     if is_summarised:
         twins = _twinned(_near_the_edge(whole, learned, target))
-        slid = replace(estimate, state=np.append(theta, estimate.state[len(theta) :]))
         theta = slide_to_target(
-            slid, lambda _: np.zeros(len(twins.points)), twins, target, way.locate
+            estimate.moved_to(theta),
+            lambda _: np.zeros(len(twins.points)),
+            twins,
+            target,
+            way.locate,
         )
         learned = replace(learned, located=way.locate(estimate.family, theta))
     require_met(learned, twins, target)
@@ -137,10 +139,9 @@ def _oriented(shape: Boundary, side: str | None) -> tuple[Boundary, int]:
 
 
 def _require_enough(sample: Sample, target: Target, parameters: int) -> None:
-    count, needed = sample.weights.effective_rows(len(sample.points)), target.rows_needed
-    if max(count, sample.rows * (not target.confidence)) < (
-        needed := max(needed, 2 * parameters + 6)
-    ):
+    count = sample.weights.effective_rows(len(sample.points))
+    needed = max(target.rows_needed, 2 * parameters + 6)
+    if max(count, sample.rows * (not target.confidence)) < needed:
         raise InputError(
             f"There are too few rows to hold {100 * target.least:g}% of new ones"
             f"{target.assurance}: {needed} independent rows are needed, and there are {count:.0f}."

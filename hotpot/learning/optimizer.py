@@ -1,6 +1,6 @@
 """Find a posterior's centre, from many starts at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -65,6 +65,10 @@ class Estimate:
         scaled = np.nan_to_num(information * np.outer(prior.widths, prior.widths))
         gains, directions = np.linalg.eigh(scaled[np.ix_(prior.free, prior.free)])
         return gains.clip(1), directions
+
+    def moved_to(self, theta: Floats) -> "Estimate":
+        """Return another boundary of the family, with the same link."""
+        return replace(self, state=np.append(theta, self.state[SHARPNESS:]))
 
     def margin(self, points: Points) -> Floats:
         with np.errstate(all="ignore"):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
 from hotpot.learning.family import NEAR
 from hotpot.learning.likelihood import SHARPNESS, Posterior
@@ -13,7 +14,7 @@ from hotpot.learning.optimizer import Estimate
 from hotpot.learning.summary import gridded, merged, pooled, standardised
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.targets import Target, counted_for
-from hotpot.rules import Region
+from hotpot.rules import Names, Region, on_axes
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats, Pair, chunks
 
@@ -22,6 +23,11 @@ Extent = tuple[Pair, Pair]
 #: Cells to a side of each summary's grid, and the most rows that are used as they are instead.
 _COARSE, _FINE = (15, 260), (40, 1500)
 _LEVELS = ("scaled", "fine", "coarse")
+
+
+def extent_on(axes: Names, rows: Rows) -> Extent:
+    (low1, high1), (low2, high2) = np.array(on_axes(np.array(rows.extent), axes)).tolist()
+    return (low1, high1), (low2, high2)
 
 
 class Sample:

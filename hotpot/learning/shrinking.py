@@ -12,6 +12,7 @@ from hotpot.learning.family import HUGE, NEAR, STEP, scattered
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
 from hotpot.learning.sliding import Unseen, unseen_offsets
+from hotpot.rules import Columns
 from hotpot_core.arrays import Floats
 
 #: Area is measured on this many points. They thin outwards, to the sinh of this many spreads.
@@ -62,8 +63,8 @@ def shrunk(placed: Placed, sample: Sample, share: float) -> Placed:
         jackknife = np.atleast_2d(np.cov(without.T, ddof=0)) * (_FOLDS - 1)
         return (shares * depths).sum(axis=0) - problem.depths(best), jackknife
 
-    state = np.append(problem.whole(best)[0], estimate.state[len(estimate.theta) :])
-    return Placed(replace(estimate, state=state), lambda _: refitted()[0], lambda: refitted()[1])
+    moved = estimate.moved_to(problem.whole(best)[0])
+    return Placed(moved, lambda _: refitted()[0], lambda: refitted()[1])
 
 
 def _folds(sample: Sample) -> Floats:
@@ -116,8 +117,11 @@ class _Area:
     @np.errstate(all="ignore")
     def depths(self, moving: Floats) -> Floats:
         """Return how far each row lies inside the edge that holds the share."""
-        margins = np.nan_to_num(self.family.margin(self.whole(moving), self.rows)[0], nan=-HUGE)
+        margins = self._margins(moving, self.rows)
         return np.asarray(margins - self._level(margins))
+
+    def _margins(self, moving: Floats, at: Columns) -> Floats:
+        return np.asarray(np.nan_to_num(self.family.margin(self.whole(moving), at)[0], nan=-HUGE))
 
     def _level(self, margins: Floats) -> float:
         return float(
@@ -130,10 +134,7 @@ class _Area:
 
     @np.errstate(all="ignore")
     def exactly(self, moving: Floats) -> float:
-        rows, spots = (
-            np.nan_to_num(self.family.margin(self.whole(moving), at)[0], nan=-HUGE)
-            for at in (self.rows, self.spots)
-        )
+        rows, spots = self._margins(moving, self.rows), self._margins(moving, self.spots)
         return float(np.log1p(self.areas @ (spots >= self._level(rows))) + self.log_unit)
 
     def _softly(self, moving: Floats, blur: float) -> tuple[float, Floats]:

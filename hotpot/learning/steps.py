@@ -14,7 +14,7 @@ from hotpot.learning.family import PLACES
 from hotpot.learning.findings import Findings
 from hotpot.learning.odds import Odds, Tally
 from hotpot.learning.options import DEFAULT, Options
-from hotpot.learning.sample import Sample
+from hotpot.learning.sample import Sample, extent_on
 from hotpot.learning.sliding import merit_of
 from hotpot.learning.ways import WAYS, Learned, Way
 from hotpot.measuring.advice import chosen_axes
@@ -129,11 +129,11 @@ def _learn_steps(rows: Rows, axes: Names, ways: Way | dict[int, Way], progress: 
     With a way for each class, the order is theirs.
     """
     columns, counted = on_axes(rows.columns, axes), rows.counted
-    (low1, high1), (low2, high2) = np.array(on_axes(np.array(counted.extent), axes)).tolist()
+    extent = extent_on(axes, counted)
 
     def sketch(code: int, among: Bools | slice, way: Way | None = None) -> Step:
         way = way or (ways[code] if isinstance(ways, dict) else ways)
-        points, extent = Points(columns, rows.codes == code)[among], ((low1, high1), (low2, high2))
+        points = Points(columns, rows.codes == code)[among]
         return Step(code, among, way.sketch(Sample(points, rows.weights[among], extent)), way)
 
     def finish(step: Step) -> Step:
