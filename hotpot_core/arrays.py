@@ -1,6 +1,6 @@
 """Array types, and passes over long arrays in pieces that stay in cache."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any, TypeAlias, TypeVar
@@ -17,6 +17,11 @@ Curve: TypeAlias = Callable[[Floats], Floats]
 Result = TypeVar("Result")
 
 _CHUNK = 1 << 16
+
+
+def taken(columns: Iterable[Array], rows: Any) -> tuple[Array, ...]:
+    """Return the same rows of each column."""
+    return tuple(column[rows] for column in columns)
 
 
 def chunks(rows: int) -> Iterator[slice]:

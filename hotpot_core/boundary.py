@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from types import MappingProxyType
 from typing import Any
 
@@ -79,6 +79,8 @@ class Boundary:
     description : str, optional
     domain : str, optional
         Such as ``"x < b"``. Beyond it a curve keeps its value at the edge.
+    covariates : names, optional
+        Names that are no parameters, but have a value for each row, as x has.
 
     Examples
     --------
@@ -95,6 +97,7 @@ class Boundary:
     symmetry: str | None = None
     description: str = ""
     domain: str | None = None
+    covariates: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
@@ -105,10 +108,12 @@ class Boundary:
             raise CurveError(f"A domain must be text such as 'x < b', not {self.domain!r}.")
         if self.symmetry == "none":
             object.__setattr__(self, "symmetry", None)
+        object.__setattr__(self, "covariates", tuple(self.covariates))
         settings = dict(self.params or {})
         if isinstance(self.formula, sp.Basic):
             # Through text, so that one grammar decides what a curve may hold.
             variables = {"x", "X"} if isinstance(self.formula, sp.Expr) else {"x", "X", "y", "Y"}
+            variables |= set(self.covariates)
             names = {symbol.name for symbol in self.formula.free_symbols} - variables
             settings = {name: Param() for name in names} | settings
             object.__setattr__(self, "formula", write_formula(self.formula))
@@ -119,9 +124,14 @@ class Boundary:
         object.__setattr__(self, "params", settings)
         if self.is_condition and self.domain:
             raise CurveError("A condition takes no domain: add it with and, as in '... and x < b'.")
+        if self.covariates and self.domain:
+            raise CurveError(
+                "A curve with a covariate takes no domain: write it as a condition, as in "
+                "'x < b and y < a/(x - b) + c'."
+            )
         symbols = self.interval.condition.free_symbols
         symbols |= self.expr.free_symbols if self.has_closed_form else set()
-        symbols -= set(self.variables)
+        symbols -= {*self.variables, *self.covariate_symbols}
         found = {name: Param() for name in sorted(symbol.name for symbol in symbols)}
         object.__setattr__(self, "params", MappingProxyType(_adjusted(found, settings)))
 
@@ -136,8 +146,20 @@ class Boundary:
 
     @property
     def variables(self) -> tuple[sp.Symbol, ...]:
-        """The symbols in `expr` that are not parameters."""
+        """The symbols in `expr` that stand for the features."""
         return (x, y) if self.is_condition else (x,)
+
+    @property
+    def covariate_symbols(self) -> tuple[sp.Symbol, ...]:
+        return tuple(sp.Symbol(name, real=True) for name in self.covariates)
+
+    def with_covariates(
+        self, values: Mapping[str, Any], covariates: Sequence[Any]
+    ) -> Mapping[str, Any]:
+        """Return the parameters' values and, under their names, the covariates'."""
+        if not self.covariates:
+            return values
+        return {**values, **dict(zip(self.covariates, covariates, strict=True))}
 
     @cached_property
     def edges(self) -> tuple[sp.Expr, ...]:
@@ -159,12 +181,12 @@ class Boundary:
                 f"The curve {self.name!r} is a Python function, which has no closed form to "
                 "print, prove, export or save. Give it as a formula such as 'tanh(x/b)'."
             )
-        return _parsed(self.formula, frozenset(self.params))
+        return _parsed(self.formula, frozenset(self.params), covariates=self.covariates)
 
     @cached_property
     def typed(self) -> sp.Basic:
         """`expr` with nothing simplified, for printing."""
-        return parse_formula(str(self.formula), self.params, as_typed=True)
+        return parse_formula(str(self.formula), self.params, True, self.covariates)
 
     @cached_property
     def interval(self) -> Interval:
@@ -189,14 +211,14 @@ class Boundary:
         known = {name: Param() for name in params or {}} | dict(self.params)
         return replace(self, params=_adjusted(known, params or {}), domain=domain or self.domain)
 
-    def __call__(self, x: ArrayLike, y: ArrayLike | None = None, /, **params: float) -> Any:
+    def __call__(self, x: ArrayLike, y: ArrayLike | None = None, /, **params: Any) -> Any:
         """Evaluate the shape.
 
         Parameters
         ----------
         x, y : array
         **params : float
-            Values to use in place of the parameters' own.
+            Values to use in place of the parameters' own, and those of any covariates.
 
         Returns
         -------
@@ -268,7 +290,8 @@ class Boundary:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.symmetry, self.description, self.domain)
-        return type(self), (self.name, self.formula, dict(self.params), *fields)
+        anew = partial(type(self), covariates=self.covariates)
+        return anew, (self.name, self.formula, dict(self.params), *fields)
 
     @property
     def statement(self) -> str:

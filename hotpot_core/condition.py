@@ -8,8 +8,11 @@ import numpy as np
 import sympy as sp
 
 from hotpot_core.arrays import Floats
+from hotpot_core.vocabulary import x, y
 
 _LEAST_FLOAT = 5e-324
+#: How far a switch holds or fails. It is beyond any distance from an edge, and can be squared.
+_SWITCHED = 1e100
 
 
 @lru_cache(maxsize=256)
@@ -22,8 +25,17 @@ def comparisons(condition: sp.Basic) -> tuple[sp.Rel, ...]:
 
 def difference(comparison: sp.Rel, greater: Any, lesser: Any, scale: Any = None) -> Any:
     """Return how far a comparison holds. On its edge, a strict one is just below zero."""
+    if is_switch(comparison):
+        holds = greater > lesser if is_strict(comparison) else greater >= lesser
+        return np.where(np.isnan(greater - lesser), np.nan, np.where(holds, _SWITCHED, -_SWITCHED))
     excess = greater - lesser if scale is None else (greater - lesser) * scale
     return excess - _LEAST_FLOAT if is_strict(comparison) else excess
+
+
+@lru_cache(maxsize=1024)
+def is_switch(comparison: sp.Rel) -> bool:
+    """Whether it compares covariates alone, as ``z < 0.5`` does, and so is no edge in the plane."""
+    return not comparison.has(x, y)
 
 
 def is_strict(comparison: sp.Rel) -> bool:

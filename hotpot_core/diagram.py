@@ -40,6 +40,9 @@ class Diagram:
     citation : str
     axes : as for `hotpot.define`
     description : str, optional
+    covariates : as for `hotpot.define`
+    at : dict, optional
+        For each covariate, the values at which its figure draws the edges.
     columns : list of Column, optional
         What each column means, with any that it may be worked out from. Others are ignored, so
         several diagrams may share a list.
@@ -76,6 +79,8 @@ class Diagram:
     _: KW_ONLY
     axes: Any = "linear"
     description: str = ""
+    covariates: Sequence[str] | Mapping[str, Sequence[str]] = ()
+    at: Mapping[str, Any] = field(default_factory=dict)
     columns: Sequence[Column] = ()
     whole: Whole | None = None
     excludes: Mapping[str, str] = field(default_factory=dict)

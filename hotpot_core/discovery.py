@@ -207,7 +207,10 @@ def get_boundary(name: str) -> Boundary:
 
 
 def as_boundary(
-    curve: Any, params: dict[str, Any] | None = None, domain: str | None = None
+    curve: Any,
+    params: dict[str, Any] | None = None,
+    domain: str | None = None,
+    covariates: tuple[str, ...] = (),
 ) -> Boundary:
     """Return the Boundary for a name, a formula, a sympy expression or a function."""
     if not isinstance(params, dict | None):
@@ -222,7 +225,7 @@ def as_boundary(
         return curve.with_settings(params, domain)
     is_formula = isinstance(curve, str | sp.Basic)
     name = " ".join(str(curve).split()) if is_formula else getattr(curve, "__name__", None)
-    return Boundary(name or "function", curve, params or {}, domain=domain)
+    return Boundary(name or "function", curve, params or {}, domain=domain, covariates=covariates)
 
 
 def installed_as(curve: Boundary) -> Boundary | None:

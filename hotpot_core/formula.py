@@ -62,16 +62,20 @@ class Token(NamedTuple):
     place: int
 
 
-def parse_formula(text: str, declared: Collection[str] = (), as_typed: bool = False) -> sp.Basic:
+def parse_formula(
+    text: str,
+    declared: Collection[str] = (),
+    as_typed: bool = False,
+    covariates: Collection[str] = (),
+) -> sp.Basic:
     """Return f(x) for ``y = a/(x - b) + c`` or ``tanh(x)``, or a condition such as ``y > a*x``.
 
     Decimals become exact rationals. A ``declared`` name is a parameter even if it
     looks like something else, as ``e`` and ``bx`` do. ``as_typed`` simplifies nothing, and is
-    for printing a formula that is known to be sound.
+    for printing a formula that is known to be sound. ``covariates`` vary from row to row.
     """
-    return parse_with(
-        Parser(text, declared), Parser.either if as_typed else Parser.formula, as_typed
-    )
+    parser = Parser(text, declared, covariates)
+    return parse_with(parser, Parser.either if as_typed else Parser.formula, as_typed)
 
 
 def parse_condition(text: str, declared: Collection[str] = ()) -> sp.Basic:
@@ -131,9 +135,12 @@ def _lookalike(name: str) -> str | None:
 class Parser:
     """Recursive descent, one method for each level of precedence."""
 
-    def __init__(self, text: str, declared: Collection[str]) -> None:
+    def __init__(
+        self, text: str, declared: Collection[str], covariates: Collection[str] = ()
+    ) -> None:
         self.text = text.translate(_LOOKALIKES)
-        self.declared = declared
+        self.declared = {*declared, *covariates}
+        self.covariates = [sp.Symbol(name, real=True) for name in covariates]
         left_side = _LEFT_SIDE.match(self.text)
         self.tokens = tokens_of(text, left_side.end() if left_side else 0)
         self.tokens.append(Token("end", "", len(text)))
@@ -194,7 +201,7 @@ class Parser:
             self.fail(strange["y"], _HINTS["="])
         unknown = sorted(symbol.name for symbol in result.free_symbols)
         is_level = not unknown or (result.is_Symbol and unknown != ["X"])  # as in y = c
-        if "x" not in names and not is_level:
+        if "x" not in names and not is_level and not result.has(*self.covariates):
             self.fail(first, f"the variable must be called x, but found {', '.join(unknown)}")
         return result
 
@@ -211,10 +218,16 @@ class Parser:
                 self.fail(token, f"an operator is missing; to multiply write {name[0]}*y")
         condition = sp.to_nnf(condition, simplify=False)
         for each in comparisons(condition):
-            if isinstance(each, sp.Eq | sp.Ne):
+            if each.has(x, y) and isinstance(each, sp.Eq | sp.Ne):
                 self.fail(first, "== and != enclose no area; compare with <, <=, > or >=")
-            if not each.has(x, y):
+            if not (each.has(x, y) or (each.has(*self.covariates) and condition.has(x, y))):
                 self.fail(first, f"the variables must be called x and y, but {each} has neither")
+        # Of covariates alone, as in sex == 1. Everything else knows only the four inequalities.
+        for each in comparisons(condition):
+            if isinstance(each, sp.Eq):
+                condition = condition.xreplace({each: sp.Ge(*each.args) & sp.Le(*each.args)})
+            elif isinstance(each, sp.Ne):
+                condition = condition.xreplace({each: sp.Gt(*each.args) | sp.Lt(*each.args)})
         return condition
 
     def condition(self) -> sp.Basic:
@@ -321,7 +334,7 @@ class Parser:
     def name(self, token: Token) -> Any:
         name = token.text
         if token.kind == "quoted":
-            self.fail(token, f"{name} is not the name of either feature")
+            self.fail(token, f"{name} is not the name of a feature or of a covariate")
         if name == "x":
             return x
         if name in self.declared:

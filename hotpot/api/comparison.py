@@ -1,6 +1,6 @@
 """`compare`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hotpot.api.keywords import job_of
@@ -31,6 +31,9 @@ def compare(
     sample_weight: Any = None,
     counts: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
+    errors: Mapping[str, Any] | None = None,
+    covariates: Any = None,
+    order: Sequence[Any] | None = None,
     progress: bool = False,
 ) -> Comparison:
     """Cross-validate shapes beside logistic regression and the majority class.
@@ -42,7 +45,7 @@ def compare(
         By default, every installed shape. A model, such as a defined rule, is scored as it stands.
     folds, repeats, random_state, groups : as for `cross_validate`
     learn, features, scale, axes, positive, target, confidence : as for `fit`
-    sample_weight, counts, class_weight, progress : as for `fit`
+    sample_weight, counts, class_weight, errors, covariates, order, progress : as for `fit`
 
     Returns
     -------

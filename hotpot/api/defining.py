@@ -16,6 +16,7 @@ def define(
     features: Any = None,
     *,
     axes: Any = LINEAR,
+    covariates: Any = None,
     name: str = "defined rule",
 ) -> Model:
     """Write down a published rule, so that it can be scored, drawn, exported and saved.
@@ -31,6 +32,8 @@ def define(
         The names of columns, or formulas of them. A condition may use these names for x and y.
     axes : as for `fit`, but not "auto"
         With ``"log"``, x or y stands for the feature's base-10 logarithm.
+    covariates : as for `fit`
+        For a column of two words, say which counts as 0 and which as 1: ``{"sex": ("F", "M")}``.
     name : str
         What a comparison or a legend calls it.
 
@@ -45,7 +48,8 @@ def define(
     >>> rule.predict([[1.0, 250.0]]).tolist()
     ['MORB']
     """
-    return Model.of_record(defined(regions, otherwise, read_plane(features, axes), name))
+    plane = read_plane(features, axes, covariates=covariates)
+    return Model.of_record(defined(regions, otherwise, plane, name))
 
 
 def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Model:

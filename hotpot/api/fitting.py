@@ -1,6 +1,6 @@
 """`fit`, `cross_validate` and `enclose`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hotpot.api.keywords import job_of
@@ -30,6 +30,9 @@ def fit(
     counts: Any = None,
     groups: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
+    errors: Mapping[str, Any] | None = None,
+    covariates: Any = None,
+    order: Sequence[Any] | None = None,
     progress: bool = False,
 ) -> Model:
     """Fit a rule that divides the classes with a shape of your choice.
@@ -80,6 +83,15 @@ def fit(
         Each row's subject. The rows of a subject are not taken to be independent.
     class_weight : dict or "balanced", optional
         Like a target, it moves the boundary and leaves the probabilities as they are.
+    errors : dict, optional
+        Each column's standard error: another column's name, a number, a percentage such as
+        ``"2%"``, or a value for each row. The boundary is then that between the true values.
+    covariates : list of columns' names, optional
+        Further columns that the formula names, as in ``"y = a*x + b + c*age"``. Each holds
+        numbers or two words, which count as 0 and 1 in sorted order. A dict may give that order,
+        as in ``{"sex": ("M", "F"), "age": None}``.
+    order : list of labels, optional
+        Every class, from first to last. Their boundaries then share one shape, and cannot cross.
     progress : bool
         Show a bar on a terminal during long work.
 
@@ -119,6 +131,9 @@ def cross_validate(
     sample_weight: Any = None,
     counts: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
+    errors: Mapping[str, Any] | None = None,
+    covariates: Any = None,
+    order: Sequence[Any] | None = None,
     progress: bool = False,
 ) -> Evaluation:
     """Score a way of fitting, by predicting each row from a fit that has not seen it.
@@ -127,6 +142,7 @@ def cross_validate(
     ----------
     X, y, boundary, learn, features, scale, params, domain, axes : as for `fit`
     positive, target, confidence, sample_weight, counts, class_weight, progress : as for `fit`
+    errors, covariates, order : as for `fit`
     prevalence : as for `fit` and `Model.evaluate`
     folds : int
         There are never more than there are rows, or groups.
@@ -167,6 +183,7 @@ def enclose(
     sample_weight: Any = None,
     counts: Any = None,
     groups: Any = None,
+    covariates: Any = None,
 ) -> Model:
     """Fit a region to rows of one class: a reference range, an envelope or a gate.
 
@@ -183,7 +200,7 @@ def enclose(
         For a curve, where that share of the rows lies.
     y, inside : labels and one of them, optional
         Enclose only the rows of that class. The model can then be scored on such labels.
-    features, params, domain, axes, sample_weight, counts, groups : as for `fit`
+    features, params, domain, axes, sample_weight, counts, groups, covariates : as for `fit`
 
     Returns
     -------

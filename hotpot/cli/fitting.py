@@ -114,7 +114,7 @@ def fit(
     outputs.tell(study, others)
 
 
-@expanding(options=Group(EncloseJob), wanted=Group(Outputs), reading=READING)
+@expanding(options=Group(EncloseJob, without=["errors"]), wanted=Group(Outputs), reading=READING)
 def enclose(file: File, *, options: Given, wanted: Given, reading: Given) -> None:
     """Fit a region to one class: a reference range, an envelope or a gate.
 

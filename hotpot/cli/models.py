@@ -43,7 +43,7 @@ Output = Annotated[
 Save = Annotated[Path | None, Option("--save", "-o", metavar="PATH", help="Save the rule as JSON.")]
 
 
-@expanding(plane=Group(FitJob, ["features", "axes"]))
+@expanding(plane=Group(FitJob, ["features", "axes", "covariates"]))
 def define(
     regions: Annotated[
         list[str],
@@ -109,7 +109,11 @@ def predict(
 
 
 @expanding(
-    options=Group(ApplyJob, [*names_of(Roles, Renaming), "positive", "prevalence", "versus"]),
+    options=Group(
+        ApplyJob,
+        [*names_of(Roles, Renaming), "positive", "prevalence", "versus"],
+        without=["covariates", "errors"],
+    ),
     reading=READING,
 )
 def evaluate(

@@ -15,7 +15,7 @@ from hotpot.options.forms import JOINT
 
 Command = Callable[..., None]
 #: The options that take a varying number of values, and the fewest that each takes.
-_VARYING = {"--features": 2, "--axes": 1, "--cells": 1}
+_VARYING = {"--features": 2, "--axes": 1, "--cells": 1, "--order": 2}
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,12 @@ class Group:
 
     kind: type
     names: Collection[str] | None = None
+    without: Collection[str] = ()
 
     def parameters(self) -> list[Parameter]:
         found = []
         for field, flag in declared(self.kind):
-            if self.names is not None and field.name not in self.names:
+            if field.name in self.without or field.name not in (self.names or [field.name]):
                 continue
             # Any other default is the field's own business.
             is_shown = flag.form.typed_as is type(field.default)

@@ -1,13 +1,16 @@
 """Settle which columns are the features and which is the label, or ask."""
 
+from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from hotpot.data.covariates import as_found_in
 from hotpot.data.features import places_in, plane_for, plane_in
 from hotpot.data.roles import AUTO, Roles
 from hotpot.data.sources import Source
 from hotpot.options.voice import spelled
 from hotpot.rules import Plane, Rule
+from hotpot.rules.covariates import read_covariates
 from hotpot.rules.read_plane import plane_kind
 from hotpot_core import InputError
 from hotpot_core.errors import listed
@@ -39,10 +42,16 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
     size = plane_kind(axes).size
     if roles.is_auto and not (size == 2 and is_labelled):
         raise InputError("auto chooses two columns to fit labels with: here, name the features.")
+    covariates = as_found_in(source, read_covariates(roles.covariates))
+    if roles.is_auto and (covariates or roles.errors):
+        given = spelled("covariates" if covariates else "errors")
+        raise InputError(f"auto chooses a pair by their values alone: with {given}, name them.")
     plane = None
     if roles.features is not None and not roles.is_auto:
         plane = plane_in(source, roles.features, axes)
     label, free = _taken_and_free(source, roles, plane)
+    of_covariates = [source.place(each.name) for each in covariates]
+    free = [place for place in free if place not in of_covariates]
     if is_labelled and roles.label is None:
         wanted = 0 if plane else size
         if len(free) <= wanted:
@@ -67,6 +76,13 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
         names = [source.names[place] for place in free]
         source.place(names[0])  # which refuses a name that two columns have
         plane = plane_in(source, names, axes)
+    for covariate, place in zip(covariates, of_covariates, strict=True):
+        if place == label or covariate.name in plane.features:
+            raise InputError(
+                f"{covariate.name!r} is {'the label' if place == label else 'a feature'}, so it "
+                "cannot be a covariate too."
+            )
+    plane = replace(plane, covariates=covariates)
     return Chosen(plane, places_in(source, plane), label, notes)
 
 
@@ -107,7 +123,9 @@ def _taken_and_free(
     taken = [*features, *named.values()]
     if len(set(taken)) < len(taken) or named.get("label") in read:
         raise InputError("The features, label, weight, count and group must be different columns.")
-    free = [place for place in source.data_places() if place not in (*taken, *read)]
+    told = [each for each in (roles.errors or {}).values() if isinstance(each, str)]
+    of_errors = list(map(source.place, filter(source.has, told)))
+    free = [place for place in source.data_places() if place not in (*taken, *read, *of_errors)]
     # Labels that are given as a column of the frame itself are no feature.
     own = getattr(roles.label, "name", None)
     if len(free) > 2 and not roles.is_auto:

@@ -136,8 +136,8 @@ def classified(rule: Rule, columns: Columns, lines: Array | None = None) -> Arra
         warn_of_far_edges(rule, columns, codes)
         return codes
     try:
-        require_finite(columns, rule.plane.names, lines)
-        require_in_range(columns, rule.axes, rule.plane.names, lines)
+        require_finite(columns, [*rule.plane.names, *rule.plane.covariate_names], lines)
+        require_in_range(columns[:2], rule.axes, rule.plane.names, lines)
     except InputError as error:
         raise InputError(f"{error}{TO_CLASSIFY}") from None
     row = int(codes.argmin())

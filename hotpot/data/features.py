@@ -113,12 +113,14 @@ def _what_is_lacking(source: Source, plane: Plane, lacking: list[str]) -> str:
     # A name that is spelled nearly alike, as SO2 is to SiO2, is another quantity.
     is_published = bool(set(lacking) & plane.meanings.published)
     sentences = [source.lacks(*lacking, guesses=not is_published)]
+    for name in filter(plane.covariate_names.__contains__, lacking):
+        sentences.append(f"The rule's edges move with the covariate {name!r}.")
     for column in map(plane.meanings.of, lacking):
         if near := near_misses(source, column):
             unit = f" in {column.unit}, or in a unit that converts to it" if column.unit else ""
             sentences.append(f"{listed(near, 3)} may not be {column.name} itself{unit}.")
     sentences.append(f"Say which is meant with {spelled('columns', {lacking[0]: 'NAME'})}.")
-    if plane.columns != plane.features:
+    if plane.formulas:
         held = " and ".join(text for text in plane.features if text in plane.formulas)
         sentences.append(f"If the table holds {held} already, name that in the same way.")
     return " ".join(sentences)
@@ -132,6 +134,11 @@ def _by_position(source: Source, plane: Plane, free: Sequence[int]) -> tuple[Pla
         raise InputError(
             f"X could hold the columns {listed(plane.columns)}, or the features that are made "
             "from them. Give it as a frame or a dict, so that its names tell which."
+        )
+    if plane.covariates and len(names) != len(plane.columns):
+        raise MissingColumns(
+            f"The model reads {listed(plane.columns)}, covariates included, but X has "
+            f"{len(names)} columns."
         )
     if len(names) not in (plane.size, len(plane.columns)):
         if source.lines is None:
@@ -171,6 +178,8 @@ def in_plane(plane: Plane, other: Plane, coordinates: Columns) -> Columns:
             raise InputError("A rule for three parts of a whole cannot be set on two features.")
         names = plane.features
     columns = list(map(with_unit, values, map(other.unit, other.features)))
+    if plane.covariates:
+        raise InputError(f"The rule needs its covariates, {listed(plane.covariate_names)}.")
     source = MemorySource(None, list(names), columns.__getitem__)
     # These are places on a figure, not samples: none is impossible, and none is recalculated.
     plane = _as_found_in(source, replace(plane, meanings=plane.meanings.for_any_point()))

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hotpot.data.columns import where
+from hotpot.data.covariates import coded, require_numbers
 from hotpot.data.preparing import Preparer, Values
 from hotpot.data.reasons import Fault, Reasons
 from hotpot.data.sources import Source
@@ -25,7 +26,7 @@ class LocatedRows:
     #: The plane's columns as they were prepared, and the features that are made of them.
     columns: dict[str, Values]
     features: list[Floats]
-    #: NaN for a row that has a gap or a fault.
+    #: With any covariates. The first is NaN for a row that has a fault.
     coordinates: Columns
     #: Those that the columns' meanings found: an impossible value, or a row that is excluded.
     faults: list[Fault]
@@ -50,10 +51,12 @@ class LocatedRows:
     def _undefined(self) -> Iterator[Fault]:
         for text, feature in zip(self.plane.features, self.features, strict=True):
             yield Fault(~np.isfinite(feature), f"{text} has no finite value")
+        for name, values in zip(self.plane.covariate_names, self.coordinates[2:], strict=True):
+            yield Fault(np.isinf(values), f"{name} has no finite value")
         is_nowhere = ~(np.isfinite(self.coordinates[0]) & np.isfinite(self.coordinates[1]))
         yield Fault(is_nowhere, "a part is negative or zero")
         for name, axis, values in zip(
-            self.plane.names, self.plane.axes, self.coordinates, strict=True
+            self.plane.names, self.plane.axes, self.coordinates, strict=False
         ):
             if axis == "log":
                 yield Fault(values <= 0, f"{name} is not positive, and its axis is logarithmic")
@@ -73,7 +76,7 @@ class LocatedRows:
         is_given = ~np.any(
             [*map(np.isnan, columns.values()), *(f.rows for f in self.faults)], axis=0
         )
-        is_finite = np.isfinite([*self.features, *self.coordinates]).all(axis=0)
+        is_finite = np.isfinite([*self.features, *self.coordinates[:2]]).all(axis=0)
         if not len(bad := np.flatnonzero(is_given & ~is_finite)):
             return
         row = int(bad[0])
@@ -91,12 +94,15 @@ def locate(
 ) -> LocatedRows:
     """``usual`` gives the coordinates' expected ranges, if a model knows them."""
     preparer = Preparer(source, plane.meanings, is_lenient)
-    matches = [found for name in plane.columns if (found := preparer.match(name))]
-    is_as_known = len(matches) == 2 and all(each.unit in (None, each.wanted) for each in matches)
+    words = _covariates_in_words(preparer, plane)
+    numeric = [name for name in plane.columns if name not in words]
+    matches = [found for name in numeric if (found := preparer.match(name))]
+    is_as_known = len(matches) == len(numeric) == 2
+    is_as_known &= all(each.unit in (None, each.wanted) for each in matches)
     preparer.read_together(
         [m.place for m in matches], usual if plane.is_plain and is_as_known else ()
     )
-    columns, faults = _prepared(preparer, plane)
+    columns, faults = _prepared(preparer, plane, words)
     for names in plane.comparable:
         alike = preparer.in_common_units(names, [columns[name] for name in names])
         columns |= zip(names, alike, strict=True)
@@ -112,7 +118,7 @@ def locate(
         source,
         columns,
         features,
-        (first, second),
+        (first, second, *(columns[name].numbers for name in plane.covariate_names)),
         faults,
         preparer.places,
         preparer.decimal,
@@ -120,7 +126,21 @@ def locate(
     )
 
 
-def _prepared(preparer: Preparer, plane: Plane) -> tuple[dict[str, Values], list[Fault]]:
+def _covariates_in_words(preparer: Preparer, plane: Plane) -> dict[str, Values]:
+    found = {}
+    for covariate in plane.covariates:
+        if not (column := preparer.match(covariate.name)):
+            continue
+        if covariate.levels:
+            found[covariate.name] = coded(preparer.source, covariate, column.place)
+        else:
+            require_numbers(preparer.source, covariate, column.place)
+    return found
+
+
+def _prepared(
+    preparer: Preparer, plane: Plane, words: dict[str, Values]
+) -> tuple[dict[str, Values], list[Fault]]:
     meanings = plane.meanings
     tests = [(reason, parse_test(text)) for reason, text in meanings.excludes]
     tests = [
@@ -129,12 +149,13 @@ def _prepared(preparer: Preparer, plane: Plane) -> tuple[dict[str, Values], list
         if all(name in plane.columns or preparer.can_get(name) for name in test.columns)
     ]
     names = list(dict.fromkeys([*plane.columns, *(n for _, test in tests for n in test.columns)]))
+    names = [name for name in names if name not in words]
     columns: dict[str, Values] = {}
     of_rows: list[Fault] = []
     if meanings.whole:
         count = len(preparer.get(next(filter(preparer.can_get, plane.columns))).numbers)
         columns, of_rows = recalculated(preparer, meanings.whole, names, plane.columns, count)
-    columns |= {name: preparer.get(name) for name in names if name not in columns}
+    columns |= words | {name: preparer.get(name) for name in names if name not in columns}
     for reason, test in tests:
         values = {symbol(i).name: columns[name].numbers for i, name in enumerate(test.columns)}
         with np.errstate(all="ignore"):

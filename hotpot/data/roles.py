@@ -1,10 +1,11 @@
 """What each column of a table is for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from hotpot.options.declaring import option
-from hotpot.options.forms import SEVERAL
+from hotpot.options.forms import COVARIATES, PAIRS, SEVERAL
 
 #: Given for the features, it leaves the pair to be chosen.
 AUTO = "auto"
@@ -14,7 +15,7 @@ WORTH = ("sample_weight", "counts", "groups")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Roles:
-    """Each role but the features is a column's name, or a value for each row."""
+    """The label and what a row is worth are each a column's name, or a value for each row."""
 
     features: Any = option(
         "--features A B [C]",
@@ -26,6 +27,17 @@ class Roles:
     sample_weight: Any = option("--weight COLUMN", "A column of row weights.")
     counts: Any = option("--count --counts COLUMN", "How often each row was seen.")
     groups: Any = option("--group COLUMN", "Each row's subject, for repeated measurements.")
+    covariates: Any = option(
+        "--covariate COLUMN",
+        "A further column that the formula names: numbers, or two words. sex=F,M says which "
+        "counts as 0 and which as 1.",
+        COVARIATES,
+    )
+    errors: Mapping[str, Any] | None = option(
+        "--error COLUMN=ERROR",
+        "A column's standard error: another column, a number, or such as 2%.",
+        PAIRS,
+    )
     #: Whether a row with a gap is left out and counted. Python, which prints nothing, refuses it.
     skips_gaps: bool = False
 

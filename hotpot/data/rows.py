@@ -14,7 +14,7 @@ from hotpot.data.weights import Weights
 from hotpot.rules import LINEAR, Columns, Names, Plane
 from hotpot.rules.classes import class_array, in_order, plain_label
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,10 @@ class Rows:
     source: Plane | None = None
     #: The names of the table's other columns.
     unused: tuple[str, ...] = ()
+    #: The values of the plane's covariates.
+    covariates: tuple[Floats, ...] = ()
+    #: If the columns have errors, a matrix for each row: the covariance of its `coordinates`.
+    covariances: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -47,7 +51,9 @@ class Rows:
     def __getitem__(self, rows: Ints | Bools) -> "Rows":
         return replace(
             self,
-            columns=tuple(column[rows] for column in self.columns),
+            columns=taken(self.columns, rows),
+            covariates=taken(self.covariates, rows),
+            covariances=None if self.covariances is None else self.covariances[rows],
             codes=self.codes[rows],
             weights=self.weights[rows],
             lines=None if self.lines is None else self.lines[rows],
@@ -67,10 +73,16 @@ class Rows:
             return self.source.with_axes(axes)
         return Plane(self.names, axes).with_units(dict(zip(self.names, self.units, strict=True)))
 
+    def seen_plane(self, axes: Names) -> Plane:
+        """Return it with the extent and the typical values that its covariates have here."""
+        plane = self.plane(axes)
+        each = zip(plane.covariates, self.counted.covariates, strict=True)
+        return replace(plane, covariates=tuple(own.seen_in(values) for own, values in each))
+
     @property
-    def pair(self) -> Columns:
+    def coordinates(self) -> Columns:
         first, second = self.columns
-        return first, second
+        return first, second, *self.covariates
 
     @cached_property
     def extent(self) -> tuple[Pair, ...]:
@@ -157,3 +169,6 @@ class Rows:
         for name, (low, high) in zip(self.names, self.extent, strict=True):
             if low == high:
                 raise InputError(f"Column {name!r} is constant ({low:g}), so it divides nothing.")
+        for name, values in zip(self.plane().covariate_names, self.covariates, strict=True):
+            if values.min() == values.max():
+                raise InputError(f"The covariate {name!r} is constant, so nothing moves with it.")

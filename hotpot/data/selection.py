@@ -16,7 +16,7 @@ from hotpot.data.rows import Rows
 from hotpot.data.sources import Source
 from hotpot.data.weights import checked_weights
 from hotpot.options.voice import spelled
-from hotpot.rules import LINEAR, Rule
+from hotpot.rules import LINEAR, Columns, Rule
 from hotpot.rules.classes import class_array
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Pair
@@ -63,8 +63,10 @@ def select(source: Source, roles: Roles, axes: Any = LINEAR, is_labelled: bool =
     """Read rows to learn from."""
     selection = _read(source, roles, choose_columns(source, roles, axes, is_labelled))
     # Nothing that is done to the caller's arrays may change a model.
-    columns = tuple(column.copy() for column in selection.rows.columns)
-    return replace(selection, rows=replace(selection.rows, columns=columns))
+    rows = selection.rows
+    columns, covariates = (tuple(map(np.copy, each)) for each in (rows.columns, rows.covariates))
+    rows = replace(rows, columns=columns, covariates=covariates)
+    return replace(selection, rows=rows)
 
 
 def select_for(
@@ -97,6 +99,7 @@ def _read(
 ) -> Selection:
     passes_over, advice = is_applied and roles.skips_gaps, TO_CLASSIFY if is_applied else ""
     plane, reasons = chosen.plane, None
+    covariates: Columns = ()
     if plane:
         located = locate(source, plane, usual, is_lenient=passes_over and not usual)
         if not passes_over:
@@ -106,7 +109,8 @@ def _read(
         elif not (reasons := Reasons(len(located.features[0]), located.all_faults)).sentences:
             reasons = None
         plane = plane.with_units({name: each.unit for name, each in located.columns.items()})
-        columns, names = tuple(located.coordinates), tuple(plane.names)
+        columns, covariates = located.coordinates[:2], located.coordinates[2:]
+        names = tuple(plane.names)
         units = tuple(map(plane.unit, names))
         read_as = {name: each.numbers for name, each in located.columns.items()}
         places, decimal, notes = located.places, located.decimal, located.notes
@@ -133,6 +137,7 @@ def _read(
     }
     features = plane.features if plane else names
     taken = {label or getattr(roles.label, "name", None), *features}
+    taken |= set(plane.covariate_names if plane else ())
     rows = Rows(
         names=names,
         columns=columns,
@@ -143,6 +148,7 @@ def _read(
         lines=source.lines,
         source=plane,
         unused=tuple(name for name in source.names if source.is_named and name not in taken),
+        covariates=covariates,
     )
     if roles.skips_gaps:
         is_gap = _rows_with_gaps(read_as, gaps, is_pair_known=plane is not None)
@@ -203,7 +209,7 @@ def _rows_with_gaps(
 def _require_no_gap(
     source: Source, columns: dict[str, Floats], rows: Rows, gaps: dict[str, Bools]
 ) -> None:
-    if not all(np.isfinite(column.sum()) for column in rows.columns):
+    if not all(np.isfinite(column.sum()) for column in (*rows.columns, *rows.covariates)):
         require_finite(list(columns.values()), list(columns), source.lines)
     for title, is_gap in gaps.items():
         if is_gap.any():

@@ -77,6 +77,9 @@ class Source(ABC):
     def holds_numbers(self, place: int) -> bool:
         return True
 
+    def holds_words(self, place: int) -> bool:
+        return not self.holds_numbers(place)
+
     def unsuited(self, place: int) -> str | None:
         """Say why a column of numbers is no measurement."""
         return None
@@ -159,6 +162,10 @@ class MemorySource(Source):
         if hasattr(self._given, "to_pandas"):
             return self._given.to_pandas()
         return pandas.DataFrame({name: self.column(place) for place, name in enumerate(self.names)})
+
+    def holds_words(self, place: int) -> bool:
+        numbers, words = numbers_among(self.column(place))
+        return len(words) > np.count_nonzero(~np.isnan(numbers))
 
     def unsuited(self, place: int) -> str | None:
         try:

@@ -36,6 +36,8 @@ def left_out(selection: Selection) -> LeftOut:
 def account(selection: Selection) -> list[str]:
     *others, last = map(printable, selection.rows.plane().features)
     read = f"{', '.join(others)} and {last}"
+    if covariates := selection.rows.plane().covariate_names:
+        read += f", with {' and '.join(map(printable, covariates))}"
     if selection.label:
         read = f"{printable(selection.label)} from {read}"
     sentences = [f"Read {len(np.asarray(selection.source.lines)):,} rows: {read}."]
@@ -71,5 +73,6 @@ def account_as_dict(selection: Selection) -> dict[str, Any]:
         "left_out_lines": lines[:100],
         "left_out_by_class": {name: lost for name, (lost, _) in by_class.items()},
         "features": selection.rows.plane().features,
+        "covariates": selection.rows.plane().covariate_names,
         "label": selection.label,
     }

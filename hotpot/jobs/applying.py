@@ -74,7 +74,7 @@ class Applied:
 
     def sections(self) -> Sections:
         model, selection = self.model, self.selection
-        codes = classified(model.rule, selection.rows.pair, selection.rows.lines)
+        codes = classified(model.rule, selection.rows.coordinates, selection.rows.lines)
         counts = Counter(model.classes[codes].tolist()).most_common()
         sections = {"Rows in each field": [[printable(label), f"{n:,}"] for label, n in counts]}
         if selection.label:

@@ -38,6 +38,7 @@ from hotpot.models.model import Model
 from hotpot.models.records import is_diagram
 from hotpot.rules import NO_CLASS
 from hotpot_core import Boundary, CurveError, InputError
+from hotpot_core.arrays import taken
 
 #: Shapes this close tie, and their probabilities decide between them.
 _NEAR_TIE = 0.002
@@ -81,7 +82,8 @@ def run_compare(job: CompareJob, source: Source) -> Compared:
     selection, options = labelled_rows(job, source)
 
     def shapes_of(curves: list[Any], rows: Rows) -> list[Boundary]:
-        return [s for each in curves for s in options.with_shapes(each, None, None, rows)[0]]
+        shapes = [s for each in curves for s in options.shapes_for(each, None, None, rows)[0]]
+        return options.checked_for_covariates(shapes, rows)
 
     pair, is_wide = (0, 1), len(selection.rows.columns) > 2
     if is_wide:
@@ -198,15 +200,15 @@ def _apart_from(shapes: list[Boundary], name: str) -> str:
 def _as_it_stands(model: Model, source: Source, split: Split) -> Scorecard:
     """A row to which a diagram gives no class counts as wrong, as it does for a fit."""
     rows, plane = split.rows, model.rule.plane
-    if plane.meanings.is_preparing and has_columns(source, plane):
-        first, second = locate(source, plane_for(source, plane)[0], is_lenient=True).coordinates
+    if plane.covariates or (plane.meanings.is_preparing and has_columns(source, plane)):
+        every = locate(source, plane_for(source, plane)[0], is_lenient=True).coordinates
         kept = split.origins
         if source.lines is not None:
             kept = np.searchsorted(source.lines, np.asarray(rows.lines))
-        columns = first[kept], second[kept]
+        columns = taken(every, kept)
         predicted = model.rule.classify(columns)
     else:
-        columns = in_plane(plane, rows.plane(), rows.pair)
+        columns = in_plane(plane, rows.plane(), rows.coordinates)
         predicted = classified(model.rule, columns, rows.lines)
     if unclassed := np.count_nonzero(predicted == NO_CLASS):
         warnings.warn(

@@ -19,6 +19,7 @@ from hotpot.options.forms import (
     SEVERAL,
     SWITCH,
     TWO_NUMBERS,
+    VALUES,
     WHOLE_NUMBER,
 )
 from hotpot.output.report import LEVEL
@@ -109,6 +110,9 @@ class Looks(Styled):
     overlay: Sequence[Any] = option(
         "--overlay MODEL", "Another rule, to draw as lines.", REPEATED, default=()
     )
+    at: Mapping[str, Any] | None = option(
+        "--at COVARIATE=VALUES", "Draw the edges at these values, such as age=40,60.", VALUES
+    )
     xlim: Pair | None = option("--xlim LOW HIGH", "The first axis's limits.", TWO_NUMBERS)
     ylim: Pair | None = option("--ylim LOW HIGH", "The second axis's limits.", TWO_NUMBERS)
     xlabel: str | None = option("--xlabel TEXT", "The first axis's label.")
@@ -137,6 +141,9 @@ class LabelsJob(Assured, Favouring, Scaled, Job):
         "--class-weight LABEL=WEIGHT", "A class's weight, or balanced.", CLASS_WEIGHTS
     )
     target: str | None = option("--target GOAL", "Such as 'sensitivity >= 0.9', for --positive.")
+    order: Sequence[Any] | None = option(
+        "--order A B C...", "Every class in order, for boundaries that cannot cross.", SEVERAL
+    )
     folds: int = option("--folds N", "The number of folds.", WHOLE_NUMBER, default=FOLDS)
     repeats: int = option(
         "--repeats N", "Cross-validate this many times, in other folds.", WHOLE_NUMBER, default=1

@@ -11,9 +11,9 @@ from hotpot.data.locating import LocatedRows, locate
 from hotpot.data.reasons import Fault, Reasons
 from hotpot.data.sources import Source
 from hotpot.models.model import Model
-from hotpot.rules import NO_CLASS
+from hotpot.rules import NO_CLASS, Columns
 from hotpot.rules.far_edges import warn_of_far_edges
-from hotpot_core.arrays import Array, Bools
+from hotpot_core.arrays import Array, Bools, taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +41,8 @@ class Prediction:
         return Reasons(len(self.codes), [*self.located.all_faults, undefined])
 
     @property
-    def classed(self) -> tuple[Array, Array]:
-        first, second = self.located.coordinates
-        return first[self.has_class], second[self.has_class]
+    def classed(self) -> Columns:
+        return taken(self.located.coordinates, self.has_class)
 
     def certainty(self) -> dict[str, Array]:
         """Return any probability or percentile of each row, with None where it has no class."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hotpot.learning.family import covariates_like
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
 from hotpot.rules.closed import closed_side
@@ -18,21 +19,23 @@ _POSTS, _WEIGHT = 40, 0.25
 def fenced(estimate: Estimate, sample: Sample) -> Sample | None:
     """If a closed shape runs far past its class, return the sample with a fence of the other."""
     region, points = estimate.located.region, sample.fine
-    if (is_positive := closed_side(region, points.centre, points.scale)) is None:
+    typical = region.at([float(np.median(column)) for column in points.columns[2:]])
+    if (is_positive := closed_side(typical, points.centre, points.scale)) is None:
         return None
     own = points[points.is_positive == is_positive]
     weights, shares = np.abs(own.votes), [_TAIL, 1 - _TAIL]
-    ends = np.quantile(own.columns, shares, axis=1, weights=weights, method="inverted_cdf")
+    ends = np.quantile(own.columns[:2], shares, axis=1, weights=weights, method="inverted_cdf")
     if not np.ptp(ends, axis=0).all():
         return None
     turns = 2 * np.pi * np.arange(_POSTS) / _POSTS
     square = np.array([np.cos(turns), np.sin(turns)])
     square /= np.abs(square).max(axis=0)
     first, second = (ends.mean(axis=0) + square.T * np.ptp(ends, axis=0) / 2 * _ROOM).T
-    if not (region.holds(region.margin((first, second))) == is_positive).any():
+    at = first, second, *covariates_like(own, _POSTS)
+    if not (region.holds(region.margin(at)) == is_positive).any():
         return None
     each = np.full(_POSTS, _WEIGHT * weights.sum() / _POSTS)
-    posts = Points((first, second), np.full(_POSTS, not is_positive), each)
+    posts = Points(at, np.full(_POSTS, not is_positive), each)
     twin = sample.with_points(replace(posts, centre=points.centre, scale=points.scale))
     twin.side = 1 if estimate.located.positive_is_inside else -1
     return twin

@@ -53,7 +53,7 @@ def derivatives(shape: Boundary) -> tuple[sp.Expr, sp.Expr] | None:
 
     On a straight edge the gradient is constant, and at a corner a contour would break.
     """
-    if not shape.has_closed_form or shape.domain or len(shape.edges) != 1:
+    if not shape.has_closed_form or shape.domain or shape.covariates or len(shape.edges) != 1:
         return None
     if shape.edges[0].has(sp.Abs, sp.Max, sp.Min, *JUMPING):
         return None

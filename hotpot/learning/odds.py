@@ -13,7 +13,7 @@ from hotpot.learning.optimizer import MOST_STEPS, descend, with_links
 from hotpot.learning.prior import Prior
 from hotpot.rules import Columns, Region, Rule, on_axes
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Array, Bools, Floats, Pair, chunks
+from hotpot_core.arrays import Array, Bools, Floats, Pair, chunks, taken
 from hotpot_core.numeric import EXP_LIMIT
 
 _EPSILON = float(np.finfo(float).eps)
@@ -82,7 +82,7 @@ class Odds:
         # A class has no region if none of its rows had any weight.
         odds = np.full((len(rule.classes), len(columns[0])), -float(EXP_LIMIT))
         for rows in chunks(len(columns[0])):
-            part = columns[0][rows], columns[1][rows]
+            part = taken(columns, rows)
             margins, at = rule.margins(part), on_axes(part, rule.axes)
             if any(np.isnan(margin).any() for margin in margins) and rule.decide(margins).min() < 0:
                 classified(rule, columns)  # which raises, and names the row

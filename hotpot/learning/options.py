@@ -9,10 +9,13 @@ import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.measuring.targets import Target, read_target
+from hotpot.options.voice import spelled
 from hotpot.rules import LINEAR, Names, Plane
-from hotpot.rules.names import in_x_and_y, names_in
+from hotpot.rules.covariates import require_used, with_symbols
+from hotpot.rules.names import in_x_and_y, names_in, quoted
 from hotpot.rules.read_plane import read_scales
 from hotpot_core import Boundary, CurveError, InputError, PluginWarning, list_boundaries
+from hotpot_core.condition import comparisons, is_switch
 from hotpot_core.discovery import as_boundary, installed_as
 from hotpot_core.errors import require_choice
 from hotpot_core.gaps import may_break
@@ -56,6 +59,12 @@ class Options:
     def with_shapes(
         self, boundary: Any, params: Any, domain: Any, rows: Rows
     ) -> tuple[list[Boundary], "Options"]:
+        shapes, options = self.shapes_for(boundary, params, domain, rows)
+        return self.checked_for_covariates(shapes, rows), options
+
+    def shapes_for(
+        self, boundary: Any, params: Any, domain: Any, rows: Rows
+    ) -> tuple[list[Boundary], "Options"]:
         """Read a curve argument, or a dict of them by label, as it is meant for some rows."""
         plane = rows.plane(self.axes) if len(rows.names) == 2 else None
         others = rows.unused + (() if plane else rows.names)
@@ -80,6 +89,28 @@ class Options:
             raise CurveError(f"No step has a parameter {unclaimed.pop()!r}.")
         return [shape for _, shapes in steps for shape in shapes], replace(self, steps=tuple(steps))
 
+    def checked_for_covariates(self, shapes: list[Boundary], rows: Rows) -> list[Boundary]:
+        """Refuse shapes that cannot be fitted with the rows' covariates, or that leave one out."""
+        if not (shapes and (covariates := rows.plane().covariates)):
+            return shapes
+        name = quoted(covariates[0].name)
+        if any(self.learn_for([shape]) != "params" for shape in shapes):
+            raise CurveError(
+                f"A shape that is turned cannot move with {name}, as it has no up or down. Write "
+                f"it in the features' own units: an equation such as 'y = a*x + b + c*{name}' or "
+                f"'y = a*tanh((x - b)/w) + c + d*{name}', or a condition such as "
+                f"'(x - a)^2 + (y - b - c*{name})^2 < r^2'."
+            )
+        require_used(covariates, shapes)
+        for shape in filter(lambda each: each.is_condition, shapes):
+            for each in filter(is_switch, comparisons(shape.expr)):
+                if free := [s.name for s in each.free_symbols if s.name in shape.free]:
+                    raise CurveError(
+                        f"{each} has neither feature in it, so {min(free)} cannot be learned from "
+                        "a boundary. Write in its value, or make that covariate a feature."
+                    )
+        return shapes
+
 
 def _for_columns(
     boundary: Any, params: Any, domain: Any, plane: Plane | None, others: Sequence[str]
@@ -88,17 +119,19 @@ def _for_columns(
     text, declared = boundary, params if isinstance(params, dict) else {}
     if not isinstance(text, str) or text.strip() in ("auto", *list_boundaries()):
         return candidates(boundary, params, domain)
+    symbols: tuple[str, ...] = ()
     if plane:
-        boundary = in_x_and_y(text, plane.variables, declared)
+        boundary, symbols = with_symbols(text, plane.covariates)
+        boundary = in_x_and_y(boundary, plane.variables, [*declared, *symbols])
         domain = domain and in_x_and_y(domain, plane.variables, declared)
     for name in names_in(boundary):
-        if name in others and name not in (*_USUAL_NAMES, *declared):
+        if name in others and name not in (*_USUAL_NAMES, *declared, *symbols):
             raise CurveError(
-                f"{name!r} is a column of the table, but a rule has only its two features, so it "
-                "would be fitted as a parameter. Put the column into a feature, such as "
-                f"'A - 2*{name}', or give the parameter another name."
+                f"{name!r} is a column of the table, but would be fitted as a parameter. To use "
+                f"the column, give {spelled('covariates', [name])}. Otherwise give the parameter "
+                "another name."
             )
-    [shape] = candidates(boundary, params, domain)
+    shape = as_boundary(boundary, params, domain, symbols)
     return [shape if boundary == text else replace(shape, name=" ".join(text.split()))]
 
 

@@ -89,7 +89,7 @@ def _quantiles(table: Floats, weights: Floats, shares: Floats) -> Floats:
 
 def _log_loss(rows: Rows, shapes: Sequence[Boundary], options: Options) -> float:
     fit = fit_rule(rows, shapes, options)
-    chances = fit.probabilities(rows.pair)[np.arange(len(rows)), rows.codes]
+    chances = fit.probabilities(rows.coordinates)[np.arange(len(rows)), rows.codes]
     return float(np.average(-np.log(chances), weights=rows.weights.values))
 
 

@@ -37,11 +37,11 @@ def extent_on(axes: Names, rows: Rows) -> Extent:
 
 def margins_and_gradients(family: Family, thetas: Floats, points: Points) -> tuple[Floats, Floats]:
     """Return margins by boundary and point, and their derivatives by each scaled feature."""
-    (first, second), (across, up) = points.columns, np.array(points.scale) * _GRADIENT_STEP
+    (first, second, *rest), (across, up) = points.columns, np.array(points.scale) * _GRADIENT_STEP
     with np.errstate(all="ignore"):
         here, *moved = (
-            family.margin(thetas, family.coordinates(replace(points, columns=columns)))
-            for columns in ((first, second), (first + across, second), (first, second + up))
+            family.margin(thetas, family.coordinates(replace(points, columns=(*pair, *rest))))
+            for pair in ((first, second), (first + across, second), (first, second + up))
         )
         return here, (np.array(moved) - here) / _GRADIENT_STEP
 

@@ -29,7 +29,7 @@ from hotpot.rules.classes import MAX_CLASSES
 from hotpot.rules.lines import linear_terms
 from hotpot_core import Boundary, InputError
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Array, Bools, Floats, chunks, in_halves
+from hotpot_core.arrays import Array, Bools, Floats, chunks, in_halves, taken
 from hotpot_core.errors import listed
 
 #: At most this many classes are fitted to find which is next: all of them, if there are no more.
@@ -70,7 +70,7 @@ class Fit:
         assert odds
         found = np.full((len(columns[0]), len(self.rule.classes)), np.nan)
         is_known = odds.rule.classify(columns) != NO_CLASS
-        found[is_known] = odds.probabilities((columns[0][is_known], columns[1][is_known]))
+        found[is_known] = odds.probabilities(taken(columns, is_known))
         return found
 
 
@@ -85,7 +85,7 @@ def fit_rule(
         raise InputError(f"The target {options.target} needs a positive class: say which it is.")
     axes = chosen_axes(rows, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
-    blank = Rule(rows.plane(axes), rows.classes, (), (), rows.positive, rows.merged)
+    blank = Rule(rows.seen_plane(axes), rows.classes, (), (), rows.positive, rows.merged)
 
     def way_for(shapes: Sequence[Boundary]) -> Way:
         return WAYS[options.learn_for(shapes)](shapes, options.scale)
@@ -127,7 +127,7 @@ def _learn_steps(
 
     With a way for each class, the order is theirs.
     """
-    columns, counted = on_axes(rows.columns, axes), rows.counted
+    columns, counted = on_axes(rows.coordinates, axes), rows.counted
     extent = extent_on(axes, counted)
 
     def sketch(code: int, among: Bools | slice, way: Way | None = None) -> LearnedStep:
@@ -154,7 +154,7 @@ def _learn_steps(
         if len(rivals) == 1 or len(left) + len(steps) <= _SHORTLIST:
             return min((sketch(code, among, scout) for code in rivals), key=_impurity)
         assert not isinstance(ways, dict)
-        at = columns[0][among], columns[1][among]
+        at = taken(columns[:2], among)
         points = ClassPoints.of(at, rows.codes[among], rows.weights[among]).summary()
         may_close = any(shape.is_condition for shape in ways.shapes)
         guesses = np.round(points.impurities(rivals, may_close), _IMPURITY_DECIMALS)
@@ -256,7 +256,7 @@ def _or_lines_that_meet(in_steps: Fit, way: Way) -> Fit:
     codes, weights = _in_order_of_size(weighted.counted), in_steps.weights[is_counted]
     places = np.zeros(len(rows.classes), int)
     places[codes] = range(len(codes))
-    columns, truth = (rows.pair[0][is_counted], rows.pair[1][is_counted]), rows.codes[is_counted]
+    columns, truth = taken(rows.coordinates, is_counted), rows.codes[is_counted]
     points = ClassPoints.of(on_axes(columns, rule.axes), places[truth], weights, not way.scale)
     found = fit_multinomial(points, weights)
     rival = _log_evidence(in_steps, columns, truth, found.points.weights)
@@ -264,7 +264,7 @@ def _or_lines_that_meet(in_steps: Fit, way: Way) -> Fit:
     if found.log_evidence <= rival or not has_distinct_classes(found):
         return in_steps
     odds, regions = meeting_odds(found, rule, codes, straight[0].name), len(codes) - 1
-    predicted = classified(odds.rule, rows.pair, rows.lines)
+    predicted = classified(odds.rule, rows.coordinates, rows.lines)
     findings = replace(
         in_steps.findings,
         learn=(InOwnUnits.name,) * regions,
@@ -282,7 +282,7 @@ def _log_evidence(fit: Fit, columns: Columns, codes: Array, weights: Floats) -> 
     fit = _assess(fit.rows, fit.weights, fit.rule, list(fit.steps), penalty=1 / 2)
     total = 0.0
     for part in chunks(len(codes)):
-        chances = fit.probabilities((columns[0][part], columns[1][part]))
+        chances = fit.probabilities(taken(columns, part))
         total += float(weights[part] @ np.log(chances[np.arange(len(chances)), codes[part]]))
     for step in fit.steps:
         estimate = step.way.centre(step.learned)
@@ -320,11 +320,11 @@ def _assess(
         ]
         confusion: Array = np.zeros((count, count), int)
         for part in parts:
-            columns, codes = (rows.columns[0][part], rows.columns[1][part]), rows.codes[part]
+            columns, codes = taken(rows.coordinates, part), rows.codes[part]
             margins, at = rule.margins(columns), on_axes(columns, rule.axes)
             predicted[part] = rule.decide(margins)
             if predicted[part].min() < 0:
-                classified(rule, rows.pair, rows.lines)  # which raises, and names the row
+                classified(rule, rows.coordinates, rows.lines)  # which raises, and names the row
             confusion = confusion + confusion_matrix(
                 codes, predicted[part], rows.weights[part], count
             )

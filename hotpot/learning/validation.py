@@ -41,7 +41,7 @@ def fitting(shapes: Sequence[Boundary], options: Options) -> Method:
             raise type(error)(f"In one fold of the cross-validation: {error}") from None
 
         def predict(rows: Rows) -> tuple[Array, Floats]:
-            columns = rows.with_features(pair).pair
+            columns = rows.with_features(pair).coordinates
             predicted, chances = fit.rule.classify(columns), fit.probabilities(columns)
             # A row that the rule leaves without a class counts as wrong.
             wrong = (rows.codes - 1) % len(rows.classes)

@@ -40,7 +40,7 @@ def skew_hints(rule: Rule, columns: Columns) -> list[str]:
     if not rule.plane.has_axes:
         return []
     better = list(rule.axes)
-    for place, column in enumerate(columns):
+    for place, column in enumerate(columns[:2]):
         if better[place] == "linear" and wants_log(column):
             better[place] = "log"
         elif (
@@ -82,8 +82,8 @@ def rare_class_hints(rule: Rule, confusion: Array) -> list[str]:
 def are_far_outside(rule: Rule, extent: tuple[Pair, Pair], columns: Columns) -> Bools:
     """Return the rows that lie beyond the training range by over half its length."""
     is_far = np.zeros(len(columns[0]), bool)
-    for column, (low, high) in zip(
-        on_axes(columns, rule.axes), on_axes(np.array(extent), rule.axes), strict=True
-    ):
-        is_far |= np.abs(column - (low / 2 + high / 2)) > high - low
+    of_covariates = (each.extent or (-np.inf, np.inf) for each in rule.plane.covariates)
+    ends = on_axes(np.array([*extent, *of_covariates]), rule.axes)
+    for column, (low, high) in zip(on_axes(columns, rule.axes), ends, strict=True):
+        is_far |= (column < low - (high - low) / 2) | (column > high + (high - low) / 2)
     return is_far

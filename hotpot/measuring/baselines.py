@@ -36,7 +36,7 @@ def logistic_regression(axes: Names, class_weight: Any, target: Target | None) -
     """As for a rule, a target or a class weight moves the boundary and not the probabilities."""
 
     def table(rows: Rows) -> Floats:
-        return np.column_stack(on_axes(rows.columns, axes))
+        return np.column_stack(on_axes(rows.coordinates, axes))
 
     def method(known: Rows) -> Predictor:
         plain = decider = _regression(table(known), known.codes, known.weights)

@@ -71,7 +71,7 @@ def _deal_rows(rows: Rows, folds: int, shuffle: np.random.Generator | None) -> I
         raise InputError("Cross-validation needs at least two rows of each class.")
     weights = () if rows.weights.importance is None else (rows.weights.importance,)
     shuffle = shuffle or np.random.default_rng(0)
-    order = shuffle.permutation(np.lexsort((*weights, rows.codes, *rows.columns)))
+    order = shuffle.permutation(np.lexsort((*weights, rows.codes, *rows.covariates, *rows.columns)))
     # Classes are dealt as they first appear, so that their names play no part.
     _, first, own = np.unique(rows.codes[order], return_index=True, return_inverse=True)
     found = np.empty(len(rows), np.intp)

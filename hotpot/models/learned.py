@@ -109,7 +109,7 @@ class LearnedFromRows(Knowledge):
         found = typo_hints(rule.classes, self.findings.confusion.sum(axis=1))
         found += rare_class_hints(rule, self.findings.confusion)
         if self.fit and self.findings.is_placed:
-            found = skew_hints(rule, self.fit.rows.pair) + found
+            found = skew_hints(rule, self.fit.rows.coordinates) + found
         if self.fit and any(step.learned.is_fenced for step in self.fit.steps):
             found.append(
                 "A closed shape had no rows beyond it on some side, and was closed a little past "

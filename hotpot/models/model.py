@@ -91,8 +91,13 @@ class Model:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The columns that the features are made from, in the order that exports take them."""
+        """Those of the features and then the covariates, in the order that exports take them."""
         return self.rule.plane.columns
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        """The further columns that its edges move with."""
+        return self.rule.plane.covariate_names
 
     @property
     def citation(self) -> str:
@@ -329,7 +334,8 @@ class Model:
         """
         share, fit = checked_share(probability, "probability"), self.learned.fit
         rule, findings = self.learned.contour(self.rule, share), self.learned.found("contours")
-        printed = printed_rule(rule, fit.rows.pair if fit else (np.empty(0), np.empty(0)), findings)
+        no_rows = (np.empty(0),) * (2 + len(self.covariates))
+        printed = printed_rule(rule, fit.rows.coordinates if fit else no_rows, findings)
         name, presentation = (
             f"{100 * share:g}% {rule.labels[0]}",
             Presentation(extent=findings.extent),
@@ -441,6 +447,7 @@ class Model:
         by: Any = None,
         style: str | None = None,
         band: float | None = None,
+        at: Mapping[str, Any] | None = None,
         overlay: "Model | str | Sequence[Model | str] | Mapping[str, Model]" = (),
         xlim: Pair | None = None,
         ylim: Pair | None = None,
@@ -462,6 +469,9 @@ class Model:
             It is the default for a published diagram.
         band : float, optional
             Shade where this share of the plausible boundaries pass, such as 0.9.
+        at : dict, optional
+            For each covariate, a value or a list of values at which to draw the edges. By
+            default, a few that are typical of the rows.
         overlay : models or diagrams' names, or a dict of them by name, optional
             Other rules, to draw as lines.
         xlim, ylim : (low, high), optional
@@ -556,7 +566,7 @@ class Model:
 
         self._only_step("angle")
         turned, (rows, predicted) = replace(self._turned()[0], angle=angle), self._shown(None, None)
-        view = self.view(marks := Marks(rows.pair, rows.codes, predicted))
+        view = self.view(marks := Marks(rows.coordinates, rows.codes, predicted))
         return draw_turned(given_or_new(ax), self.rule, [turned], view, marks, rows.weights.values)
 
     def plot_roc(
@@ -612,7 +622,7 @@ class Model:
         from hotpot.output.figures.marks import Marks
 
         placements, (rows, predicted) = self._turned(), self._shown(X, y)
-        marks = Marks(rows.pair, rows.codes, predicted)
+        marks = Marks(rows.coordinates, rows.codes, predicted)
         animation = animate(self.rule, placements, self.view(marks), marks, rows.weights.values)
         if path is not None:
             with replacing(path) as draft:
@@ -682,13 +692,13 @@ class Model:
     def _printed(self) -> Rule:
         """The rule as its equation shows it."""
         fit = self.learned.fit
-        return printed_rule(self.rule, fit.rows.pair, fit.findings) if fit else self.rule
+        return printed_rule(self.rule, fit.rows.coordinates, fit.findings) if fit else self.rule
 
     def _evaluation(
         self, rows: Rows, positive: Any, prevalence: Any = None, kept: Array | None = None
     ) -> Evaluation:
-        predicted = classified(self.rule, rows.pair, rows.lines)
-        outcomes = outcomes_of(rows, predicted, *self.learned.scores(self.rule, rows.pair))
+        predicted = classified(self.rule, rows.coordinates, rows.lines)
+        outcomes = outcomes_of(rows, predicted, *self.learned.scores(self.rule, rows.coordinates))
         return evaluation_of(self.rule, rows, replace(outcomes, kept=kept), positive, prevalence)
 
     def _scored(self, X: Any, y: Any, positive: Any) -> Evaluation:
@@ -725,7 +735,11 @@ class Model:
                 region.shape.expr  # noqa: B018  (which refuses a Python function)
 
     def _columns(self, X: Any) -> Columns:
-        return self.learned.training().rows.pair if X is None else read_features(X, self.rule.plane)
+        return (
+            self.learned.training().rows.coordinates
+            if X is None
+            else read_features(X, self.rule.plane)
+        )
 
     def _marks(self, X: Any, y: Any, by: Any) -> "Marks":
         """Return what `plot` draws. X may be that already."""
@@ -741,10 +755,10 @@ class Model:
         rows, predicted = self._shown(selection, y)
         # A region is meant to leave some of its own rows out, so those are no errors.
         is_own = X is None and isinstance(self.learned, LearnedRegion)
-        marks = Marks(rows.pair, predicted if is_own else rows.codes, predicted)
+        marks = Marks(rows.coordinates, predicted if is_own else rows.codes, predicted)
         if by is None:
             return marks
-        source = selection.source if selection else as_source(np.column_stack(rows.pair))
+        source = selection.source if selection else as_source(np.column_stack(rows.coordinates))
         kept = selection.kept if selection else None
         count = len(predicted if kept is None else kept)
         return marks._replace(marking=read_marking(source, by, count, kept))
@@ -762,7 +776,7 @@ class Model:
             fit = self.learned.training()
             return replace(fit.rows, weights=fit.weights), fit.predicted
         X = self._selected(X, y)
-        predicted = classified(self.rule, X.rows.pair, X.rows.lines)
+        predicted = classified(self.rule, X.rows.coordinates, X.rows.lines)
         if X.labels is None:
             return replace(X.rows, classes=self.rule.classes, codes=predicted), predicted
         return X.rows, predicted

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from hotpot.options.voice import spelled
 from hotpot.output.guides import checked_guide
 from hotpot.output.presentation import Presentation
 from hotpot.output.saved import Record, read_record
 from hotpot.rules import Plane, Region, Rule, on_axes
 from hotpot.rules.classes import class_array, in_order, plain_label
+from hotpot.rules.covariates import require_used, with_symbols, with_typical
 from hotpot.rules.meanings import Meanings
 from hotpot.rules.names import in_x_and_y, quoted
 from hotpot.rules.polygon import Polygon, polygon
@@ -50,6 +52,7 @@ def defined(regions: Any, otherwise: Any, plane: Plane, name: str) -> Record:
     distinct = [distinct[place] for place in in_order(distinct)]
     codes = tuple(map(distinct.index, labels))
     found = tuple(_region(label, condition, plane) for label, condition in pairs)
+    require_used(plane.covariates, [region.shape for region in found])
     positive = codes[0] if len(distinct) == 2 else None
     rule = Rule(plane, class_array(distinct), found, codes, positive)
     return Record(str(name), rule, rule, None, (), Presentation())
@@ -89,7 +92,8 @@ def _blaming(diagram: Diagram) -> Iterator[None]:
 
 def _plane_of(diagram: Diagram) -> Plane:
     with _blaming(diagram):
-        plane = read_plane(diagram.features, diagram.axes)
+        plane = read_plane(diagram.features, diagram.axes, covariates=diagram.covariates)
+        plane = replace(plane, covariates=with_typical(plane.covariates, diagram.at))
         meanings = Meanings(tuple(diagram.columns), diagram.whole, tuple(diagram.excludes.items()))
         meanings = meanings.with_units(diagram.units) if diagram.units else meanings
         return replace(plane, meanings=meanings.needed_for(plane.columns).checked())
@@ -192,10 +196,12 @@ def _region(label: Any, condition: Any, plane: Plane) -> Region:
         return Region(_polygon(label, condition, plane), {}, computed=plane.computed)
     typed = [text for text in plane.formulas if text in str(condition)]
     advice = f" To mean a feature, set it in backticks, as {quoted(typed[0])}." if typed else ""
+    symbols: tuple[str, ...] = ()
     if isinstance(condition, str):
-        condition = in_x_and_y(condition, plane.variables)
+        condition, symbols = with_symbols(condition, plane.covariates)
+        condition = in_x_and_y(condition, plane.variables, symbols)
     try:
-        shape = as_boundary(condition)
+        shape = as_boundary(condition, covariates=symbols)
     except FormulaError as error:
         raise FormulaError(f"{error}{advice}") from None
     if not shape.is_condition:
@@ -206,6 +212,7 @@ def _region(label: Any, condition: Any, plane: Plane) -> Region:
     if shape.free:
         raise CurveError(
             f"The region of {label!r} has no value for {', '.join(shape.free)}. A defined rule "
-            f"learns nothing: write in the numbers, or fit it.{advice}"
+            f"learns nothing: write in the numbers, or fit it. If that is a column, name it in "
+            f"{spelled('covariates')}.{advice}"
         )
     return Region(shape, shape.defaults, computed=plane.computed)

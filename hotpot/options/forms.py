@@ -64,6 +64,35 @@ def _write_pairs(flag: str, pairs: Mapping[Any, Any]) -> list[str]:
     return _repeated(flag, [f"{name}={value}" for name, value in pairs.items()])
 
 
+def _read_covariates(flag: str, typed: Sequence[str]) -> list[str] | dict[str, Any]:
+    pairs = [each.partition("=") for each in typed]
+    if not any(words for *_, words in pairs):
+        return list(typed)
+    return {
+        name.strip(): tuple(map(str.strip, words.split(","))) if words else None
+        for name, _, words in pairs
+    }
+
+
+def _write_covariates(flag: str, covariates: Any) -> list[str]:
+    if not isinstance(covariates, Mapping):
+        return _write_one_or_more(flag, covariates)
+    each = covariates.items()
+    return _repeated(flag, [f"{name}={','.join(to)}" if to else name for name, to in each])
+
+
+def _read_values(flag: str, settings: Sequence[str]) -> dict[str, Any]:
+    pairs = _read_pairs(flag, settings).items()
+    return {name: tuple(map(str.strip, values.split(","))) for name, values in pairs}
+
+
+def _write_values(flag: str, values: Mapping[str, Any]) -> list[str]:
+    def text(each: Any) -> str:
+        return ",".join(map(str, each)) if isinstance(each, list | tuple) else str(each)
+
+    return _write_pairs(flag, {name: text(each) for name, each in values.items()})
+
+
 def _read_params(flag: str, settings: Sequence[str]) -> dict[str, Any]:
     params: dict[str, Any] = {}
     for setting in settings:
@@ -129,6 +158,10 @@ REPEATED = Form(list[str], lambda flag, typed: tuple(typed), _repeated)
 ONE_OR_MORE = Form(list[str], _read_one_or_more, _write_one_or_more)
 #: --column A=B --column C=D
 PAIRS = Form(list[str], _read_pairs, _write_pairs)
+#: --covariate A --covariate B=F,M
+COVARIATES = Form(list[str], _read_covariates, _write_covariates)
+#: --at A=1,2,3 --at B=F
+VALUES = Form(list[str], _read_values, _write_values)
 PARAMS = Form(list[str], _read_params, _write_params)
 CLASS_WEIGHTS = Form(list[str], _read_class_weights, _write_class_weights)
 BOUNDARY = Form(str, write=_write_boundary)

@@ -141,4 +141,4 @@ def _rewritten(region: Region, expr: sp.Basic, added: dict[sp.Symbol, float]) ->
 def _with_constants(shape: Boundary, expr: sp.Basic, names: tuple[str, ...]) -> Boundary:
     """It is cached because hundreds of draws share it, and parsing a formula is slow."""
     params = {**shape.params, **dict.fromkeys(names, Param())}
-    return Boundary(shape.name, expr, params, domain=shape.domain)
+    return Boundary(shape.name, expr, params, domain=shape.domain, covariates=shape.covariates)

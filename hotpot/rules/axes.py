@@ -12,7 +12,8 @@ from hotpot_core import InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import require_choice
 
-Columns: TypeAlias = tuple[Floats, Floats]
+#: The two coordinates of some points, and then any covariates.
+Columns: TypeAlias = tuple[Floats, ...]
 Names: TypeAlias = tuple[str, str]
 
 SCALES = ("linear", "log", "asinh")
@@ -70,12 +71,14 @@ def read_axes(axes: Any, others: tuple[str, ...] = ()) -> Names:
 
 
 def on_axes(columns: Any, axes: Names) -> Columns:
-    """Return two columns on their scales; not finite where a logarithm does not exist."""
+    """Put the first two columns on their scales; not finite where a logarithm does not exist."""
+    first, second, *covariates = columns
     with np.errstate(all="ignore"):
-        return axis_of(axes[0]).forward(columns[0]), axis_of(axes[1]).forward(columns[1])
+        return axis_of(axes[0]).forward(first), axis_of(axes[1]).forward(second), *covariates
 
 
 def off_axes(columns: Any, axes: Names) -> Columns:
     """Undo `on_axes`."""
+    first, second, *covariates = columns
     with np.errstate(over="ignore"):
-        return axis_of(axes[0]).backward(columns[0]), axis_of(axes[1]).backward(columns[1])
+        return axis_of(axes[0]).backward(first), axis_of(axes[1]).backward(second), *covariates

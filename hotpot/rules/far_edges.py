@@ -34,12 +34,12 @@ def far_edges(rule: Rule, columns: Columns, codes: Array) -> list[str]:
     written = [
         (label, region.shape)
         for label, region in zip(rule.labels, rule.regions, strict=False)
-        if region.computed and region.shape.edges
+        if region.computed and region.shape.edges and not region.shape.covariates
     ]
     if plane.axes == LINEAR or not written or all((codes == code).any() for code in rule.codes):
         return []
     stride = max(len(codes) // _SAMPLED_ROWS, 1)
-    rows = np.array([column[::stride] for column in columns])[:, codes[::stride] >= 0]
+    rows = np.array([column[::stride] for column in columns[:2]])[:, codes[::stride] >= 0]
     if not rows.size:
         return []
     sentences = []

@@ -19,7 +19,7 @@ STEEP = 100
 @lru_cache
 def linear_terms(shape: Boundary) -> tuple[sp.Expr, ...] | None:
     """Return the margin's coefficients of x, y and 1, if those are all that it has."""
-    if shape.domain or len(shape.edges) != 1:
+    if shape.domain or shape.covariates or len(shape.edges) != 1:
         return None
     [edge] = shape.edges
     if not edge.is_polynomial(x, y) or sp.total_degree(edge, x, y) > 1:

@@ -1,7 +1,8 @@
 """How a table's columns become the two coordinates that a rule is drawn in.
 
 Columns give features, each as it is or by a formula. Two features are the coordinates, and three
-are parts of a whole, which give them. Last, each coordinate goes on its axis.
+are parts of a whole, which give them. Last, each coordinate goes on its axis. Covariates are
+further columns, which a rule's edges may move with.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,7 @@ import numpy as np
 import sympy as sp
 
 from hotpot.rules.axes import LINEAR, Columns, Names
+from hotpot.rules.covariates import Covariate
 from hotpot.rules.meanings import Meanings, require_distinct
 from hotpot.rules.names import Feature, parse_feature, quoted, renamed, symbol
 from hotpot.rules.slack import Computed, Inexactness, inexactness_of
@@ -54,6 +56,8 @@ class Plane:
     #: The features that are formulas of columns. The others are columns of those very names.
     formulas: frozenset[str] = frozenset()
     meanings: Meanings = NO_MEANINGS
+    #: In the order of each shape's own names for them.
+    covariates: tuple[Covariate, ...] = ()
 
     @cached_property
     def definitions(self) -> tuple[Feature, ...]:
@@ -65,7 +69,12 @@ class Plane:
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns that it reads, in the order in which they first appear."""
-        return tuple(dict.fromkeys(name for each in self.definitions for name in each.columns))
+        of_features = (name for each in self.definitions for name in each.columns)
+        return tuple(dict.fromkeys([*of_features, *self.covariate_names]))
+
+    @property
+    def covariate_names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.covariates)
 
     @property
     def is_plain(self) -> bool:
@@ -180,7 +189,7 @@ class Plane:
 
     def features_at(self, coordinates: Columns) -> tuple[Floats, ...]:
         """Undo `coordinates`."""
-        return coordinates
+        return coordinates[:2]
 
     def expressions(self, symbols: Sequence[sp.Expr]) -> list[sp.Expr]:
         """Return the coordinates in sympy, given what stands for each of `columns`."""
@@ -204,6 +213,9 @@ class Plane:
             features=tuple(texts.values()),
             formulas=frozenset(texts[text] for text in self.formulas if text not in names),
             meanings=self.meanings.with_columns(names),
+            covariates=tuple(
+                replace(each, name=names.get(each.name, each.name)) for each in self.covariates
+            ),
         )
         # A sum that the table has worked out cannot be recalculated, so nor is the rest.
         is_worked_out = any(text in names for text in self.formulas)
@@ -226,7 +238,7 @@ class Composition(Plane):
 
     @property
     def comparable(self) -> list[tuple[str, ...]]:
-        return [self.columns]
+        return [tuple(dict.fromkeys(name for each in self.definitions for name in each.columns))]
 
     def with_axes(self, axes: Names) -> Plane:
         return self  # it has none to choose
@@ -270,7 +282,7 @@ class Ternary(Composition):
         return [*needs, notation.compare(">", notation.add(features), zero)]
 
     def features_at(self, coordinates: Columns) -> tuple[Floats, ...]:
-        first, second = coordinates
+        first, second, *_ = coordinates
         return first, second, (100 - first - second).clip(0)
 
     def expressions(self, symbols: Sequence[sp.Expr]) -> list[sp.Expr]:
@@ -315,7 +327,7 @@ class LogRatio(Composition):
 
     def features_at(self, coordinates: Columns) -> tuple[Floats, ...]:
         """The parts come as percentages."""
-        first, second = coordinates
+        first, second, *_ = coordinates
         logs = np.array([first, second, 0 * first])
         parts = np.exp(logs - logs.max(axis=0))
         return tuple(100 * parts / parts.sum(axis=0))

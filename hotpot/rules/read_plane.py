@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.rules.axes import Names, read_axes
+from hotpot.rules.covariates import read_covariates
 from hotpot.rules.plane import COMPOSITIONS, UNNAMED, Plane, as_formula
 from hotpot_core import InputError
 
@@ -26,7 +27,9 @@ def plane_kind(axes: Any) -> type[Plane]:
     return COMPOSITIONS.get(read_scales(axes)[0], Plane)
 
 
-def read_plane(features: Any, axes: Any, is_column: Callable[[str], bool] | None = None) -> Plane:
+def read_plane(
+    features: Any, axes: Any, is_column: Callable[[str], bool] | None = None, covariates: Any = None
+) -> Plane:
     """Check what a user gave. With no table at hand, a feature's spelling tells if it is a name."""
     pair, kind = read_scales(axes, allows_auto=bool(is_column)), plane_kind(axes)
     if features is None:
@@ -44,7 +47,11 @@ def read_plane(features: Any, axes: Any, is_column: Callable[[str], bool] | None
         t: d.columns[0] for t, d in zip(texts, plane.definitions, strict=True) if d.expr.is_Symbol
     }
     features = tuple(bare.get(text, text) for text in texts)
-    return replace(plane, features=features, formulas=frozenset(formulas - set(bare)))
+    plane = replace(plane, features=features, formulas=frozenset(formulas - set(bare)))
+    plane = replace(plane, covariates=read_covariates(covariates))
+    if twice := set(plane.covariate_names) & set(features):
+        raise InputError(f"{twice.pop()!r} is a feature, so it cannot be a covariate too.")
+    return plane
 
 
 def hyphenated(plane: Plane) -> list[str]:

@@ -1,12 +1,13 @@
 """One side of a shape, placed in the plane of the two features."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hotpot.rules.axes import Columns
+from hotpot.rules.covariates import held
 from hotpot.rules.slack import Computed, decimal_margin
 from hotpot_core import Boundary
 from hotpot_core.angle import turn
@@ -24,7 +25,7 @@ class Frame(NamedTuple):
     def of(self, columns: Columns) -> Columns:
         """Return u and v for features that are already on their axes."""
         if self == UPRIGHT:
-            return columns
+            return columns[0], columns[1]
         first, second = columns[0] - self.origin[0], columns[1] - self.origin[1]
         u = first * self.u[0]
         u += second * self.u[1]
@@ -80,14 +81,25 @@ class Region:
         """Return the shape's signed function: not negative inside, and NaN where undefined."""
         with np.errstate(all="ignore"):
             u, v = self.frame.of(columns)
+            values = self.shape.with_covariates(self.values, columns[2:])
             if self.computed:
-                return decimal_margin(self.shape, u, v, self.computed)
+                return decimal_margin(self.shape, u, v, values, self.computed)
             if self.shape.is_condition:
-                return self.shape.margin(u, v, self.values, self.scales)
+                return self.shape.margin(u, v, values, self.scales)
             if self.height == 0:  # even where f is infinite
                 return 0 - v
-            f: Floats = self.shape(u, **self.values)
+            f: Floats = self.shape(u, **values)
             return (f if self.height == 1 else self.height * f) - v
+
+    def at(self, covariates: Sequence[float]) -> "Region":
+        """Return the region in the plane alone, as it is at one value of each covariate."""
+        if not self.shape.covariates:
+            return self
+        values = dict(self.shape.with_covariates(self.values, covariates))
+        shape, kept = held(self.shape, values)
+        scales = tuple(self.scales[place] for place in kept) if self.scales else ()
+        values = {name: values[name] for name in shape.params}
+        return replace(self, shape=shape, values=values, scales=scales)
 
     def holds(self, margin: Floats) -> Bools:
         return margin >= 0 if self.is_inside else margin < 0

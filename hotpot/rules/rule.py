@@ -1,5 +1,6 @@
 """An ordered list of regions, which gives every point one class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from hotpot.rules.axes import Columns, Names, on_axes
 from hotpot.rules.plane import Plane
 from hotpot.rules.region import Region
-from hotpot_core.arrays import Array, Bools, Floats, chunks
+from hotpot_core.arrays import Array, Bools, Floats, chunks, taken
 
 #: The code of a point that lacks a feature, or at which a formula is undefined.
 NO_CLASS = -1
@@ -54,35 +55,41 @@ class Rule:
         classes = self.classes.tolist()
         return [classes[code] for code in self.codes]
 
+    def at(self, covariates: Sequence[float]) -> "Rule":
+        """Return the rule in the plane alone, as it is at one value of each covariate."""
+        regions = tuple(region.at(covariates) for region in self.regions)
+        return replace(self, plane=replace(self.plane, covariates=()), regions=regions)
+
     def margins(self, columns: Columns) -> list[Floats]:
         """Return each region's margin, with NaN for a point that lacks a feature."""
-        first, second = scaled = on_axes(columns, self.axes)
+        scaled = on_axes(columns, self.axes)
         margins = [region.margin(scaled) for region in self.regions]
         with np.errstate(all="ignore"):
-            if np.isfinite(first.sum() + second.sum()):
+            if np.isfinite(sum(column.sum() for column in scaled)):
                 return margins
-        return [np.where(np.isfinite(first) & np.isfinite(second), m, np.nan) for m in margins]
+        is_complete = np.isfinite(scaled).all(axis=0)
+        return [np.where(is_complete, margin, np.nan) for margin in margins]
 
     def classify(self, columns: Columns) -> Array:
         """Return each point's class, or NO_CLASS."""
         found = np.empty(len(columns[0]), np.int16)
         for rows in chunks(len(found)):
-            part = columns[0][rows], columns[1][rows]
+            part = taken(columns, rows)
             is_long = len(self.regions) > _FEW
             found[rows] = self._in_turn(part) if is_long else self.decide(self.margins(part))
         return found
 
     def _in_turn(self, columns: Columns) -> Array:
         """Try each region only on the points that the earlier ones have left."""
-        first, second = on_axes(columns, self.axes)
-        found = np.full(len(first), NO_CLASS, np.int16)
-        left = np.flatnonzero(np.isfinite(first) & np.isfinite(second))
-        first, second = first[left], second[left]
+        at = on_axes(columns, self.axes)
+        found = np.full(len(at[0]), NO_CLASS, np.int16)
+        left = np.flatnonzero(np.isfinite(at).all(axis=0))
+        at = taken(at, left)
         for region, code in zip(self.regions, self.codes, strict=False):
-            holds = region.holds(margin := region.margin((first, second)))
+            holds = region.holds(margin := region.margin(at))
             found[left[holds]] = code
             if (is_settled := holds | np.isnan(margin)).any():
-                left, first, second = left[~is_settled], first[~is_settled], second[~is_settled]
+                left, at = left[~is_settled], taken(at, ~is_settled)
             if not len(left):
                 break
         found[left] = self.codes[-1]

@@ -1,15 +1,16 @@
 """Put a point that is on an edge, as its decimals are written, on the side that the rule says."""
 
+from collections.abc import Mapping
 from enum import Enum
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy as sp
 
 from hotpot_core import Boundary, x, y
 from hotpot_core.arrays import Floats
-from hotpot_core.condition import comparisons, is_strict, joined
+from hotpot_core.condition import comparisons, is_strict, is_switch, joined
 from hotpot_core.numeric import evaluator
 
 #: Sides of a comparison that differ by less than this share of its terms are equal as decimals.
@@ -45,6 +46,8 @@ def inexactness_of(feature: sp.Expr) -> Inexactness:
 def rounding_scale(comparison: sp.Rel, computed: Computed) -> sp.Expr:
     """Return a size that, times ROUNDING, bounds what floats can do to a comparison on its edge."""
     edge, inexactness = comparison.gts - comparison.lts, dict(zip((x, y), computed, strict=True))
+    if is_switch(comparison):
+        return sp.S.Zero
     if all(inexactness.get(s) is Inexactness.NONE or s.is_Rational for s in comparison.args):
         return sp.S.Zero
     parts = list(sp.Add.make_args(edge))
@@ -57,13 +60,15 @@ def rounding_scale(comparison: sp.Rel, computed: Computed) -> sp.Expr:
     return sp.Add(*(part if part.is_number else sp.Abs(part, evaluate=False) for part in parts))
 
 
-def decimal_margin(shape: Boundary, first: Floats, second: Floats, computed: Computed) -> Floats:
+def decimal_margin(
+    shape: Boundary, first: Floats, second: Floats, values: Mapping[str, Any], computed: Computed
+) -> Floats:
     """Return a condition's margin, with each comparison moved by what rounding could do to it."""
     if not shape.edges:  # a polygon's sides have their own slack
-        return shape.margin(first, second, shape.defaults)
-    found, names = [], {**shape.defaults, "x": first, "y": second}
+        return shape.margin(first, second, values)
+    found, names = [], {**values, "x": first, "y": second}
     for index, each in enumerate(comparisons(shape.expr)):
-        excess = shape.difference(index, first, second, shape.defaults)
+        excess = shape.difference(index, first, second, values)
         if scale := rounding_scale(each, computed):
             slack = np.nan_to_num(ROUNDING * evaluator(scale)(names), posinf=0)
             excess = excess - slack if is_strict(each) else excess + slack

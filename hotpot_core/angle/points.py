@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from hotpot_core.angle.outline import Shape, is_inside
-from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks
+from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, chunks, taken
 
 Angle = TypeVar("Angle", float, Floats)
 
@@ -27,11 +27,14 @@ def turn(degrees: float, scale: Pair) -> tuple[Pair, Pair]:
 class Points:
     """Rows at ``(column - centre) / scale``, scaled on demand so as not to copy the columns."""
 
-    columns: tuple[Floats, Floats]
+    #: The two features, and then any covariates, which are neither scaled nor turned.
+    columns: tuple[Floats, ...]
     is_positive: Bools
     weights: Floats | None = None
     centre: Pair = (0.0, 0.0)
     scale: Pair = (1.0, 1.0)
+    #: If the points are uncertain, a matrix for each: the covariance of its columns.
+    covariances: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.is_positive)
@@ -39,9 +42,10 @@ class Points:
     def __getitem__(self, rows: slice | Ints | Bools) -> "Points":
         return replace(
             self,
-            columns=(self.columns[0][rows], self.columns[1][rows]),
+            columns=taken(self.columns, rows),
             is_positive=self.is_positive[rows],
             weights=None if self.weights is None else self.weights[rows],
+            covariances=None if self.covariances is None else self.covariances[rows],
         )
 
     def scaled(self, axis: int, kind: type = float) -> Array:

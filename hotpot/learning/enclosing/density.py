@@ -12,7 +12,7 @@ import numpy as np
 from hotpot.data.weights import Weights
 from hotpot.learning.enclosing.cloud import weights_of
 from hotpot.learning.enclosing.objective import SmoothlyPlaced
-from hotpot.learning.family import scattered
+from hotpot.learning.family import covariates_like, scattered
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
 from hotpot.learning.ways import ByPosterior
@@ -90,9 +90,9 @@ def density_contour(way: ByPosterior, cloud: Sample, is_used: Chooser) -> Densit
         points = Sample(points[is_kept], Weights(counts=counts[is_kept]), cloud.extent).fine
         counts = weights_of(points)
     nodes, masses = _uniform_measure(points)
-    first, second = np.hstack([points.columns, nodes])
+    columns = np.hstack([points.columns, [*nodes, *covariates_like(points, len(masses))]])
     both = Sample(
-        Points((first, second), np.arange(len(first)) < len(points)),
+        Points(tuple(columns), np.arange(columns.shape[1]) < len(points)),
         Weights(counts=np.append(counts, masses * counts.sum())),
         cloud.extent,
     )
@@ -114,7 +114,7 @@ def densest(cloud: Sample, share: float) -> Chooser:
     known, weights = cloud.fine, weights_of(cloud.fine)
 
     def scaled(points: Points) -> Floats:
-        return np.asarray((np.transpose(points.columns) - known.centre) / known.scale)
+        return np.asarray((np.transpose(points.columns[:2]) - known.centre) / known.scale)
 
     spread = np.cov(scaled(known).clip(-_WINSORISED, _WINSORISED).T, aweights=weights, ddof=0)
     whitening = np.linalg.cholesky(np.linalg.inv(spread + _LEAST_VARIANCE * np.eye(2)))

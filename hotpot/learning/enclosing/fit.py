@@ -51,7 +51,7 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     axes = chosen_axes(counted, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
     shape, envelope_side = _oriented(shape, side)
-    points = Points(on_axes(counted.columns, axes), np.ones(len(counted), bool))
+    points = Points(on_axes(counted.coordinates, axes), np.ones(len(counted), bool))
     cloud = cloud_of(points, counted.weights, extent_on(axes, counted))
     _require_enough(cloud, target, len(shape.free))
     counted.require_variety()
@@ -66,8 +66,8 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
     size = sized(placed, cloud, target)
     located = way.locate(placed.family, size.theta)
 
-    rule = Rule(rows.plane(axes), rows.classes, (located.region,), (0, 1))
-    predicted = classified(rule, rows.pair, rows.lines)
+    rule = Rule(rows.seen_plane(axes), rows.classes, (located.region,), (0, 1))
+    predicted = classified(rule, rows.coordinates, rows.lines)
     reached = mean_of(predicted == 0, rows.weights, np.ones(len(rows), bool))
     _require_held(reached, target)
     findings = Findings(

@@ -36,7 +36,9 @@ def _period(shape: Boundary, name: str, values: dict[str, float]) -> float | Non
     symbol = sp.Symbol(name, real=True)
     for wave in sp.ordered(shape.expr.atoms(*_PERIODS) if shape.has_closed_form else ()):
         rate = wave.args[0].diff(symbol)
-        if rate != 0 and not rate.has(x, y, symbol, sp.Derivative, sp.DiracDelta):
+        if rate != 0 and not rate.has(
+            x, y, symbol, *shape.covariate_symbols, sp.Derivative, sp.DiracDelta
+        ):
             size = abs(float(evaluator(rate)(values)))
             return _PERIODS[wave.func] / size if 0 < size < math.inf else None
     return None

@@ -3,19 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import LARGEST_MARGIN, inside_domain, with_free
-from hotpot.rules import Columns
-from hotpot_core import Boundary, CurveError
+from hotpot.learning.family import LARGEST_MARGIN, TINY, inside_domain, scattered, with_free
+from hotpot.rules import Columns, Region
+from hotpot_core import Boundary, CurveError, x, y
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats
+from hotpot_core.arrays import Bools, Floats, taken
 from hotpot_core.condition import joined
 from hotpot_core.gaps import may_break, nonzero_guards, require_unbroken
 from hotpot_core.numeric import evaluator
+
+Values: TypeAlias = Mapping[str, Any]
 
 #: A finite difference's step. Features far from zero leave too few digits for a shorter one.
 LONG_STEP = 1e-4
@@ -44,12 +46,11 @@ class Formula(ABC):
         # With no free parameter, nothing else gives each candidate its row.
         x = at[0][None].repeat(1 if self.shape.free else len(candidates), axis=0)
         with np.errstate(all="ignore"):
-            return self._differences(x, at[1], self.values(candidates), inset)
+            values = self.shape.with_covariates(self.values(candidates), at[2:])
+            return self._differences(x, at[1], values, inset)
 
     @abstractmethod
-    def _differences(
-        self, x: Floats, y: Floats, values: dict[str, Any], inset: float
-    ) -> Floats: ...
+    def _differences(self, x: Floats, y: Floats, values: Values, inset: float) -> Floats: ...
 
     @abstractmethod
     def require_defined(self, values: Mapping[str, float], points: Points) -> None:
@@ -69,9 +70,9 @@ class Formula(ABC):
 
         A scale turns a difference into about the distance from its edge, in scaled units.
         """
-        (first, second), steps = points.columns, LONG_STEP * np.array(self.scale)
+        (first, second, *rest), steps = points.columns, LONG_STEP * np.array(self.scale)
         here = self.differences(candidates, points.columns)
-        moved = ((first + steps[0], second), (first, second + steps[1]))
+        moved = ((first + steps[0], second, *rest), (first, second + steps[1], *rest))
         with np.errstate(all="ignore"):
             slopes = (
                 np.hypot(*(self.differences(candidates, at) - here for at in moved)) / LONG_STEP
@@ -88,7 +89,7 @@ class Formula(ABC):
     @cached_property
     def pieces(self) -> list[sp.Expr]:
         """The smooth pieces of the boundary, each as a difference that is zero along it."""
-        return [piece for edge in self.shape.edges for piece in _pieces(edge)]
+        return [piece for edge in self.shape.edges if edge.has(x, y) for piece in _pieces(edge)]
 
     @cached_property
     def is_linear(self) -> Bools:
@@ -104,7 +105,7 @@ class Formula(ABC):
 
 
 class CurveFormula(Formula):
-    def _differences(self, x: Floats, y: Floats, values: dict[str, Any], inset: float) -> Floats:
+    def _differences(self, x: Floats, y: Floats, values: Values, inset: float) -> Floats:
         return np.asarray(inside_domain(self.shape, x, values, self._length(inset)) - y)[None]
 
     def require_defined(self, values: Mapping[str, float], points: Points) -> None:
@@ -119,24 +120,52 @@ class CurveFormula(Formula):
             low, high = self.shape.interval.edges(values)
             inside = np.linspace(*self.ends, _GRID).clip(low + inset, high - inset)
             inside = np.broadcast_to(inside, (len(candidates), _GRID))
-            broken: Any = np.isnan(self.shape.formula_at(inside, values)).any(axis=1)
-            for guard in nonzero_guards(self.shape.expr) if self.shape.edges else ():
-                signs = np.sign(evaluator(guard)({**values, "x": inside}))
-                broken |= (signs[:, 1:] * signs[:, :-1] <= 0).any(axis=1)
-        return broken | np.ravel(low >= high)
+        return self._is_broken_at(inside, values) | np.ravel(low >= high)
+
+    @np.errstate(all="ignore")
+    def _is_broken_at(self, x: Floats, values: Values) -> Any:
+        """``x`` has a row of places for each candidate."""
+        broken: Any = np.isnan(self.shape.formula_at(x, values)).any(axis=1)
+        for guard in nonzero_guards(self.shape.expr) if self.shape.edges else ():
+            signs = np.sign(evaluator(guard)({**values, "x": x}) + 0 * x)
+            broken |= (signs[:, 1:] * signs[:, :-1] <= 0).any(axis=1)
+        return broken
 
     def _length(self, scales: float) -> float:
         return max(scales * self.scale[0], 2 * float(np.spacing(2 * max(map(abs, self.ends)))))
 
 
+class MovingCurveFormula(CurveFormula):
+    """A curve with covariates. It need only be unbroken where there are rows, since a pole may
+    move with them."""
+
+    def __init__(self, shape: Boundary, points: Points) -> None:
+        super().__init__(shape, points)
+        self.probes = _extremes(points) if may_break(shape) else ()
+
+    def require_defined(self, values: Mapping[str, float], points: Points) -> None:
+        each = self.shape.with_covariates(values, points.columns[2:])
+        if self._is_broken_at(points.columns[0][None], each):
+            raise CurveError(
+                "The curve has a pole or a gap among the data. Write it as a condition that says "
+                "what holds there, as in 'x < b and y < a/(x - b) + c'."
+            )
+
+    def is_broken(self, candidates: Floats) -> Any:
+        if not self.probes:
+            return False
+        values = self.shape.with_covariates(self.values(candidates), self.probes[2:])
+        return self._is_broken_at(self.probes[0][None].repeat(len(candidates), axis=0), values)
+
+
 class ConditionFormula(Formula):
-    def _differences(self, x: Floats, y: Floats, values: dict[str, Any], inset: float) -> Floats:
+    def _differences(self, x: Floats, y: Floats, values: Values, inset: float) -> Floats:
         places = range(len(self.shape.edges))
         return np.array([self.shape.difference(place, x, y, values) for place in places])
 
     def require_defined(self, values: Mapping[str, float], points: Points) -> None:
-        if (is_undefined := np.isnan(self.shape.margin(*points.columns, values))).any():
-            first, second = (column[is_undefined.argmax()] for column in points.columns)
+        if (is_undefined := np.isnan(Region(self.shape, values).margin(points.columns))).any():
+            first, second, *_ = taken(points.columns, is_undefined.argmax())
             raise CurveError(
                 f"The condition is undefined among the data, as at x = {first:g}, y = {second:g}. "
                 "Say what holds there, as in 'x > 0 and y < ln(x)'."
@@ -144,7 +173,19 @@ class ConditionFormula(Formula):
 
 
 def formula_for(shape: Boundary, points: Points) -> Formula:
-    return (ConditionFormula if shape.is_condition else CurveFormula)(shape, points)
+    if shape.is_condition:
+        return ConditionFormula(shape, points)
+    return (MovingCurveFormula if shape.covariates else CurveFormula)(shape, points)
+
+
+def _extremes(points: Points) -> Columns:
+    """Return the rows that lie furthest out in each of many directions of x and the covariates."""
+    table = np.array([points.columns[0], *points.columns[2:]])
+    table = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True).clip(
+        TINY
+    )
+    directions = scattered(_GRID + 1, len(table))[:, 1:].T - 1 / 2
+    return taken(points.columns, [(each @ table).argmax() for each in directions])
 
 
 def _pieces(expr: sp.Expr) -> Iterator[sp.Expr]:

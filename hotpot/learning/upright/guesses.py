@@ -56,7 +56,11 @@ class _Walk:
         defaults = formula.shape.defaults
         self.values: dict[str, Any] = {n: v for n, v in defaults.items() if n not in self.params}
         rows = spread_rows(points, (np.arange(_PROBES) + 1 / 2) / _PROBES)
-        self.probes = {"x": points.columns[0][rows], "y": points.columns[1][rows]}
+        self.columns = dict(
+            zip(("x", "y", *formula.shape.covariates), points.columns, strict=False)
+        )
+        self.variables = (x, y, *formula.shape.covariate_symbols)
+        self.probes = {name: column[rows] for name, column in self.columns.items()}
         self.partners, self.gaps = nearest_of_other_class(points)
 
     def move_anchors(self) -> None:
@@ -65,10 +69,7 @@ class _Walk:
         is_gap = self.random.random(self.size) < 1 / 2
         rows = np.where(is_gap & (self.gaps[other] < self.gaps[rows]), other, rows)
         ends = np.where(is_gap, self.partners[rows], rows)
-        self.anchors = {
-            name: c[rows] / 2 + c[ends] / 2
-            for name, c in zip("xy", self.points.columns, strict=True)
-        }
+        self.anchors = {name: c[rows] / 2 + c[ends] / 2 for name, c in self.columns.items()}
 
     def settle(self, expr: sp.Basic, spread: Any, is_edge: bool = False) -> None:
         """Give values to an expression's parameters, so that it varies by about ``spread``."""
@@ -92,7 +93,7 @@ class _Walk:
 
     def settle_power(self, expr: sp.Expr, spread: Any) -> None:
         base, exponent = expr.args
-        if exponent.has(x, y):
+        if exponent.has(*self.variables):
             if base.is_Symbol and self.is_open(base):
                 self.values[base.name] = np.exp(
                     self.signs() * self.ratios() / self.spread_of(exponent)
@@ -134,7 +135,7 @@ class _Walk:
 
     def settle_sum(self, expr: sp.Expr, spread: Any, is_edge: bool) -> None:
         varying, constant = sp.sift(
-            sp.ordered(sp.Add.make_args(expr)), lambda t: t.has(x, y), binary=True
+            sp.ordered(sp.Add.make_args(expr)), lambda t: t.has(*self.variables), binary=True
         )
         known = [term for term in varying if not self.is_open(term)]
         fixed = [term for term in constant if not self.is_open(term)]

@@ -167,6 +167,7 @@ def statement(
     coordinates = (
         features[:2] if plane.is_in_percent else plane.written_coordinates(features, first)
     )
+    covariates = [symbols.get(name) or first.name(name) for name in plane.covariate_names]
     for number, region in enumerate(rule.regions, 1):
         writer, shape = writer_for(region), region.shape
         writer.third = features[2] if plane.is_in_percent else None
@@ -183,7 +184,7 @@ def statement(
         ):
             u, v = (writer.letter(each, str(number) * (len(turned) > 1)) for each in letters)
             found.definitions.extend(zip((u, v), meanings, strict=True))
-        found.conditions.append(writer.holds(u, v))
+        found.conditions.append(writer.holds(u, v, covariates=covariates))
     if plane.is_in_percent:
         total = first.add(features).text
         found.remarks.append(first.phrase("with the parts as percentages of ") + total)

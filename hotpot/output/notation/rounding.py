@@ -1,7 +1,7 @@
 """Round a rule's constants as far as its training rows, and the box round them, allow."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from hotpot.learning.family import scattered
 from hotpot.learning.findings import Findings
 from hotpot.output.notation.tidying import tidy_forms
 from hotpot.rules import LINEAR, Columns, Frame, Region, Rule, on_axes
-from hotpot_core.arrays import Bools, Floats, chunks
+from hotpot_core.arrays import Bools, Floats, chunks, taken
 from hotpot_core.gaps import find_gap
 
 #: These tell any two floats apart.
@@ -34,12 +34,23 @@ def printed_rule(rule: Rule, columns: Columns, findings: Findings) -> Rule:
         measured = extent[:, :1] + np.ptp(extent, axis=1)[:, None] * shares.clip(0, 1)
         places.append(np.array(on_axes(measured, rule.axes)))
     allowed = _BOX_SHARE * _BOX_POINTS / len(rule.regions)
+    places = [np.vstack([each, *_spread_covariates(rule)]) for each in places]
     rows = on_axes(columns, rule.axes)
     regions = tuple(
         _Rounding(region, rows, box, np.hstack(places), allowed).shortest()
         for region in rule.regions
     )
     return replace(rule, regions=regions)
+
+
+def _spread_covariates(rule: Rule) -> Iterator[Floats]:
+    """Yield each covariate's value at each point of the box."""
+    random = np.random.default_rng(0)
+    for covariate in rule.plane.covariates:
+        if covariate.extent and covariate.typical != covariate.extent:
+            yield random.uniform(*covariate.extent, _BOX_POINTS)
+        else:  # it has only these values
+            yield random.choice(covariate.typical, _BOX_POINTS)
 
 
 class _Rounding:
@@ -50,25 +61,25 @@ class _Rounding:
     ) -> None:
         self.region, self.rows, self.box, self.allowed = region, rows, box, allowed
         self.spans = np.ptp(box, axis=1).tolist()
-        self.places = (places[0], places[1])
+        self.places = tuple(places)
         self.in_box = region.holds(region.margin(self.places))
         sizes = np.empty(len(rows[0]))
         for part in chunks(len(sizes)):
-            sizes[part] = np.abs(region.margin((rows[0][part], rows[1][part])))
+            sizes[part] = np.abs(region.margin(taken(rows, part)))
         is_few = len(sizes) <= _SUSPECTS
         nearest = slice(None) if is_few else np.argpartition(sizes, _SUSPECTS)[:_SUSPECTS]
         self.suspect(np.array([column[nearest] for column in rows]))
 
     def suspect(self, rows: Floats) -> None:
-        self.suspects, self.expected = rows, self.sides(self.region, (rows[0], rows[1]))
+        self.suspects, self.expected = rows, self.sides(self.region, tuple(rows))
 
     def sides(self, region: Region, rows: Columns) -> Floats:
         """Return 1 within the region, 0 outside, and a half where rounding could decide."""
         nudges = [
-            1e-15 * np.abs(z) + 1e-12 * span for z, span in zip(rows, self.spans, strict=True)
+            1e-15 * np.abs(z) + 1e-12 * span for z, span in zip(rows, self.spans, strict=False)
         ]
         margins = [
-            region.margin((rows[0] + a * nudges[0], rows[1] + b * nudges[1]))
+            region.margin((rows[0] + a * nudges[0], rows[1] + b * nudges[1], *rows[2:]))
             for a, b in ((0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
         ]
         sides = np.array([region.holds(margin) for margin in margins], float)
@@ -77,20 +88,22 @@ class _Rounding:
         )
 
     def agrees(self, trial: Region) -> bool:
-        sides = self.sides(trial, (self.suspects[0], self.suspects[1]))
+        sides = self.sides(trial, tuple(self.suspects))
         # A row that was on the boundary may leave it, for its own side.
         if ((sides != self.expected) & (sides != self.expected.round())).any():
             return False
         if np.count_nonzero(trial.holds(trial.margin(self.places)) != self.in_box) > self.allowed:
             return False
+        if trial.shape.covariates:  # then a gap among the rows has shown above
+            return True
         u = trial.frame.of((np.repeat(self.box[0], 2), np.tile(self.box[1], 2)))[0]
         return not trial.height or not find_gap(trial.shape, trial.values, u.min(), u.max())
 
     def missed(self, trial: Region) -> Floats:
         """Return some of the rows whose side the trial changes."""
-        found = [np.empty((2, 0))]
+        found = [np.empty((len(self.rows), 0))]
         for part in chunks(len(self.rows[0])):
-            rows = (self.rows[0][part], self.rows[1][part])
+            rows = taken(self.rows, part)
             before, after = self.region.margin(rows), trial.margin(rows)
             is_changed: Bools = (self.region.holds(before) != trial.holds(after)) | (
                 np.isnan(before) != np.isnan(after)

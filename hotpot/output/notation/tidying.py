@@ -95,7 +95,8 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
 
 
 def _new_names(shape: Boundary) -> Iterator[str]:
-    return (name for name in map("c{}".format, count(1)) if name not in shape.params)
+    taken = {*shape.params, *shape.covariates}
+    return (name for name in map("c{}".format, count(1)) if name not in taken)
 
 
 def _absorbed(region: Region) -> Region:
@@ -167,14 +168,14 @@ def folding(shape: Boundary) -> tuple[sp.Basic, dict[str, sp.Expr]]:
 
     Return the formula, and what each of those stands for.
     """
-    names = _new_names(shape)
+    names, variables = _new_names(shape), {x, y, *shape.covariate_symbols}
     pinned, folds = shape.interval.condition.free_symbols, dict[sp.Expr, sp.Symbol]()
 
     def is_constant(expr: sp.Basic) -> bool:
-        return isinstance(expr, sp.Expr) and not expr.has(x, y, *pinned)
+        return isinstance(expr, sp.Expr) and not expr.has(*variables, *pinned)
 
     def fold(expr: sp.Basic) -> sp.Basic:
-        if not expr.free_symbols - {x, y} or not expr.args:
+        if not expr.free_symbols - variables or not expr.args:
             return expr
         if is_constant(expr):
             sign = -1 if expr.could_extract_minus_sign() else 1
@@ -207,9 +208,8 @@ def _with_formula(region: Region, expr: sp.Basic, folds: dict[str, sp.Expr]) -> 
             values[name], fixed=all(params[s.name].fixed for s in part.free_symbols)
         )
     used = {symbol.name for symbol in expr.free_symbols | shape.interval.condition.free_symbols}
-    shape = Boundary(
-        shape.name, expr, {n: p for n, p in params.items() if n in used}, domain=shape.domain
-    )
+    params = {name: param for name, param in params.items() if name in used}
+    shape = Boundary(shape.name, expr, params, domain=shape.domain, covariates=shape.covariates)
     return replace(region, shape=shape, values={name: values[name] for name in shape.params})
 
 

@@ -84,10 +84,13 @@ class Writer:
         function = {"log": "log10", "asinh": "asinh"}.get(axis.scale)
         return self.call(function, feature) if function else feature
 
-    def holds(self, u: Code, v: Code, is_negated: bool = False) -> Code:
+    def holds(
+        self, u: Code, v: Code, is_negated: bool = False, covariates: Sequence[Code] = ()
+    ) -> Code:
         """Return the region's condition, or its opposite. Where undefined, neither holds."""
         shape, is_outside = self.region.shape, self.region.is_inside == is_negated
         self.variables = dict(zip(shape.variables, (u, v), strict=False))
+        self.variables |= zip(shape.covariate_symbols, covariates, strict=False)
         if isinstance(shape, Polygon):
             return self.polygon(shape, is_outside)
         if shape.is_condition:

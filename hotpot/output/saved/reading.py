@@ -24,6 +24,7 @@ from hotpot.output.saved.writing import saved_label
 from hotpot.rules import LINEAR, UPRIGHT, Frame, Plane, Region, Rule, on_axes
 from hotpot.rules.axes import read_axes
 from hotpot.rules.classes import class_array
+from hotpot.rules.covariates import Covariate, read_covariates
 from hotpot.rules.meanings import Meanings
 from hotpot.rules.plane import COMPOSITIONS
 from hotpot.rules.polygon import Polygon
@@ -83,9 +84,22 @@ def _plane(saved: Document) -> Plane:
     plane = COMPOSITIONS.get(triangle, Plane)(
         tuple(features), read_axes(saved["axes"]), formulas, meanings.checked()
     )
+    plane = replace(plane, covariates=_covariates(saved.get("covariates", [])))
     _require(plane.has_axes or plane.axes == LINEAR, "a triangle has no axes of its own")
     _require(plane.columns, "the features must be made of columns")
     return plane
+
+
+def _covariates(saved: list[Document]) -> tuple[Covariate, ...]:
+    levels = {each["name"]: each["levels"] for each in saved}
+    _require(len(levels) == len(saved), "the covariates must have different names")
+    found = []
+    for covariate, each in zip(read_covariates(levels), saved, strict=True):
+        typical = tuple(map(_number, each["typical"]))
+        extent = None if each["extent"] is None else _pair(each["extent"])
+        _require(not covariate.levels or set(typical) <= {0, 1}, "two words count as 0 and 1")
+        found.append(replace(covariate, typical=typical, extent=extent))
+    return tuple(found)
 
 
 def _presentation(saved: Document, rule: Rule) -> Presentation:
@@ -129,6 +143,10 @@ def _with_steps(rule: Rule, saved: Document) -> Rule:
 def _step(saved: Document, plane: Plane) -> Region:
     _require(type(saved["inside"]) is bool, "a step has no side")
     region = _region(_shape(saved["shape"]), saved["rule"], saved["inside"])
+    _require(
+        len(region.shape.covariates) in (0, len(plane.covariates)),
+        "a formula must have a name for each covariate, or none",
+    )
     (a, b), (c, d) = (np.divide(each, np.abs(each).max()) for each in region.frame[1:])
     _require(a * d != b * c, "u and v must not be parallel")
     if not _flag(saved["decimal"]):
@@ -151,7 +169,8 @@ def _shape(saved: Document) -> Boundary:
         for name, param in saved["params"].items()
     }
     fields = (saved[name] for name in ("symmetry", "description", "domain"))
-    return Boundary(saved["name"], saved["formula"], params, *fields)
+    covariates = tuple(map(str, saved.get("covariates", ())))
+    return Boundary(saved["name"], saved["formula"], params, *fields, covariates=covariates)
 
 
 def _region(shape: Boundary, constants: Document, is_inside: bool) -> Region:
@@ -170,7 +189,10 @@ def _printed(region: Region, saved: Document) -> Region:
     if region.computed:  # it prints as it was written
         return region
     _require(isinstance(saved["formula"], str), "formula must be text")
-    shape = Boundary(region.shape.name, saved["formula"], saved["values"], domain=saved["domain"])
+    name, covariates = region.shape.name, region.shape.covariates
+    shape = Boundary(
+        name, saved["formula"], saved["values"], domain=saved["domain"], covariates=covariates
+    )
     return _region(shape, saved, region.is_inside)
 
 

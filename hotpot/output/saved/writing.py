@@ -56,6 +56,7 @@ def _plane(plane: Plane) -> dict[str, Any]:
         "published": sorted(meanings.published),
         "whole": meanings.whole and asdict(meanings.whole),
         "excludes": meanings.excludes,
+        "covariates": list(map(asdict, plane.covariates)),
     }
 
 
@@ -112,7 +113,7 @@ def _shape(shape: Boundary) -> dict[str, Any]:
         return {"name": shape.name, "formula": shape.formula, "vertices": shape.vertices}
     fields = {
         name: getattr(shape, name)
-        for name in ("name", "formula", "domain", "symmetry", "description")
+        for name in ("name", "formula", "domain", "symmetry", "description", "covariates")
     }
     params = {
         name: asdict(param) | {"bounds": open_ended(param.bounds)}
