@@ -17,6 +17,7 @@ def classify(
     *,
     columns: Mapping[str, str] | None = None,
     as_is: bool = False,
+    errors: Mapping[str, Any] | None = None,
 ) -> Classification:
     """Apply published diagrams, or any models, to a table.
 
@@ -32,6 +33,9 @@ def classify(
         For a diagram's column, the table's name for it or a formula of the table's columns.
     as_is : bool
         Take the columns as they stand, with nothing recalculated, worked out or excluded.
+    errors : dict, optional
+        Each column's standard error: another column's name, a number, a percentage such as
+        ``"2%"``, or a value for each row. The result then has each row's chance of each field.
 
     Returns
     -------
@@ -50,4 +54,4 @@ def classify(
     if diagrams is not None and not named:
         raise InputError("diagrams is empty: name one, or leave it out for all that apply.")
     table = read_table(X) if isinstance(X, str | os.PathLike) else X
-    return run(ClassifyJob(diagrams=named, columns=columns, as_is=as_is), table)
+    return run(ClassifyJob(diagrams=named, columns=columns, as_is=as_is, errors=errors), table)

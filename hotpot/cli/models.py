@@ -86,7 +86,7 @@ def _region(text: str) -> Any:
     return [list(map(float, vertex.split(","))) for vertex in _VERTEX.findall(text)]
 
 
-@expanding(options=Group(ApplyJob, ["features", *names_of(Renaming)]), reading=READING)
+@expanding(options=Group(ApplyJob, ["features", "errors", *names_of(Renaming)]), reading=READING)
 def predict(
     model: ModelFile, file: File, output: Output = None, *, options: Given, reading: Given
 ) -> None:
@@ -148,7 +148,8 @@ def evaluate(
 
 
 @expanding(
-    options=Group(ClassifyJob, ["diagrams", *names_of(Marked, Styled, Renaming)]), reading=READING
+    options=Group(ClassifyJob, ["diagrams", "errors", *names_of(Marked, Styled, Renaming)]),
+    reading=READING,
 )
 def classify(
     file: File,

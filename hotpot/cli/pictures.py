@@ -43,7 +43,10 @@ def save_picture(
 
 
 @expanding(
-    options=Group(ApplyJob, [*names_of(Roles, Renaming, Looks, Marked), "band"]), reading=READING
+    options=Group(
+        ApplyJob, [*names_of(Roles, Renaming, Looks, Marked), "band"], without=["covariates"]
+    ),
+    reading=READING,
 )
 def plot(
     model: ModelFile,

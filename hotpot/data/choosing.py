@@ -1,5 +1,6 @@
 """Settle which columns are the features and which is the label, or ask."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -123,7 +124,8 @@ def _taken_and_free(
     taken = [*features, *named.values()]
     if len(set(taken)) < len(taken) or named.get("label") in read:
         raise InputError("The features, label, weight, count and group must be different columns.")
-    told = [each for each in (roles.errors or {}).values() if isinstance(each, str)]
+    errors = roles.errors if isinstance(roles.errors, Mapping) else {}
+    told = [each for each in errors.values() if isinstance(each, str)]
     of_errors = list(map(source.place, filter(source.has, told)))
     free = [place for place in source.data_places() if place not in (*taken, *read, *of_errors)]
     # Labels that are given as a column of the frame itself are no feature.

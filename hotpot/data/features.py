@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.columns import TO_CLASSIFY, with_unit
-from hotpot.data.locating import locate
+from hotpot.data.locating import LocatedRows, locate
 from hotpot.data.matching import match, near_misses
 from hotpot.data.preparing import Preparer
 from hotpot.data.sources import MemorySource, Source, as_source
@@ -162,12 +162,12 @@ def _as_found_in(source: Source, plane: Plane) -> Plane:
     return as_found.without_whole() if plane.formulas - formulas else as_found
 
 
-def read_features(X: Any, plane: Plane) -> Columns:
-    """Return a plane's coordinates: by name from a frame, otherwise by position."""
+def read_features(X: Any, plane: Plane) -> LocatedRows:
+    """Find a plane's columns: by name in a frame, otherwise by position."""
     source = facing(as_source(X), plane)
     located = locate(source, plane_for(source, plane)[0])
     located.require_defined(TO_CLASSIFY)
-    return located.coordinates
+    return located
 
 
 def in_plane(plane: Plane, other: Plane, coordinates: Columns) -> Columns:

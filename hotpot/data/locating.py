@@ -34,6 +34,7 @@ class LocatedRows:
     places: list[int]
     decimal: str
     notes: list[str]
+    preparer: Preparer
 
     @property
     def prepared(self) -> dict[str, Floats]:
@@ -102,13 +103,7 @@ def locate(
     preparer.read_together(
         [m.place for m in matches], usual if plane.is_plain and is_as_known else ()
     )
-    columns, faults = _prepared(preparer, plane, words)
-    for names in plane.comparable:
-        alike = preparer.in_common_units(names, [columns[name] for name in names])
-        columns |= zip(names, alike, strict=True)
-    features = [
-        plane.feature(place, lambda name: columns[name].numbers) for place in range(plane.size)
-    ]
+    columns, features, faults = prepared_features(preparer, plane, words)
     first, second = plane.coordinates(features)
     for fault in faults:
         first = np.where(fault.rows, np.nan, first)
@@ -123,7 +118,22 @@ def locate(
         preparer.places,
         preparer.decimal,
         notes,
+        preparer,
     )
+
+
+def prepared_features(
+    preparer: Preparer, plane: Plane, words: dict[str, Values]
+) -> tuple[dict[str, Values], list[Floats], list[Fault]]:
+    """Return a plane's columns, features and faults. ``words`` are its covariates of two words."""
+    columns, faults = _prepared(preparer, plane, words)
+    for names in plane.comparable:
+        alike = preparer.in_common_units(names, [columns[name] for name in names])
+        columns |= zip(names, alike, strict=True)
+    features = [
+        plane.feature(place, lambda name: columns[name].numbers) for place in range(plane.size)
+    ]
+    return columns, features, faults
 
 
 def _covariates_in_words(preparer: Preparer, plane: Plane) -> dict[str, Values]:

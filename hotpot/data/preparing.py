@@ -65,6 +65,8 @@ class Preparer:
         self._used: set[str] = set()
         self._conversions: dict[str, str] = {}
         self.decimal = "."
+        #: What the parts of a whole were taken to be meant to sum to.
+        self.total = 100.0
 
     # Finding
 
@@ -108,6 +110,9 @@ class Preparer:
     def places(self) -> list[int]:
         return list(self._read)
 
+    def as_read(self, place: int) -> Floats:
+        return self._read[place][0]
+
     def read_together(self, places: Sequence[int], usual: Sequence[Pair] = ()) -> None:
         """Columns that are read together settle each other's decimal marks and missing codes."""
         if not (places := [place for place in places if place not in self._read]):
@@ -146,7 +151,7 @@ class Preparer:
             made = made._replace(unit=column.unit or made.unit)
             checked = self._checked(made, column)
             if not has_own and len(formula.columns) == 1:
-                _require_plausible(column, made, checked, f"worked out as {text}")
+                self._require_plausible(column, made, checked, f"worked out as {text}")
             values = self._filled(name, values, checked, text)
         assert values
         return values
@@ -226,7 +231,7 @@ class Preparer:
         in_unit = in_unit._replace(origins=in_unit.origins | {name})
         checked = self._checked(in_unit, column)
         if column.unit and not values.unit:
-            _require_plausible(column, in_unit, checked, f"taken to be in {column.unit}")
+            self._require_plausible(column, in_unit, checked, f"taken to be in {column.unit}")
         self._own[name] = checked
         self._require_distinct()
         return checked
@@ -263,6 +268,25 @@ class Preparer:
         numbers = np.where(np.any([fault.rows for fault in faults], axis=0), np.nan, numbers)
         return values._replace(numbers=numbers, faults=(*values.faults, *faults))
 
+    def _require_plausible(self, column: Column, given: Values, checked: Values, how: str) -> None:
+        """Stop if most rows are impossible on what was assumed.
+
+        No unit would mend a value of zero or less, which is a code or a limit of detection.
+        """
+        if checked is given:
+            return
+        is_positive = given.numbers > 0
+        lost, count = np.count_nonzero(is_positive & np.isnan(checked.numbers)), is_positive.sum()
+        if lost > max(1, count / 2):
+            median = np.median(given.numbers[is_positive])
+            example = "NAME/10000" if column.at_most and median > column.at_most else "NAME*10000"
+            raise InputError(
+                f"{column.name} was {how}, but then {lost:,} of its {count:,} values are "
+                f"impossible, with a median of {median:g}. Put the true unit in the header, in "
+                "brackets. Or say which column it is, with any factor that it needs, as in "
+                f"{spelled('columns', {column.name: example})}."
+            )
+
     def _require_distinct(self) -> None:
         found = {name: each for name in self._own if (each := self._matches.get(name))}
         require_distinct(found, (self.source.names[each.place] for each in found.values()))
@@ -279,26 +303,6 @@ class Preparer:
         first = [f"Read {', '.join(matched)}."] if matched else []
         conversions = [text for name, text in self._conversions.items() if name in self._used]
         return list(dict.fromkeys(first + conversions + self._notes))
-
-
-def _require_plausible(column: Column, given: Values, checked: Values, assumed: str) -> None:
-    """Stop if most rows are impossible on what was assumed.
-
-    No unit would mend a value of zero or less, which is a code or a limit of detection.
-    """
-    if checked is given:
-        return
-    is_positive = given.numbers > 0
-    lost, count = np.count_nonzero(is_positive & np.isnan(checked.numbers)), is_positive.sum()
-    if lost > max(1, count / 2):
-        median = np.median(given.numbers[is_positive])
-        example = "NAME/10000" if column.at_most and median > column.at_most else "NAME*10000"
-        raise InputError(
-            f"{column.name} was {assumed}, but then {lost:,} of its {count:,} values are "
-            f"impossible, with a median of {median:g}. Put the true unit in the header, in "
-            "brackets. Or say which column it is, with any factor that it needs, as in "
-            f"{spelled('columns', {column.name: example})}."
-        )
 
 
 def _unreadable(name: str, text: str) -> str:

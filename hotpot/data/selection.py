@@ -10,6 +10,7 @@ from hotpot.data.columns import TO_CLASSIFY, as_numbers, require_finite, where
 from hotpot.data.features import facing
 from hotpot.data.labels import Labels, known_codes, labels_of, one_or_more
 from hotpot.data.locating import locate
+from hotpot.data.propagating import UncertainRows
 from hotpot.data.reasons import Reasons
 from hotpot.data.roles import WORTH, Roles
 from hotpot.data.rows import Rows
@@ -100,6 +101,7 @@ def _read(
     passes_over, advice = is_applied and roles.skips_gaps, TO_CLASSIFY if is_applied else ""
     plane, reasons = chosen.plane, None
     covariates: Columns = ()
+    uncertain: UncertainRows | None = None
     if plane:
         located = locate(source, plane, usual, is_lenient=passes_over and not usual)
         if not passes_over:
@@ -114,6 +116,9 @@ def _read(
         units = tuple(map(plane.unit, names))
         read_as = {name: each.numbers for name, each in located.columns.items()}
         places, decimal, notes = located.places, located.decimal, located.notes
+        if roles.errors is not None:
+            uncertain = UncertainRows.of(located, roles.errors)
+            notes = [*notes, uncertain.note()]
     else:
         places = chosen.places
         found, decimal, notes, _ = source.numbers(places)
@@ -135,6 +140,8 @@ def _read(
         _title(role, given[role]): each.codes < 0 if isinstance(each, Labels) else np.isnan(each)
         for role, each in read.items()
     }
+    if uncertain and not is_applied:  # a rule needs no errors to class a row, or to draw it
+        gaps |= {f"The error of {each.name!r}": np.isnan(each.sizes) for each in uncertain.errors}
     features = plane.features if plane else names
     taken = {label or getattr(roles.label, "name", None), *features}
     taken |= set(plane.covariate_names if plane else ())
@@ -149,6 +156,7 @@ def _read(
         source=plane,
         unused=tuple(name for name in source.names if source.is_named and name not in taken),
         covariates=covariates,
+        covariances=uncertain.covariances if uncertain else None,
     )
     if roles.skips_gaps:
         is_gap = _rows_with_gaps(read_as, gaps, is_pair_known=plane is not None)

@@ -29,7 +29,7 @@ def recalculated(
         total += np.where(is_gap, 0, values.numbers) if is_gap.any() else values.numbers
         if name in whole.parts:
             lacking += is_gap if values.is_trace is None else is_gap & ~values.is_trace
-    meant = _usual_total(whole, total, lacking == 0)
+    meant = preparer.total = _usual_total(whole, total, lacking == 0)
     if whole.may_lack_one:
         _complete(preparer, whole, members, total, lacking, meant)
     is_full, (low, high) = lacking == 0, whole.within

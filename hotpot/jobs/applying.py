@@ -1,18 +1,20 @@
 """The job that takes a model as it stands."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from hotpot.data.choosing import Labelling
 from hotpot.data.columns import classified
+from hotpot.data.errors import no_error_for
 from hotpot.data.features import facing
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source
 from hotpot.jobs.account import account, account_as_dict
 from hotpot.jobs.copying import copy_with
 from hotpot.jobs.job import ApplyJob
-from hotpot.jobs.naming import named_models, plot_keywords
+from hotpot.jobs.naming import named_errors, named_models, plot_keywords
 from hotpot.jobs.predicting import predict
 from hotpot.jobs.study import Sections
 from hotpot.measuring.wording import printable
@@ -38,7 +40,8 @@ class Applied:
     def selection(self) -> Selection:
         """The complete rows, with labels if they are named or a fitted model's are there."""
         labelling = Labelling.IF_FOUND if self._is_fitted else Labelling.AS_GIVEN
-        return self.model.select(self.source, self.job, labelling)
+        errors = self.job.errors and named_errors(self.job, self.source, [self.model])
+        return self.model.select(self.source, replace(self.job, errors=errors), labelling)
 
     @cached_property
     def labelled(self) -> Selection:
@@ -92,7 +95,10 @@ class Applied:
         """Return the table with predictions added, and a sentence on each thing to know of them."""
         source = facing(self.source, self.model.rule.plane, self.job.features)
         # A fitted model's file is asked about as its training file was.
-        found = predict(self.model, source, self.job.features, is_lenient=not self._is_fitted)
+        errors = named_errors(self.job, source, [self.model])
+        found = predict(self.model, source, self.job.features, not self._is_fitted, errors)
+        if errors and not found.uncertain:
+            raise no_error_for(self.model.rule.plane)
         added = {"prediction": found.labels, **found.certainty()}
         if not found.reasons.are_all_gaps or (found.reasons.sentences and not self._is_fitted):
             added["reason"] = found.reasons.by_row()

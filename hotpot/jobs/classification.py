@@ -21,6 +21,7 @@ from hotpot.models.model import Model
 from hotpot.options.voice import spelled
 from hotpot.output.report import codes_text
 from hotpot.tables.writing import Copy
+from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats, Pair
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class Counts(NamedTuple):
     fields: list[Any]
     values: list[Any]
     rows: Array
+    #: Given errors, the sum of the rows' chances. A row that lacks an error counts as it is.
+    expected: Floats | None = None
 
 
 class Classification(Mapping[str, Array]):
@@ -50,6 +53,9 @@ class Classification(Mapping[str, Array]):
         For each diagram, why each row has no class, or None.
     prepared : dict
         For each diagram, its columns and features as they were classed, by name.
+    probabilities : dict
+        Given errors, for each diagram, each row's chance of truly lying in each of its model's
+        ``classes``. It is NaN for a row that lacks a class or an error.
     notes : list of str
         What was matched, converted and recalculated, and for how many rows.
     models : dict
@@ -87,6 +93,16 @@ class Classification(Mapping[str, Array]):
         return {name: each.located.prepared for name, each in self.predictions.items()}
 
     @property
+    def probabilities(self) -> dict[str, Floats]:
+        self._require_errors()
+        each = self.predictions.items()
+        return {name: own.chances for name, own in each if own.chances is not None}
+
+    def _require_errors(self) -> None:
+        if not self.job.errors:
+            raise InputError(f"Chances come from the columns' errors: give {spelled('errors')}.")
+
+    @property
     def notes(self) -> list[str]:
         own = [
             f"{name}: {note}" for name, each in self.predictions.items() for note in each.notes()
@@ -106,20 +122,30 @@ class Classification(Mapping[str, Array]):
             fields = [*each.model.classes.tolist(), NONE]
             cells = np.zeros((len(fields), len(values)), int)
             np.add.at(cells, (each.codes, groups.codes), 1)  # -1 is the last of each
+            expected = cells.astype(float)
+            if each.chances is not None:
+                own = np.flatnonzero(~np.isnan(each.chances[:, 0]))
+                np.add.at(expected, (each.codes[own], groups.codes[own]), -1)
+                np.add.at(expected[:-1].T, groups.codes[own], each.chances[own])
             order = [*np.argsort(-cells[:-1].sum(axis=1), kind="stable"), -1]
-            order = [code for code in order if cells[code].any()]
+            order = [code for code in order if cells[code].any() or expected[code].any()]
             width = len(values) if cells[:, -1].any() else -1
             found[name] = Counts(
-                [fields[code] for code in order], values[:width], cells[order, :width]
+                [fields[code] for code in order],
+                values[:width],
+                cells[order, :width],
+                None if each.chances is None else expected[order, :width],
             )
         return found
 
-    def counts(self, by: Any = None) -> Any:
+    def counts(self, by: Any = None, *, expected: bool = False) -> Any:
         """Count the rows in each field.
 
         Parameters
         ----------
         by : a column's name, or a value for each row, optional
+        expected : bool
+            Given errors, add up the rows' chances instead.
 
         Returns
         -------
@@ -128,10 +154,13 @@ class Classification(Mapping[str, Array]):
         """
         import pandas
 
-        frames = {
-            name: pandas.DataFrame(rows, pandas.Index(fields, dtype=object), values)
-            for name, (fields, values, rows) in self.counted(by).items()
-        }
+        if expected:
+            self._require_errors()
+        frames = {}
+        for name, each in self.counted(by).items():
+            if (cells := each.expected if expected else each.rows) is not None:
+                index = pandas.Index(each.fields, dtype=object)
+                frames[name] = pandas.DataFrame(cells, index, each.values)
         return pandas.concat(frames, names=["diagram", "class"])
 
     def plot(
@@ -223,7 +252,7 @@ class Classification(Mapping[str, Array]):
         for each in predictions:
             model, codes = each.model, each.codes[each.has_class]
             own = marking.of(each.has_class[is_drawn])
-            marks = Marks(each.classed, codes, codes, own, fullest, marks_style)
+            marks = Marks(each.classed, codes, codes, own, fullest, marks_style, each.covariances)
             title = _panel_title(model, len(codes))
             panels.append(Panel(title, partial(model.plot, marks, None, style=style), len(panels)))
         return panels, None if by is None else marking, marks_style
@@ -262,10 +291,14 @@ class Classification(Mapping[str, Array]):
         return self.counted(by)
 
     def count_cells(self, name: str) -> list[list[str]]:
-        fields, values, rows = self._printed_counts[name]
-        each = zip(fields, rows.tolist(), strict=True)
-        cells = [[printable(field), *(f"{n:,}" for n in row)] for field, row in each]
-        return cells if values == [ROWS] else [["", *map(printable, values)], *cells]
+        fields, values, rows, expected = self._printed_counts[name]
+        columns = [["", *map(printable, fields)]]
+        for place, value in enumerate(values):
+            columns.append([printable(value), *(f"{n:,}" for n in rows[:, place].tolist())])
+            if expected is not None:
+                columns.append(["expected", *(f"{n:,.1f}" for n in expected[:, place])])
+        header, *cells = map(list, zip(*columns, strict=True))
+        return cells if header == ["", ROWS] else [header, *cells]
 
     def __repr__(self) -> str:
         sections = [[f"Read {rows_text(self._count)}.", *self.source.notes()]]

@@ -1,10 +1,14 @@
 """The job that applies several diagrams, or all that a table's columns allow."""
 
+from collections.abc import Callable
+from functools import partial
+
+from hotpot.data.errors import no_error_for
 from hotpot.data.features import MissingColumns, facing, has_columns
 from hotpot.data.sources import Source
 from hotpot.jobs.classification import Classification
 from hotpot.jobs.job import ClassifyJob
-from hotpot.jobs.naming import named_models
+from hotpot.jobs.naming import named_errors, named_models
 from hotpot.jobs.predicting import Prediction, predict
 from hotpot.models.model import Model
 from hotpot.models.records import diagram_plane
@@ -12,6 +16,8 @@ from hotpot.options.voice import spelled
 from hotpot.tables.questions import Question
 from hotpot_core import InputError, list_diagrams
 from hotpot_core.errors import listed
+
+Apply = Callable[[Model], Prediction]
 
 
 def run_classify(job: ClassifyJob, source: Source) -> Classification:
@@ -22,7 +28,16 @@ def run_classify(job: ClassifyJob, source: Source) -> Classification:
     source = facing(source, models[0].rule.plane)
     if isinstance(job.by, str):
         source.place(job.by)  # before the work
-    predictions, passed_over = (_named if job.diagrams else _those_that_apply)(models, source)
+    errors = named_errors(job, source, models)
+    apply = partial(predict, source=source, errors=errors)
+    predictions, passed_over = (_named if job.diagrams else _those_that_apply)(models, apply)
+    if errors and not any(each.uncertain for each in predictions):
+        raise no_error_for(*(each.model.rule.plane for each in predictions))
+    passed_over += [
+        f"{each.model.name} has no chances: none of its columns has an error."
+        for each in predictions
+        if errors and not each.uncertain
+    ]
     return Classification(job, source, predictions, passed_over)
 
 
@@ -47,11 +62,11 @@ def _allowed(job: ClassifyJob, source: Source) -> list[str]:
     )
 
 
-def _named(models: list[Model], source: Source) -> tuple[list[Prediction], list[str]]:
+def _named(models: list[Model], apply: Apply) -> tuple[list[Prediction], list[str]]:
     predictions, lacking = [], []
     for model in models:
         try:
-            predictions.append(predict(model, source))
+            predictions.append(apply(model))
         except MissingColumns as error:
             lacking.append(f"For {model.name}: {error}")
     if lacking:
@@ -59,12 +74,12 @@ def _named(models: list[Model], source: Source) -> tuple[list[Prediction], list[
     return predictions, []
 
 
-def _those_that_apply(models: list[Model], source: Source) -> tuple[list[Prediction], list[str]]:
+def _those_that_apply(models: list[Model], apply: Apply) -> tuple[list[Prediction], list[str]]:
     """A diagram that nobody asked for must not stop the others."""
     predictions, passed_over = [], []
     for model in models:
         try:
-            predictions.append(predict(model, source))
+            predictions.append(apply(model))
         except Question:
             raise
         except InputError as error:

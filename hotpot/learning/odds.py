@@ -98,11 +98,38 @@ class Odds:
     def probabilities(self, columns: Columns) -> Floats:
         return self.chances(self.log_odds(columns))
 
+    def scores(self, columns: Columns) -> tuple[Floats, Floats]:
+        """Return the probabilities and the log-odds."""
+        log_odds = self.log_odds(columns)
+        return self.chances(log_odds), log_odds
+
     def chances(self, log_odds: Floats) -> Floats:
         # Neither a tie nor a certainty may come of rounding.
         sizes = np.abs(log_odds).clip(10 * _EPSILON, -np.log(_EPSILON))
         found = 1 / (1 + np.exp(-np.copysign(sizes, log_odds)))
         return np.ascontiguousarray(found / found.sum(axis=1, keepdims=True))
+
+
+class CumulativeOdds(Odds):
+    """The odds of classes in order. Each region holds those before it, and its log-odds is that
+    of its own class or an earlier one (McCullagh, 1980)."""
+
+    def probabilities(self, columns: Columns) -> Floats:
+        rule = self.rule
+        classified(rule, columns)  # which names a row that has no class
+        found = np.zeros((len(columns[0]), len(rule.classes)))
+        for rows in chunks(len(found)):
+            at, up_to = on_axes(taken(columns, rows), rule.axes), []
+            for region, link in zip(rule.regions, self.calibrations, strict=True):
+                own = link.log_odds(region, region.margin(at), at) * (1 if region.is_inside else -1)
+                up_to.append(1 / (1 + np.exp(-own)))
+            # Far out the link is level, and no impossibility may come of rounding.
+            found[rows, rule.codes] = np.diff(up_to, axis=0, prepend=0, append=1).T.clip(_EPSILON)
+        return found
+
+    def scores(self, columns: Columns) -> tuple[Floats, Floats]:
+        chances = self.probabilities(columns)
+        return chances, np.log(chances.clip(_EPSILON)) - np.log((1 - chances).clip(_EPSILON))
 
 
 class Tally:

@@ -14,6 +14,7 @@ from hotpot.learning.softmax_draws import draw_meeting
 from hotpot.learning.steps import Fit
 from hotpot.learning.uncertainty import draw_rules
 from hotpot.measuring.advice import are_far_outside, rare_class_hints, skew_hints
+from hotpot.options.voice import spelled
 from hotpot.output.contours import contour_draws, contour_rule, share_rule
 from hotpot.rules import Columns, Rule, on_axes
 from hotpot_core import InputError
@@ -52,7 +53,10 @@ class Knowledge:
         return self.draws  # those of a contour that was saved with them
 
     def odds(self, is_even_on_boundary: bool = False) -> Odds:
-        raise _never_learned("probabilities")
+        raise Absent(
+            "A defined rule has learned nothing, so it has no probabilities of its own. Given "
+            f"{spelled('errors')}, it gives each row's chance of lying in each field."
+        )
 
     def percentiles(self, rule: Rule, columns: Columns) -> Floats:
         raise _never_learned("percentiles")
@@ -147,8 +151,7 @@ class LearnedClasses(LearnedFromRows):
         return contour_draws(self.odds(), draws, share)
 
     def scores(self, rule: Rule, columns: Columns) -> tuple[Floats | None, Floats | None]:
-        log_odds = self.odds().log_odds(columns)
-        return self.odds().chances(log_odds), log_odds
+        return self.odds().scores(columns)
 
     def certainty(self, rule: Rule, columns: Columns, codes: Array) -> dict[str, Floats]:
         own = self.odds().probabilities(columns)[np.arange(len(codes)), codes]

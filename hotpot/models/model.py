@@ -17,11 +17,14 @@ from hotpot.data.columns import classified
 from hotpot.data.features import read_features
 from hotpot.data.labels import one_or_more
 from hotpot.data.marking import read_marking
+from hotpot.data.propagating import UncertainRows
 from hotpot.data.roles import Roles
 from hotpot.data.rows import Rows
 from hotpot.data.selection import Selection, select_for
 from hotpot.data.sources import Source, as_source
+from hotpot.learning.odds import Odds
 from hotpot.learning.steps import Fit
+from hotpot.measuring.chances import field_chances
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of
 from hotpot.models.evaluation import Evaluation, evaluation_of
@@ -38,7 +41,7 @@ from hotpot.output.notation.text import text_equation
 from hotpot.output.presentation import Presentation
 from hotpot.output.report import LEVEL, report, summary
 from hotpot.output.saved import Record, write_record
-from hotpot.rules import Columns, Names, Plane, Rule, on_axes
+from hotpot.rules import NO_CLASS, Columns, Names, Plane, Rule, on_axes
 from hotpot_core import Boundary, Diagram, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats, Pair
@@ -250,20 +253,31 @@ class Model:
         odds = self.learned.odds(is_even_on_boundary=True).log_odds(self._columns(X))
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
 
-    def predict_proba(self, X: Any = None) -> Floats:
+    def predict_proba(self, X: Any = None, *, errors: Mapping[str, Any] | None = None) -> Floats:
         """Give each row's chance of each class.
 
         Parameters
         ----------
         X : as for `predict`
+        errors : dict, optional
+            Each column's standard error, as for `hotpot.fit`. The result is then the chance that
+            the row's true point lies in each field, which a diagram or a defined rule has too.
 
         Returns
         -------
         array
-            A column for each class. These are the chances among rows like the training rows,
-            which neither a target nor a class weight changes.
+            A column for each class. Without errors, these are the chances among rows like the
+            training rows, which neither a target nor a class weight changes.
         """
-        return self.learned.odds().probabilities(self._columns(X))
+        if errors is None:
+            return self.learned.odds().probabilities(self._columns(X))
+        if X is None:
+            raise InputError("Errors are of a table's columns: give the table too.")
+        located = read_features(X, self.rule.plane)
+        has_class = classified(self.rule, located.coordinates) != NO_CLASS
+        uncertain = UncertainRows.of(located, errors)
+        uncertain.require_complete()
+        return field_chances(self.rule, uncertain, has_class)
 
     def percentile(self, X: Any = None) -> Floats:
         """For a region from one class, give the percentage of its rows that lie further in.
@@ -369,36 +383,59 @@ class Model:
 
     # Writing
 
-    def equation(self) -> str:
-        """Return the rule as text, in the features' own names and units."""
-        self._require_closed_form()
-        return text_equation(self._printed)
-
-    def latex(self, symbols: Mapping[str, str] | Sequence[str] = ()) -> str:
-        r"""Return the rule as LaTeX for maths mode. It needs amsmath.
+    def equation(self, *, probability: bool = False) -> str:
+        """Return the rule as text, in the features' own names and units.
 
         Parameters
         ----------
-        symbols : dict or sequence, optional
-            LaTeX of your own to stand for features or columns, such as ``r"\mathrm{TiO_2}"``.
+        probability : bool
+            Give the formula of `predict_proba` instead.
 
         Returns
         -------
         str
         """
         self._require_closed_form()
+        if probability:
+            from hotpot.output.notation.probability import probability_text
+
+            return probability_text(*self._odds())
+        return text_equation(self._printed)
+
+    def latex(
+        self, symbols: Mapping[str, str] | Sequence[str] = (), *, probability: bool = False
+    ) -> str:
+        r"""Return the rule as LaTeX for maths mode. It needs amsmath.
+
+        Parameters
+        ----------
+        symbols : dict or sequence, optional
+            LaTeX of your own to stand for features or columns, such as ``r"\mathrm{TiO_2}"``.
+        probability : as for `equation`
+
+        Returns
+        -------
+        str
+        """
+        self._require_closed_form()
+        if probability:
+            from hotpot.output.notation.probability import probability_latex
+
+            return probability_latex(*self._odds(), symbols=symbols)
         return latex_equation(self._printed, symbols=symbols)
 
     def html(self) -> str:
         """Return the rule as the HTML table that `hotpot app` shows."""
         return html_equation(self._printed)
 
-    def export(self, to: str, **options: Any) -> str:
+    def export(self, to: str, *, probability: bool = False, **options: Any) -> str:
         """Write the rule in another language.
 
         Parameters
         ----------
         to : {"latex", "python", "r", "sql", "excel", "gatingml"}
+        probability : bool
+            Write what `predict_proba` gives, and not the class.
         dialect : str, optional
             For SQL: "sqlite", "duckdb", "postgresql", "mysql" or "mariadb". For LaTeX: "unicode".
         cells : a reference for each of `columns`, optional
@@ -410,6 +447,10 @@ class Model:
         str
         """
         self._require_closed_form()
+        if probability:
+            from hotpot.output.export import export_probability
+
+            return export_probability(to, *self._odds(), **options)
         return export(to, self._printed if to == "latex" else self.rule, **options)
 
     def report(self, level: float = LEVEL) -> str:
@@ -447,6 +488,7 @@ class Model:
         by: Any = None,
         style: str | None = None,
         band: float | None = None,
+        errors: Mapping[str, Any] | None = None,
         at: Mapping[str, Any] | None = None,
         overlay: "Model | str | Sequence[Model | str] | Mapping[str, Model]" = (),
         xlim: Pair | None = None,
@@ -469,6 +511,9 @@ class Model:
             It is the default for a published diagram.
         band : float, optional
             Shade where this share of the plausible boundaries pass, such as 0.9.
+        errors : dict, optional
+            Each column's standard error, as for `hotpot.fit`, to draw as error bars. A model that
+            was fitted with errors draws those of its training rows.
         at : dict, optional
             For each covariate, a value or a list of values at which to draw the edges. By
             default, a few that are typical of the rows.
@@ -484,7 +529,7 @@ class Model:
         -------
         BoundaryPlot
             With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``rings``,
-            ``legend``, ``band``, ``overlays``, ``labels`` and ``colorbar``.
+            ``error_bars``, ``legend``, ``band``, ``overlays``, ``labels`` and ``colorbar``.
         """
         from hotpot.output.figures.boundary import Band, Lettering, plot_boundary
         from hotpot.output.figures.marks import is_framed
@@ -694,6 +739,11 @@ class Model:
         fit = self.learned.fit
         return printed_rule(self.rule, fit.rows.coordinates, fit.findings) if fit else self.rule
 
+    def _odds(self) -> tuple[Odds, tuple[Pair, Pair]]:
+        """Return the probabilities in this model's own columns, and the training rows' extent."""
+        odds, extent = self.learned.odds(), self.learned.found("probabilities").extent
+        return replace(odds, rule=replace(odds.rule, plane=self.rule.plane)), extent
+
     def _evaluation(
         self, rows: Rows, positive: Any, prevalence: Any = None, kept: Array | None = None
     ) -> Evaluation:
@@ -735,11 +785,9 @@ class Model:
                 region.shape.expr  # noqa: B018  (which refuses a Python function)
 
     def _columns(self, X: Any) -> Columns:
-        return (
-            self.learned.training().rows.coordinates
-            if X is None
-            else read_features(X, self.rule.plane)
-        )
+        if X is None:
+            return self.learned.training().rows.coordinates
+        return read_features(X, self.rule.plane).coordinates
 
     def _marks(self, X: Any, y: Any, by: Any) -> "Marks":
         """Return what `plot` draws. X may be that already."""

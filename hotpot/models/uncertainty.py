@@ -84,7 +84,7 @@ class Uncertainty:
         array
             The share of the plausible rules that give each row its predicted class.
         """
-        return agreement(self.rule, self.draws, read_features(X, self.rule.plane))
+        return agreement(self.rule, self.draws, read_features(X, self.rule.plane).coordinates)
 
     def latex(self) -> str:
         """Return the parameters and their intervals as a LaTeX tabular."""

@@ -18,7 +18,7 @@ from hotpot.output.figures.legend import Entry
 from hotpot.output.figures.style import Look, colour_scale, dot_look, ink, look, name_look
 from hotpot.output.figures.view import View
 from hotpot.rules import Columns, Rule
-from hotpot_core.arrays import Array, Bools, Ints
+from hotpot_core.arrays import Array, Bools, Floats, Ints
 
 #: More rows than this are a crowd: dots with no rim and no ring, in a raster.
 _MOST_MARKS = 5000
@@ -45,6 +45,8 @@ class Marks(NamedTuple):
     plate_rows: int = 0
     #: Their own style, if it is not the picture's.
     style: str | None = None
+    #: If they have errors, a matrix for each row: the covariance of its columns, or NaN.
+    covariances: Floats | None = None
 
 
 NO_MARKS = Marks((np.empty(0), np.empty(0)), np.empty(0, int), np.empty(0, int))
