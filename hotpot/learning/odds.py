@@ -120,8 +120,8 @@ class CumulativeOdds(Odds):
         found = np.zeros((len(columns[0]), len(rule.classes)))
         for rows in chunks(len(found)):
             at, up_to = on_axes(taken(columns, rows), rule.axes), []
-            for region, link in zip(rule.regions, self.calibrations, strict=True):
-                own = link.log_odds(region, region.margin(at), at) * (1 if region.is_inside else -1)
+            for region, each in zip(rule.regions, self.calibrations, strict=True):
+                own = each.log_odds(region, region.margin(at), at) * (1 if region.is_inside else -1)
                 up_to.append(1 / (1 + np.exp(-own)))
             # Far out the link is level, and no impossibility may come of rounding.
             found[rows, rule.codes] = np.diff(up_to, axis=0, prepend=0, append=1).T.clip(_EPSILON)
