@@ -27,6 +27,8 @@ class Labels(NamedTuple):
     classes: Array
     #: A sentence for each label that had several spellings.
     notes: list[str]
+    #: If they came as ordered categories, those.
+    order: tuple[Any, ...] = ()
 
     def present(self) -> "Labels":
         """Drop the labels that no row has."""
@@ -34,7 +36,7 @@ class Labels(NamedTuple):
         if is_present.all():
             return self
         recoded = np.append(np.cumsum(is_present) - 1, -1).astype(self.codes.dtype)
-        return Labels(recoded[self.codes], self.classes[is_present], self.notes)
+        return Labels(recoded[self.codes], self.classes[is_present], self.notes, self.order)
 
 
 def sorted_labels(distinct: Sequence[Any], codes: Array) -> Labels:
@@ -60,6 +62,9 @@ def labels_of(y: Any, what: str) -> Labels:
         found = found._replace(classes=np.array(found.classes.tolist(), labels.dtype))
     if (mask := is_masked(y)) is not None:
         found.codes[mask.ravel()] = -1
+    kind: Any = getattr(y, "dtype", None)
+    if getattr(kind, "ordered", False) or type(kind).__name__ == "Enum":  # pandas's, or polars's
+        found = found._replace(order=tuple(map(plain_label, kind.categories)))
     return found
 
 

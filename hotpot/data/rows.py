@@ -40,6 +40,8 @@ class Rows:
     source: Plane | None = None
     #: The names of the table's other columns.
     unused: tuple[str, ...] = ()
+    #: If the labels came as ordered categories, those.
+    stated_order: tuple[Any, ...] = ()
     #: The values of the plane's covariates.
     covariates: tuple[Floats, ...] = ()
     #: If the columns have errors, a matrix for each row: the covariance of its `coordinates`.

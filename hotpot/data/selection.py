@@ -155,6 +155,7 @@ def _read(
         lines=source.lines,
         source=plane,
         unused=tuple(name for name in source.names if source.is_named and name not in taken),
+        stated_order=labels.order if labels else (),
         covariates=covariates,
         covariances=uncertain.covariances if uncertain else None,
     )

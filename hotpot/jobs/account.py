@@ -22,7 +22,7 @@ def left_out(selection: Selection) -> LeftOut:
     is_out = ~np.isin(lines, np.asarray(selection.rows.lines), kind="table")
     if selection.labels is None or not is_out.any():
         return LeftOut(lines[is_out].tolist(), {}, 0)
-    codes, classes, _ = selection.labels
+    codes, classes, *_ = selection.labels
     out, every = (
         np.bincount(own + 1, minlength=len(classes) + 1) for own in (codes[is_out], codes)
     )

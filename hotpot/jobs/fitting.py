@@ -1,13 +1,13 @@
 """The jobs that learn one rule: fit, cross-validate and enclose."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from hotpot.data.labels import code_of
+from hotpot.data.labels import code_of, one_or_more
 from hotpot.data.roles import Roles
 from hotpot.data.selection import Selection, select
 from hotpot.data.sources import Source
@@ -30,6 +30,7 @@ from hotpot.models.model import Model
 from hotpot.options.voice import spelled
 from hotpot.rules.classes import plain_label
 from hotpot_core import Boundary, InputError, list_boundaries
+from hotpot_core.errors import listed
 
 
 def labelled_rows(job: LabelsJob, source: Source) -> tuple[Selection, Options]:
@@ -42,13 +43,44 @@ def labelled_rows(job: LabelsJob, source: Source) -> tuple[Selection, Options]:
         confidence=job.confidence,
     )
     require_repeats(job.repeats, job.random_state)
-    selection = select(source, job, job.axes).with_positive(job.positive)
+    selection = select(source, job, job.axes)
+    if job.order is None:
+        selection = selection.with_positive(job.positive)
+    else:
+        selection, order = _in_order(selection, job)
+        options = replace(options, order=order)
     selection.rows.require_classes()
     if problem := selection.rows.label_problem():
         if not job.allows_small_classes:
             raise InputError(f"{problem} {spelled('positive')} fits one class against the rest.")
         warnings.warn(problem, UserWarning, stacklevel=2)
     return selection, replace(options, class_weight=_by_own_labels(job.class_weight, selection))
+
+
+def _in_order(selection: Selection, job: LabelsJob) -> tuple[Selection, tuple[int, ...]]:
+    """Return the classes' codes in order. A positive class leaves the others as they are."""
+    rows, option = selection.rows, spelled("order")
+    if isinstance(job.order, str | Set) or not np.iterable(job.order):
+        raise InputError(f"{option} takes a list of the labels, not {job.order!r}.")
+
+    def code(label: Any) -> int:
+        return code_of(selection.own_label(label), rows.classes, rows.label_name)
+
+    order, labels = tuple(map(code, job.order)), rows.classes.tolist()
+    if twice := [labels[each] for each in order if order.count(each) > 1]:
+        raise InputError(f"{option} has {twice[0]!r} more than once.")
+    if omitted := [label for each, label in enumerate(labels) if each not in order]:
+        raise InputError(f"{option} omits {listed(omitted)}. It must have every class.")
+    if job.positive is None:
+        return selection, order
+    positive = list(map(code, one_or_more(job.positive)))
+    if positive not in ([order[0]], [order[-1]]):
+        raise InputError(
+            f"With {option} the positive class must be the first or the last: "
+            f"{labels[order[0]]!r} or {labels[order[-1]]!r}. To set several against the rest, "
+            "leave out the order."
+        )
+    return replace(selection, rows=replace(rows, positive=positive[0])), order
 
 
 def _by_own_labels(given: Any, selection: Selection) -> Any:

@@ -98,6 +98,13 @@ class Family(ABC):
         normal_matrix += np.eye(len(theta)) * (np.trace(normal_matrix) * _RIDGE + TINY)
         return np.asarray(np.linalg.solve(normal_matrix, weighted.sum(axis=1)) * self.prior.widths)
 
+    def offset_step(self, theta: Floats, points: Points) -> Floats:
+        """Return a change of coordinates that widens the positive side and keeps the shape.
+
+        Boundaries that differ by any multiple of it do not cross.
+        """
+        return self.sliding_step(theta, points)
+
     def steadied(self, thetas: Floats, at: Columns) -> Floats:
         """Shear coordinates so that changing the shape leaves the boundary near these points.
 

@@ -43,7 +43,7 @@ def lack_of_fit(estimate: Estimate, sample: Sample) -> float | None:
 
 def _feet(estimate: Estimate, sample: Sample) -> tuple[Floats, Floats]:
     """Return each row's margin and, by one Newton step, the boundary's nearest point to it."""
-    points = sample.in_frame_of(estimate)
+    points = sample.true_in_frame_of(estimate)
     [margins], gradients = margins_and_gradients(estimate.family, estimate.theta[None], points)
     with np.errstate(all="ignore"):
         steps = gradients[:, 0] * margins / np.square(gradients[:, 0]).sum(axis=0)

@@ -5,6 +5,7 @@ the boundary that is logistic regression. Far from it the log-odds levels off, w
 wrong labels and bounds what any one row can cost. Each side has its own ceiling.
 
 If both features are noisy, the margin is first divided by the length of its gradient: see noise.py.
+If each row's errors are known, the margin is its mean over them, made smaller: see blurring.py.
 
 A state is a family's coordinates and then the link's: the log of the sharpness, the mean of the
 ceilings' logs, and half their difference.
@@ -15,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from hotpot.learning.blurring import blurred, by_copy, shrinking, spread_points
 from hotpot.learning.family import LARGEST_MARGIN, Family
 from hotpot.learning.prior import Coordinate
 from hotpot_core.angle import Points
@@ -51,7 +53,7 @@ def _log_odds(margins: Array, links: Array) -> tuple[Array, Array, Array]:
 
 def _with_neighbours(points: Points, noise: Pair) -> Points:
     """Return the points, then each moved a little along the first feature, then the second."""
-    (first, second), steps = points.columns, _GRADIENT_STEP * np.array(noise)
+    (first, second, *_), steps = points.columns, _GRADIENT_STEP * np.array(noise)
     columns = (
         np.concatenate([first, first + steps[0], first]),
         np.concatenate([second, second, second + steps[1]]),
@@ -85,28 +87,49 @@ class Posterior:
         self.weights *= rows / self.weights.sum()
         if family.noise:
             self._with_neighbours = family.coordinates(_with_neighbours(points, family.noise))
+        self._spread = None
+        if points.covariances is not None:
+            self._spread = family.coordinates(spread_points(points))
 
-    def margins(self, states: Floats) -> Floats:
-        """Return the margins as the link takes them."""
-        with np.errstate(all="ignore"):
-            if not self.family.noise:
-                return self.family.margin(states[:, :SHARPNESS], self.at)
-            margins, changes = _changes(
-                self.family.margin(states[:, :SHARPNESS], self._with_neighbours)
+    @np.errstate(all="ignore")
+    def margins(self, states: Floats, repeats: int = 1) -> Floats:
+        """Return the margins as the link takes them. Each boundary comes ``repeats`` times."""
+        thetas = states[::repeats, :SHARPNESS]
+        if self._spread:
+            margins = by_copy(self.family.margin(thetas, self._spread), len(self.points))
+            means, variances = (
+                each(margins, axis=1).repeat(repeats, 0) for each in (np.mean, np.var)
             )
-            return np.asarray(margins / _length(changes))
+            return np.asarray(means * shrinking(variances, np.exp(states[:, SHARPNESS, None])))
+        if self.family.noise:
+            margins, changes = _changes(self.family.margin(thetas, self._with_neighbours))
+            margins = margins / _length(changes)
+        else:
+            margins = self.family.margin(thetas, self.at)
+        return margins if repeats == 1 else margins.repeat(repeats, axis=0)
 
-    def _linearised(self, thetas: Floats) -> tuple[Floats, Floats]:
-        """Return those margins, and their derivatives by the boundary's coordinates."""
+    def _linearised(self, states: Floats) -> tuple[Floats, Floats, Floats | None]:
+        """Return those margins, their derivatives by the boundary's coordinates and, if the rows
+        have errors, the factor by which those shrank each."""
+        thetas = states[:, :SHARPNESS]
+        if self._spread:
+            margins, slopes = (
+                by_copy(each, len(self.points))
+                for each in self.family.linearised(thetas, self._spread)
+            )
+            return blurred(margins, slopes, np.exp(states[:, SHARPNESS, None]))
         if not self.family.noise:
-            return self.family.linearised(thetas, self.at)
+            return *self.family.linearised(thetas, self.at), None
         (margins, changes), (slopes, slope_changes) = map(
             _changes, self.family.linearised(thetas, self._with_neighbours)
         )
         length = _length(changes)
         margins = margins / length
         growth = (changes[:, :, None] * slope_changes).sum(axis=0) / length[:, None]
-        return margins, (slopes - margins[:, None] * growth) / length[:, None]
+        return margins, (slopes - margins[:, None] * growth) / length[:, None], None
+
+    def log_odds(self, states: Floats) -> Floats:
+        return _log_odds(self.margins(states), states[:, SHARPNESS:])[0]
 
     def errors(self, states: Floats) -> Floats:
         """Return how many rows each state gets wrong."""
@@ -136,18 +159,25 @@ class Posterior:
 
     def by_row(self, states: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """Return the misfit, and each row's residual, variance and derivatives of its log-odds."""
-        margins, slopes = self._linearised(states[:, :SHARPNESS])
-        odds, ratios, sides = _log_odds(margins, states[:, SHARPNESS:])
+        odds, jacobian = self.linearised_odds(states)
         misfit, inverse = self._misfit(odds)
+        right = 1 / inverse
+        wrong = 1 - right
+        return misfit, wrong * self.signs, wrong * right, jacobian
+
+    def linearised_odds(self, states: Floats) -> tuple[Floats, Floats]:
+        """Return each row's log-odds, and their derivatives by the state."""
+        margins, slopes, shrunk = self._linearised(states)
+        odds, ratios, sides = _log_odds(margins, states[:, SHARPNESS:])
         jacobian, squares = np.empty((*states.shape, len(self.signs))), ratios * ratios
         rates = np.exp(states[:, SHARPNESS, None]) * ratios * squares
         np.multiply(slopes, rates[:, None], out=jacobian[:, :SHARPNESS])
         jacobian[:, SHARPNESS] = odds * squares
         jacobian[:, CEILING] = odds - jacobian[:, SHARPNESS]
         jacobian[:, SKEW] = jacobian[:, CEILING] * sides
-        right = 1 / inverse
-        wrong = 1 - right
-        return misfit, wrong * self.signs, wrong * right, jacobian
+        if shrunk is not None:  # the sharper the link, the more the errors take from a margin
+            jacobian[:, SHARPNESS] *= shrunk * shrunk
+        return odds, jacobian
 
     def _misfit(self, odds: Array) -> tuple[Floats, Any]:
         """Return minus the log-likelihood, and one over the chance of each row's own label."""

@@ -18,9 +18,10 @@ _RATIOS = np.geomspace(1 / 8, 8, 13)
 
 def with_noise_in_both(estimate: Estimate) -> Estimate | None:
     """Return the fit with noise in both features, if it has strong evidence over this one."""
-    if not (estimate.errors and derivatives(estimate.family.shape)):
-        return None
     posterior = estimate.posterior
+    is_known = posterior.points.covariances is not None
+    if is_known or not (estimate.errors and derivatives(estimate.family.shape)):
+        return None
     noises, margins = _candidates(estimate)
     losses = posterior.loss(np.tile(estimate.state, (len(noises), 1)), margins)
     # Most fits stop here, at little cost: the boundary is too straight for the ratio to matter,

@@ -40,6 +40,15 @@ class Calibration:
     #: sharpness: see `standardised_margin`.
     noise: Pair | None = None
 
+    @classmethod
+    def of_link(
+        cls, state: Floats, region: Region, unit: float, is_proportional: bool
+    ) -> "Calibration":
+        """Take the likelihood's link. ``unit`` turns the region's margin into the likelihood's."""
+        sharpness, ceiling, skew = np.exp(state).tolist()
+        skew = skew if region.is_inside else 1 / skew
+        return cls((sharpness * unit,) * 2, (ceiling * skew, ceiling / skew), is_proportional)
+
     def log_odds(self, region: Region, margin: Floats, columns: Columns) -> Floats:
         """Return finite values, positive exactly where the margin is not negative."""
         is_inside = margin >= 0

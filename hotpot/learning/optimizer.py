@@ -81,7 +81,7 @@ class Estimate:
 def with_links(posterior: Posterior, thetas: Floats) -> Floats:
     """Return states: each boundary with the link, of a few, that suits it."""
     states = np.hstack([thetas.repeat(len(_LINKS), axis=0), np.tile(_LINKS, (len(thetas), 1))])
-    margins = posterior.margins(states[:: len(_LINKS)]).repeat(len(_LINKS), axis=0)
+    margins = posterior.margins(states, len(_LINKS))
     losses = posterior.loss(states, margins).reshape(len(thetas), -1)
     return np.asarray(states[losses.round(2).argmin(axis=1) + len(_LINKS) * np.arange(len(thetas))])
 

@@ -39,6 +39,8 @@ class Options:
     target: Target | None = None
     #: If the user gave them: the label of each step, in order, with the shapes that it may take.
     steps: tuple[tuple[Any, list[Boundary]], ...] = ()
+    #: If the classes are in order, their codes from first to last.
+    order: tuple[int, ...] = ()
 
     @classmethod
     def checked(
@@ -50,6 +52,10 @@ class Options:
             raise InputError(f"scale must be True or False, not {scale!r}.")
         wanted = read_target(target, confidence)
         return cls(learn, bool(scale), read_scales(axes), target=wanted)
+
+    def order_in(self, rows: Rows) -> list[int]:
+        """Leave out of the order a class none of whose rows count."""
+        return [code for code in self.order if rows.counted.sizes[code]]
 
     def learn_for(self, shapes: Sequence[Boundary]) -> str:
         """An equation or a typed condition is in the user's units. Any other shape is placed."""
@@ -70,6 +76,8 @@ class Options:
         others = rows.unused + (() if plane else rows.names)
         if not isinstance(boundary, Mapping):
             return _for_columns(boundary, params, domain, plane, others), self
+        if self.order:
+            raise InputError(f"With {spelled('order')} every step has the same shape: give one.")
         steps, unclaimed = [], set(params or ()) - set(boundary)
         for label, curve in boundary.items():
             first, *_ = shapes = _for_columns(curve, None, None, plane, others)

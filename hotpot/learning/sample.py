@@ -1,22 +1,25 @@
 """The rows that one step of a rule is fitted to."""
 
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
+from hotpot.learning.deconvolution import true_places
 from hotpot.learning.family import Family
 from hotpot.learning.likelihood import Posterior
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.summary import gridded, merged, pooled, standardised
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.targets import Target, counted_for
-from hotpot.rules import Names, Region, on_axes
+from hotpot.rules import Columns, Names, Region, on_axes
+from hotpot.rules.axes import covariances_on_axes
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats, Pair, chunks
+from hotpot_core.arrays import Bools, Floats, Ints, Pair, chunks
 
 Extent = tuple[Pair, Pair]
 
@@ -49,8 +52,13 @@ def margins_and_gradients(family: Family, thetas: Floats, points: Points) -> tup
 class Sample:
     """Two classes of points on their axes, within ``extent``, with what they are worth."""
 
-    def __init__(self, points: Points, weights: Weights, extent: Extent) -> None:
+    def __init__(
+        self, points: Points, weights: Weights, extent: Extent, true_points: Points | None = None
+    ) -> None:
         self.points, self.weights = replace(points, weights=weights.values), weights
+        #: Where they are likely to be, if they have errors. A rule is fitted to these, and then
+        #: scored on the others, as it will be applied.
+        self.true_points = replace(true_points or points, weights=weights.values)
         self.extent = extent
         #: 1 if the positive class must be inside the shape, -1 if outside, and 0 if either.
         self.side = 0
@@ -59,7 +67,7 @@ class Sample:
 
     @cached_property
     def scaled(self) -> Points:
-        return standardised(merged(self.points))
+        return standardised(merged(self.true_points))
 
     @cached_property
     def fine(self) -> Points:
@@ -67,13 +75,20 @@ class Sample:
 
     @cached_property
     def coarse(self) -> Points:
-        return gridded(self.fine, *_COARSE)
+        return gridded(replace(self.fine, covariances=None), *_COARSE)
 
     def with_one_scale(self) -> "Sample":
-        twin = Sample(self.points, self.weights, self.extent)
+        twin = Sample(self.points, self.weights, self.extent, self.true_points)
         twin.scaled = replace(self.scaled, scale=(max(self.scaled.scale),) * 2)
         twin.rows, twin.side = self.rows, self.side
         return twin
+
+    def reversed(self) -> "Sample":
+        """Return the sample with the other class as its positive one."""
+        points, true_points = (
+            replace(each, is_positive=~each.is_positive) for each in (self.points, self.true_points)
+        )
+        return Sample(points, self.weights, self.extent, true_points)
 
     def with_points(self, added: Points) -> "Sample":
         """Return the sample with points that are fitted like rows, but never counted as rows."""
@@ -89,7 +104,8 @@ class Sample:
         def factors(points: Points) -> Floats:
             return np.where(points.is_positive, factor, 1)
 
-        twin = Sample(self.points, self.weights.times(factors(self.points)), self.extent)
+        weights = self.weights.times(factors(self.points))
+        twin = Sample(self.points, weights, self.extent, self.true_points)
         twin.rows *= self.rows / self.weights.ungrouped.effective_rows(len(self.points))
         for level in _LEVELS:
             own = getattr(self, level)
@@ -101,9 +117,13 @@ class Sample:
         own = estimate.posterior.points
         return replace(self.points, centre=own.centre, scale=own.scale)
 
+    def true_in_frame_of(self, estimate: Estimate) -> Points:
+        own = estimate.posterior.points
+        return replace(self.true_points, centre=own.centre, scale=own.scale)
+
     def linearised(self, estimate: Estimate) -> tuple[Floats, Floats, Floats]:
         """Return each row's residual and variance, and its log-odds' derivatives by the state."""
-        points, parts = self.in_frame_of(estimate), []
+        points, parts = self.true_in_frame_of(estimate), []
         for part in chunks(len(points)):
             with np.errstate(all="ignore"):
                 posterior = Posterior(estimate.family, points[part], 1)
@@ -117,7 +137,7 @@ class Sample:
         residuals, _, jacobian = self.linearised(estimate)
         return np.asarray(jacobian[estimate.family.prior.free] * residuals)
 
-    def calibrated(self, estimate: Estimate) -> "Sample":
+    def calibrated(self, estimate: Estimate) -> Self:
         """Return the sample, worth its weight over Rao and Scott's (1981) mean design effect."""
         if self.weights.is_simple:
             return self
@@ -178,3 +198,30 @@ class Sample:
         if not weight:
             return sum(self.points.class_weights) / self.rows
         return weight / self.share(region, target.measure).worth(target.confidence)
+
+
+@dataclass(frozen=True, eq=False)
+class RowsOnAxes:
+    """The rows of any number of classes, from which each step takes its sample."""
+
+    rows: Rows
+    columns: Columns
+    extent: Extent
+    #: If they have errors, the mean and the covariance of each one's true place.
+    true_places: tuple[Columns, Floats] | None
+
+    @classmethod
+    def of(cls, rows: Rows, axes: Names) -> "RowsOnAxes":
+        columns, true = on_axes(rows.coordinates, axes), None
+        if rows.covariances is not None:
+            covariances = covariances_on_axes(rows.coordinates, rows.covariances, axes)
+            true = true_places(columns, covariances, rows.weights, rows.names)
+        return cls(rows, columns, extent_on(axes, rows.counted), true)
+
+    def sample(self, is_positive: Bools, among: Bools | Ints | slice, weights: Weights) -> Sample:
+        true_points = None
+        if self.true_places:
+            means, covariances = self.true_places
+            true_points = Points(means, is_positive, covariances=covariances)[among]
+        points = Points(self.columns, is_positive)[among]
+        return Sample(points, weights[among], self.extent, true_points)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,22 +13,23 @@ from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
 from hotpot.learning.classes import ClassPoints
 from hotpot.learning.findings import Findings
+from hotpot.learning.fit import Fit, LearnedStep
 from hotpot.learning.likelihood import Posterior
 from hotpot.learning.meeting import meet, require_met
-from hotpot.learning.multinomial import Multinomial, fit_multinomial
+from hotpot.learning.multinomial import fit_multinomial
 from hotpot.learning.odds import Odds, Tally
 from hotpot.learning.options import DEFAULT, Options
-from hotpot.learning.sample import Sample, extent_on
+from hotpot.learning.ordered.fit import OrderedFit, fit_in_order, with_target
+from hotpot.learning.sample import RowsOnAxes
 from hotpot.learning.softmax_rule import has_distinct_classes, meeting_odds, upright_placement
-from hotpot.learning.ways import WAYS, InOwnUnits, Learned, Placing, Way
+from hotpot.learning.ways import WAYS, InOwnUnits, Placing, Way
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.outcomes import confusion_matrix
 from hotpot.measuring.progress import progress_bar
-from hotpot.rules import NO_CLASS, Columns, Names, Rule, on_axes
+from hotpot.rules import Columns, Rule, on_axes
 from hotpot.rules.classes import MAX_CLASSES
 from hotpot.rules.lines import linear_terms
 from hotpot_core import Boundary, InputError
-from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Bools, Floats, chunks, in_halves, taken
 from hotpot_core.errors import listed
 
@@ -39,39 +40,6 @@ _IMPURITY_DECIMALS = 5
 #: Among several classes, a step keeps the default shape unless the evidence for another is strong:
 #: a Bayes factor of 20 (Kass and Raftery, 1995).
 _LOG_STRONG_EVIDENCE = math.log(20)
-
-
-class LearnedStep(NamedTuple):
-    """The class that a step takes as positive, the rows that it uses, and what it learned."""
-
-    code: int
-    among: Bools | slice
-    learned: Learned
-    way: Way
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A rule and its findings, with the rows and the working, which are never saved or pickled."""
-
-    rule: Rule
-    findings: Findings
-    rows: Rows
-    predicted: Array
-    #: The rows' weights, times those of their classes.
-    weights: Weights
-    steps: tuple[LearnedStep, ...]
-    #: If the lines meet, the regression that gives them all. There are then no learned steps.
-    multinomial: Multinomial | None = None
-
-    def probabilities(self, columns: Columns) -> Floats:
-        """Return each class's chance; NaN where the rule that gives them is undefined."""
-        odds = self.findings.odds
-        assert odds
-        found = np.full((len(columns[0]), len(self.rule.classes)), np.nan)
-        is_known = odds.rule.classify(columns) != NO_CLASS
-        found[is_known] = odds.probabilities(taken(columns, is_known))
-        return found
 
 
 def fit_rule(
@@ -99,13 +67,20 @@ def fit_rule(
             f"for the classes {listed(rows.classes.tolist())}."
         )
 
+    placed, order = RowsOnAxes.of(rows, axes), options.order_in(rows)
+
     def fit_with(weights: Weights, steps: list[LearnedStep] | None = None) -> Fit:
-        weighted = replace(rows, weights=weights)
-        steps = steps or _learn_steps(weighted, axes, given or way_for(shapes), progress)
+        if len(order) > 2:
+            return fit_in_order(placed, blank, order, way_for(shapes), weights)
+        steps = steps or _learn_steps(placed, weights, given or way_for(shapes), progress)
         fit = _assess(rows, weights, _with_regions(blank, steps, rows, bool(given)), steps)
-        return fit if given else _or_lines_that_meet(fit, way_for(shapes))
+        # Lines that meet have no term for errors.
+        is_settled = given or rows.covariances is not None
+        return fit if is_settled else _or_lines_that_meet(fit, way_for(shapes))
 
     plain = fit_with(rows.weights)
+    if options.target and isinstance(plain, OrderedFit):
+        return with_target(plain, options.target)
     if target := options.target:
         [step] = plain.steps
         met, sample = meet(step.way, step.learned, target), step.learned.sample
@@ -121,21 +96,19 @@ def fit_rule(
 
 
 def _learn_steps(
-    rows: Rows, axes: Names, ways: Way | dict[int, Way], progress: bool
+    placed: RowsOnAxes, weights: Weights, ways: Way | dict[int, Way], progress: bool
 ) -> list[LearnedStep]:
     """Fit each class against those left, keep the cleanest, and drop the rows that it settles.
 
     With a way for each class, the order is theirs.
     """
-    columns, counted = on_axes(rows.coordinates, axes), rows.counted
-    extent = extent_on(axes, counted)
+    rows, columns = replace(placed.rows, weights=weights), placed.columns
+    counted = rows.counted
 
     def sketch(code: int, among: Bools | slice, way: Way | None = None) -> LearnedStep:
         way = way or (ways[code] if isinstance(ways, dict) else ways)
-        points = Points(columns, rows.codes == code)[among]
-        return LearnedStep(
-            code, among, way.sketch(Sample(points, rows.weights[among], extent)), way
-        )
+        sample = placed.sample(rows.codes == code, among, weights)
+        return LearnedStep(code, among, way.sketch(sample), way)
 
     def finish(step: LearnedStep) -> LearnedStep:
         return step._replace(learned=step.way.finish(step.learned))

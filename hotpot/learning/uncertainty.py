@@ -9,6 +9,7 @@ import numpy as np
 from hotpot.data.columns import classified
 from hotpot.learning.family import lowest
 from hotpot.learning.findings import StepDraws
+from hotpot.learning.fit import Fit, LearnedStep
 from hotpot.learning.jackknife import widened_for_groups
 from hotpot.learning.lack_of_fit import lack_of_fit
 from hotpot.learning.likelihood import SHARPNESS, Posterior
@@ -18,8 +19,7 @@ from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample, margins_and_gradients
 from hotpot.learning.sampler import ROUNDS, sample, thinned
 from hotpot.learning.sliding import slide_draws
-from hotpot.learning.steps import Fit, LearnedStep
-from hotpot.learning.summary import focused
+from hotpot.learning.summary import focused, merged
 from hotpot.measuring.progress import progress_bar
 from hotpot.measuring.targets import Target
 from hotpot.rules import Columns, Region, Rule
@@ -33,8 +33,12 @@ _DRAWS, _MOST_DRAWS = 500, 3000
 _PROBES, _NEAREST_ROWS = 6, 36
 
 
+def draw_count(fit: Fit) -> int:
+    return min(_DRAWS, _MOST_DRAWS // len(fit.steps))
+
+
 def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
-    count, found = min(_DRAWS, _MOST_DRAWS // len(fit.steps)), []
+    count, found = draw_count(fit), []
     # A contour is of one step. Under a target or a class weight, it is of another fit than this.
     odds, link = fit.findings.odds, None
     if odds and odds is fit.findings.scores and len(fit.steps) == 1:
@@ -69,7 +73,7 @@ def _draw_step(
 ) -> StepDraws:
     learned = step.learned
     estimate, region = step.way.centre(learned), learned.located.region
-    family, points = estimate.family, estimate.posterior.points
+    family = estimate.family
     if not len(family.prior.free):
         return StepDraws((region,) * count, {}, True)
     if learned.covariance:
@@ -83,15 +87,21 @@ def _draw_step(
         p_value = lack_of_fit(estimate, learned.sample)
     kept = thinned(thetas, count)
     if target and learned.on_target:
-        kept = _on_target(kept, estimate, learned.on_target, region, target)
-    with np.errstate(all="ignore"):
-        sides = family.margin(kept, family.coordinates(points)) >= 0
-    least = (sides == region.holds(region.margin(points.columns))).mean(axis=0).min()
+        kept = on_target(kept, estimate, learned.on_target, region, target)
+    least = least_agreement(estimate, kept, region)
     regions = tuple(family.located(theta).region for theta in kept)
-    draws = StepDraws(regions, family.unbounded(thetas), has_converged, float(least), p_value)
+    draws = StepDraws(regions, family.unbounded(thetas), has_converged, least, p_value)
     if link and links is not None:
         return draws._replace(links=_links(np.hstack([kept, links]), regions, estimate, link))
     return draws
+
+
+def least_agreement(estimate: Estimate, thetas: Floats, region: Region) -> float:
+    """Return the least share of some boundaries that put any one row on the region's side."""
+    family, points = estimate.family, estimate.posterior.points
+    with np.errstate(all="ignore"):
+        sides = family.margin(thetas, family.coordinates(points)) >= 0
+    return float((sides == region.holds(region.margin(points.columns))).mean(axis=0).min())
 
 
 def _links(
@@ -107,11 +117,13 @@ def _links(
         is_known, unit = np.isfinite(margins) & np.isfinite(own), 1.0
         if own[is_known].any():
             unit = np.abs(margins[is_known]).sum() / np.abs(own[is_known]).sum()
-        sharpness, ceiling, skew = np.exp(state[SHARPNESS:]).tolist()
-        skew = skew if region.is_inside else 1 / skew
-        both = (float(sharpness * unit),) * 2
-        found.append(replace(fitted, sharpness=both, ceilings=(ceiling * skew, ceiling / skew)))
-    return tuple(found)
+        link = Calibration.of_link(state[SHARPNESS:], region, float(unit), fitted.is_proportional)
+        found.append(replace(link, noise=fitted.noise))
+    if probes.covariances is None:
+        return tuple(found)
+    # The fit's own link is of the rows as they were measured, and these are of their true places.
+    factor = fitted.sharpness[0] / float(np.median([each.sharpness[0] for each in found]))
+    return tuple(replace(each, sharpness=(each.sharpness[0] * factor,) * 2) for each in found)
 
 
 def _probes(estimate: Estimate) -> Points:
@@ -166,15 +178,15 @@ def _gaussian(estimate: Estimate, covariance: Floats, count: int) -> Floats:
     return np.where(estimate.family.is_allowed(thetas)[:, None], thetas, estimate.theta)
 
 
-def _on_target(
+def on_target(
     thetas: Floats, estimate: Estimate, rows: Sample, region: Region, target: Target
 ) -> Floats:
     """Slide each draw to the target or, with confidence, to the higher rate that the fit has."""
-    reached, own = rows.share(region, target.measure), estimate.posterior.points
+    reached = rows.share(region, target.measure)
     target = target.in_sample(rows.points.class_weights)
     expected = reached.value * reached.rows / (reached.rows + 1)
     aim = Target(target.measure, expected if target.confidence else min(expected, target.least))
-    points = replace(rows.scaled, centre=own.centre, scale=own.scale)
+    points = merged(rows.in_frame_of(estimate))
     if len(rows.fine) < len(points):
         size = np.nanmedian(np.abs(region.margin(rows.fine.columns)))
         points = focused(points, lambda each: region.margin(each.columns) / size)

@@ -21,7 +21,8 @@ from hotpot.learning.turned.canonical import canonical
 from hotpot.learning.turned.search import family_for, search_turned
 from hotpot.learning.upright.family import Upright
 from hotpot.learning.upright.search import search_upright
-from hotpot_core import Boundary, CurveError
+from hotpot.options.voice import spelled
+from hotpot_core import Boundary, CurveError, InputError
 from hotpot_core.arrays import Floats, Pair
 from hotpot_core.placing import Placement, placed
 
@@ -83,6 +84,11 @@ class AngleOnly(Way):
     name, learns_params = "angle", False
 
     def sketch(self, sample: Sample) -> Learned:
+        if sample.true_points.covariances is not None:
+            raise InputError(
+                f"The exact angle is that of the rows as they were measured, so "
+                f"{spelled('learn', self.name)} cannot go with {spelled('errors')}."
+            )
         turned = (turn_exactly(s, sample.points, sample.extent) for s in self.unturned(sample))
         total = sum(sample.points.class_weights)
         return Learned(max(turned, key=lambda each: np.float32(each[1] / total))[0], sample)
@@ -115,8 +121,12 @@ class ByPosterior(Way):
         """Return the boundaries of one shape that lead, the best first."""
 
     @abstractmethod
+    def checked(self, estimate: Estimate, sample: Sample) -> Located:
+        """Return a boundary as it is published, or refuse one that has a gap among the rows."""
+
     def conclude(self, estimate: Estimate, sample: Sample) -> Located:
         """Return the boundary to publish, given the posterior's centre."""
+        return self.checked(estimate, sample)
 
     def locate(self, family: Family, theta: Floats) -> Located:
         return family.located(theta)
@@ -198,6 +208,9 @@ class Placing(ByPosterior):
 
     def conclude(self, estimate: Estimate, sample: Sample) -> Located:
         estimate = adjusted(estimate, sample, "exact angle", "slide to majority").estimate
+        return self.checked(estimate, sample)
+
+    def checked(self, estimate: Estimate, sample: Sample) -> Located:
         located = self.locate(estimate.family, estimate.theta)
         shape, values, at, *_ = located
         reach = replace(estimate.posterior.points, centre=at.centre, scale=at.scale).reach
@@ -211,7 +224,7 @@ class InOwnUnits(ByPosterior):
     def search(self, shape: Boundary, sample: Sample) -> list[Estimate]:
         return [search_upright(shape, sample)]
 
-    def conclude(self, estimate: Estimate, sample: Sample) -> Located:
+    def checked(self, estimate: Estimate, sample: Sample) -> Located:
         if isinstance(estimate.family, Upright):
             estimate.family.formula.require_defined(estimate.located.values, sample.points)
         return estimate.located

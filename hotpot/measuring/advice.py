@@ -4,6 +4,7 @@ import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.measuring.wording import printable
+from hotpot.options.voice import spelled
 from hotpot.rules import Columns, Names, Rule, on_axes
 from hotpot_core.arrays import Array, Bools, Floats, Pair
 
@@ -63,6 +64,16 @@ def skew_hints(rule: Rule, columns: Columns) -> list[str]:
     ]
 
 
+def order_hints(rows: Rows) -> list[str]:
+    order = [label for label in rows.stated_order if label in rows.classes.tolist()]
+    if not 2 < len(order) == len(rows.classes):
+        return []
+    return [
+        f"The labels are in order, but their boundaries were fitted apart and may cross. "
+        f"{spelled('order', order)} fits them together."
+    ]
+
+
 def are_rare(totals: Array) -> Bools:
     """Return which classes are rare, given each one's weight."""
     return np.asarray(totals < _RARE * totals.mean())
@@ -72,7 +83,7 @@ def rare_class_hints(rule: Rule, confusion: Array) -> list[str]:
     totals = confusion.sum(axis=1)
     each = zip(rule.classes, confusion.diagonal(), totals, are_rare(totals), strict=True)
     return [
-        f"The rule finds only {found / total:.0%} of the rare class {printable(label)}. "
+        f"The rule finds {f'only {found / total:.0%}' if found else 'none'} of the rare class {printable(label)}. "
         "A balanced class weight, or a target, would find more."
         for label, found, total, is_rare in each
         if is_rare and 2 * found < total

@@ -8,12 +8,14 @@ from hotpot.data.labels import typo_hints
 from hotpot.learning.enclosing.draws import draw_regions
 from hotpot.learning.enclosing.fit import Enclosure
 from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.fit import Fit
 from hotpot.learning.odds import Odds
+from hotpot.learning.ordered.draws import draw_in_order
+from hotpot.learning.ordered.fit import OrderedFit
 from hotpot.learning.reference import Reference, distances
 from hotpot.learning.softmax_draws import draw_meeting
-from hotpot.learning.steps import Fit
 from hotpot.learning.uncertainty import draw_rules
-from hotpot.measuring.advice import are_far_outside, rare_class_hints, skew_hints
+from hotpot.measuring.advice import are_far_outside, order_hints, rare_class_hints, skew_hints
 from hotpot.options.voice import spelled
 from hotpot.output.contours import contour_draws, contour_rule, share_rule
 from hotpot.rules import Columns, Rule, on_axes
@@ -102,6 +104,8 @@ class LearnedFromRows(Knowledge):
             fit = self.training()
             if isinstance(fit, Enclosure):
                 self.draws = (draw_regions(fit),)
+            elif isinstance(fit, OrderedFit):
+                self.draws = draw_in_order(fit, progress)
             elif fit.multinomial:
                 groups = fit.rows.counted.weights.groups
                 self.draws = draw_meeting(fit.multinomial, fit.rule, groups)
@@ -114,6 +118,8 @@ class LearnedFromRows(Knowledge):
         found += rare_class_hints(rule, self.findings.confusion)
         if self.fit and self.findings.is_placed:
             found = skew_hints(rule, self.fit.rows.coordinates) + found
+        if self.fit and self.fit.rows.stated_order and not isinstance(self.fit, OrderedFit):
+            found += order_hints(self.fit.rows)
         if self.fit and any(step.learned.is_fenced for step in self.fit.steps):
             found.append(
                 "A closed shape had no rows beyond it on some side, and was closed a little past "

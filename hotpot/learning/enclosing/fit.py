@@ -14,10 +14,10 @@ from hotpot.learning.enclosing.quantile import fit_envelope
 from hotpot.learning.enclosing.sizing import Sized, expected_shares, sized
 from hotpot.learning.family import subject_of
 from hotpot.learning.findings import Findings
+from hotpot.learning.fit import Fit
 from hotpot.learning.options import Options
 from hotpot.learning.reference import Reference, distances
 from hotpot.learning.sample import Sample, extent_on
-from hotpot.learning.steps import Fit
 from hotpot.learning.turned.curve import is_straight
 from hotpot.learning.ways import InOwnUnits, Placing
 from hotpot.measuring.advice import chosen_axes

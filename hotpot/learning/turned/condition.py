@@ -14,7 +14,9 @@ from hotpot.learning.family import (
 )
 from hotpot.learning.prior import ANGLE, FIXED
 from hotpot.learning.turned.base import LOG_SIZE, PLACE, SIZES, TRIALS, Turned, log_sizes, single
+from hotpot.options.voice import spelled
 from hotpot.rules import Columns
+from hotpot.rules.closed import closed_side
 from hotpot_core import Boundary, CurveError
 from hotpot_core.angle import Points, turn
 from hotpot_core.arrays import Floats
@@ -76,6 +78,17 @@ class TurnedCondition(Turned):
             nudged = thetas + step * np.eye(thetas.shape[1])[column]
             slopes[:, column] = (self._margin_at(nudged, x, y) - margins) / step
         return margins, slopes
+
+    def offset_step(self, theta: Floats, points: Points) -> Floats:
+        """A closed shape grows about its centre."""
+        if closed_side(self.located(theta).region, self.centre, self.scale) is None:
+            raise CurveError(
+                f"Copies of {self.shape.name!r} would cross, as it is neither a curve nor closed. "
+                f"Take another shape, or leave out {spelled('order')}."
+            )
+        step = np.zeros(len(theta))
+        step[[LOG_WIDTH, LOG_HEIGHT]] = theta[SIDE] / np.exp(theta[[LOG_WIDTH, LOG_HEIGHT]].mean())
+        return step
 
     def starts(self, points: Points, count: int, side: int) -> Floats:
         at = np.clip(self.coordinates(points), -SIZES[1], SIZES[1])

@@ -11,7 +11,9 @@ import numpy as np
 from hotpot.learning.family import Family, Located, log_ratio, with_free
 from hotpot.learning.prior import FIXED, Coordinate, Prior
 from hotpot.learning.upright.formula import LONG_STEP, Formula
+from hotpot.options.voice import spelled
 from hotpot.rules import Columns
+from hotpot_core import CurveError, x, y
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats
 from hotpot_core.placing import Placement
@@ -90,6 +92,22 @@ class Upright(Family):
         found, (low, high) = self._unclipped(thetas), self.formula.bounds
         is_within = ((low <= found) & (found <= high)).all(axis=1) & self.prior.holds(thetas)
         return np.asarray(is_within & np.logical_not(self.formula.is_broken(found)))
+
+    def offset_step(self, theta: Floats, points: Points) -> Floats:
+        """Move the parameters that only add to the edges, each edge by the same distance."""
+        index, values = int(theta[0]), self.located(theta).values
+        rates = self.formula.offset_rates(values) * self.scales[index, :, None] * self.sides[index]
+        wanted = np.array([edge.has(x, y) for edge in self.shape.edges], float)
+        sizes = np.abs(rates).max(axis=0, initial=0).clip(np.finfo(float).tiny)
+        change = np.linalg.lstsq(rates / sizes, wanted)[0] / sizes
+        if not (len(wanted) and np.allclose(rates @ change, wanted)):
+            raise CurveError(
+                f"With {spelled('order')} the steps differ by an offset, and {self.shape.name!r} "
+                "has none. Add a free constant to each comparison, as b is in 'y = a*x + b'. For "
+                "steps that differ by a factor, fit that on log axes."
+            )
+        units = np.linalg.norm(self.bases[index], axis=1).clip(np.finfo(float).tiny)
+        return np.append(0, np.linalg.lstsq(self.bases[index] / units[:, None], change / units)[0])
 
     def located(self, theta: Floats) -> Located:
         index = int(theta[0])

@@ -86,6 +86,20 @@ class Formula(ABC):
             scales = np.where(is_known.any(axis=2), (nearness / slopes).sum(axis=2), 1)
         return here, slopes, nearness, scales.T.clip(np.finfo(float).tiny, np.finfo(float).max)
 
+    def offset_rates(self, values: Mapping[str, float]) -> Floats:
+        """Return, by edge and free parameter, how fast the parameter moves the edge. It is zero for
+        a parameter that moves any edge by more in one place than in another."""
+        shape = self.shape
+        rates = np.zeros((len(shape.edges), len(shape.free)))
+        for place, symbol in enumerate(sp.symbols(list(shape.free), real=True)):
+            slopes = [edge.diff(symbol) for edge in shape.edges]
+            is_even = not any(
+                each.has(x, y, *shape.covariate_symbols, sp.Derivative) for each in slopes
+            )
+            if is_even and not shape.interval.condition.has(symbol):
+                rates[:, place] = [evaluator(each)(values) for each in slopes]
+        return rates
+
     @cached_property
     def pieces(self) -> list[sp.Expr]:
         """The smooth pieces of the boundary, each as a difference that is zero along it."""

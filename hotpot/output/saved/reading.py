@@ -10,7 +10,7 @@ import numpy as np
 
 from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.noise import derivatives
-from hotpot.learning.odds import Calibration, Odds
+from hotpot.learning.odds import Calibration, CumulativeOdds, Odds
 from hotpot.learning.reference import Reference
 from hotpot.learning.softmax_rule import MeetingOdds
 from hotpot.learning.ways import WAYS
@@ -277,7 +277,10 @@ def _odds(rule: Rule, saved: Document) -> Odds:
             _require(min(link.noise) > 0, "noise must be positive")
             is_smooth = bool(derivatives(region.shape)) and not link.is_proportional
             _require(is_smooth, "noise needs one smooth, bent edge, and no is_proportional")
-    return Odds(rule, found)
+    if not _flag(saved.get("ordered", False)):
+        return Odds(rule, found)
+    _require(len(set(rule.codes)) == len(rule.codes), "each class comes once in an order")
+    return CumulativeOdds(rule, found)
 
 
 def _meeting_odds(rule: Rule, saved: Document) -> MeetingOdds:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from hotpot.learning.findings import Findings, StepDraws
-from hotpot.learning.odds import Odds
+from hotpot.learning.odds import CumulativeOdds, Odds
 from hotpot.learning.softmax_rule import MeetingOdds
 from hotpot.output.notation.text import text_equation
 from hotpot.output.saved.record import DRAWN, FORMAT, SIDES, VERSION, Record
@@ -39,7 +39,7 @@ def to_document(record: Record) -> dict[str, Any]:
         "enclosed": None if rule.enclosed is None else saved_label(rule.enclosed),
         "steps": steps,
         "otherwise": rule.codes[-1],
-        **_multinomial(findings.scores if findings else None),
+        **_kind_of_odds(findings.scores if findings else None),
         "about": asdict(record.presentation),
         "fit": findings and _findings(findings),
     }
@@ -74,12 +74,14 @@ def _findings(findings: Findings) -> dict[str, Any]:
         else {
             "steps": _steps(odds.rule, odds),
             "otherwise": odds.rule.codes[-1],
-            **_multinomial(odds),
+            **_kind_of_odds(odds),
         },
     }
 
 
-def _multinomial(odds: Odds | None) -> dict[str, Any]:
+def _kind_of_odds(odds: Odds | None) -> dict[str, Any]:
+    if isinstance(odds, CumulativeOdds):
+        return {"ordered": True}
     if not isinstance(odds, MeetingOdds):
         return {}
     scores = {"centre": odds.centre, "scale": odds.scale, "scores": odds.coefficients.tolist()}

@@ -1,0 +1,57 @@
+"""Plausible versions of a rule of classes in order."""
+
+import numpy as np
+
+from hotpot.learning.findings import StepDraws
+from hotpot.learning.fit import LearnedStep
+from hotpot.learning.jackknife import widened_for_groups
+from hotpot.learning.lack_of_fit import lack_of_fit
+from hotpot.learning.likelihood import SHARPNESS
+from hotpot.learning.ordered.family import Stepped
+from hotpot.learning.ordered.fit import OrderedFit, pushed
+from hotpot.learning.sampler import ROUNDS, thinned
+from hotpot.learning.uncertainty import draw_count, least_agreement, on_target, posterior_draws
+from hotpot.measuring.progress import progress_bar
+
+
+def draw_in_order(fit: OrderedFit, progress: bool = False) -> tuple[StepDraws, ...]:
+    family, target = fit.estimate.family, fit.findings.target
+    assert isinstance(family, Stepped)
+    with progress_bar("Sampling", ROUNDS, progress) as tick:
+        states, has_converged = posterior_draws(fit.estimate, tick)
+    thetas = states[:, :SHARPNESS]
+    if fit.sample.weights.groups is not None:
+        thetas = widened_for_groups(thetas, fit.estimate, fit.sample)
+    kept = thinned(thetas, draw_count(fit))
+    by_step = [family.of_step(kept, step) for step in range(family.steps)]
+    if target and (own := fit.slid):
+        region = own.region
+        slid = on_target(kept, own.estimate, own.sample, region, target)
+        by_step = pushed(family, kept, slid, own.step)
+    return tuple(
+        StepDraws(
+            tuple(family.inner.located(theta).region for theta in drawn),
+            family.inner.unbounded(family.of_step(thetas, place)),
+            has_converged,
+            least_agreement(step.way.centre(step.learned), drawn, fit.rule.regions[place]),
+            _lack_of_fit(step),
+        )
+        for place, (step, drawn) in enumerate(zip(fit.steps, by_step, strict=True))
+    )
+
+
+def _lack_of_fit(step: LearnedStep) -> float | None:
+    """Test whether a step bends away from the shape, or would lie otherwise if it could.
+
+    The second is the score test of its own coordinates, as Brant's (1990) is of parallel lines. It
+    errs towards the fit, which these rows have had their share in.
+    """
+    from scipy.special import chdtrc
+
+    estimate, sample = step.way.centre(step.learned), step.learned.sample
+    scores = sample.scores(estimate)
+    total = scores @ sample.weights.each(scores.shape[1])
+    statistic = total @ np.linalg.pinv(sample.weights.covariance(scores)) @ total
+    p_values = [float(chdtrc(len(total), statistic)), lack_of_fit(estimate, sample)]
+    known = [each for each in p_values if each is not None]
+    return min(min(known) * len(known), 1)
