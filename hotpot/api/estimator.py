@@ -1,6 +1,6 @@
 """hotpot as a scikit-learn classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -34,7 +34,7 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
     ----------
     boundary, learn, scale, params, domain, axes, class_weight, positive, target, confidence
         As for `hotpot.fit`.
-    prevalence : float, optional
+    prevalence, errors, covariates, order
         As for `hotpot.fit`.
     features : column names, positions or formulas, optional
         As for `hotpot.fit`. By default, the pair that separates the classes best.
@@ -69,6 +69,9 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         target: str | None = None,
         confidence: float | None = None,
         prevalence: float | None = None,
+        errors: Mapping[str, Any] | None = None,
+        covariates: Any = None,
+        order: Sequence[Any] | None = None,
     ) -> None:
         self.boundary = boundary
         self.learn = learn
@@ -82,6 +85,9 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         self.target = target
         self.confidence = confidence
         self.prevalence = prevalence
+        self.errors = errors
+        self.covariates = covariates
+        self.order = order
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, counts: Any = None, groups: Any = None
@@ -106,7 +112,8 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         if is_masked(labels) is None and np.asarray(labels := with_nulls(labels)).dtype.kind != "S":
             assert_all_finite(labels := column_or_1d(labels, warn=True), input_name="y")
             check_classification_targets(labels)
-        if self.positive is not None and len(labels_of(labels, "y").classes) > 2:
+        is_merging = self.positive is not None and self.order is None
+        if is_merging and len(labels_of(labels, "y").classes) > 2:
             raise InputError(
                 "With more than two classes, positive= would merge the rest, and scikit-learn's "
                 f"scorers would count them all wrong. Fit to y == {self.positive!r} instead."
@@ -138,8 +145,8 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         columns = self._columns(X)
         if self.target is None:
             return self.model_.decision_function(columns)
-        first, second = np.log(self.model_.predict_proba(columns)).T
-        return np.asarray(second - first)
+        logs = np.log(self.model_.predict_proba(columns))
+        return np.asarray(logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs)
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the probabilities of each row of ``X``, with a column for each class."""
@@ -185,7 +192,8 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
     def _features(self, source: MemorySource) -> Any:
         """A frame's own names come before positions, even if they are whole numbers."""
         if self.features is None:
-            return AUTO if plane_kind(self.axes).size == 2 else None
+            is_plain = plane_kind(self.axes).size == 2 and not (self.covariates or self.errors)
+            return AUTO if is_plain else None
         is_list = np.iterable(self.features) and not isinstance(self.features, str)
         by_position = dict(enumerate(source.names))
         named = [

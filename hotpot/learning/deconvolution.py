@@ -66,15 +66,28 @@ class _Membership(NamedTuple):
 
 
 def true_places(
-    columns: Columns, covariances: Floats, weights: Weights, names: tuple[str, ...]
+    columns: Columns,
+    covariances: Floats,
+    weights: Weights,
+    names: tuple[str, ...] = (),
+    random: np.random.Generator | None = None,
 ) -> tuple[Columns, Floats]:
-    """Return the mean and the covariance of each row's true place."""
+    """Return the mean and the covariance of each row's true place.
+
+    ``names`` are those of the features that must have a spread beyond their errors. With
+    ``random``, the cloud is that of a Bayesian bootstrap (Rubin, 1981) of the rows or groups.
+    """
     each = weights.each(len(covariances))
+    if random and weights.groups is not None:
+        each = each * random.standard_exponential(weights.groups.max() + 1)[weights.groups]
+    elif random:
+        counts = np.ones(len(each)) if weights.counts is None else weights.counts.clip(1)
+        each = each * random.gamma(counts) / counts
     centres, scales = np.array([middle(column, weights.values) for column in columns]).T[..., None]
     rows = _Measured(
         ((np.array(columns) - centres) / scales).clip(-_FURTHEST, _FURTHEST),
         np.ascontiguousarray((covariances / (scales * scales.T)).transpose(1, 2, 0)),
-        each * weights.effective_rows(len(each)) / each.sum(),
+        each * weights.ungrouped.effective_rows(len(each)) / each.sum(),
     )
     cloud, shifts, spreads = _best_cloud(rows, names), [], []
     for part in rows.parts():

@@ -1,7 +1,7 @@
 """The rows that one step of a rule is fitted to."""
 
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -9,17 +9,15 @@ import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.learning.deconvolution import true_places
 from hotpot.learning.family import Family
 from hotpot.learning.likelihood import Posterior
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.summary import gridded, merged, pooled, standardised
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.targets import Target, counted_for
-from hotpot.rules import Columns, Names, Region, on_axes
-from hotpot.rules.axes import covariances_on_axes
+from hotpot.rules import Names, Region, on_axes
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats, Ints, Pair, chunks
+from hotpot_core.arrays import Bools, Floats, Pair, chunks
 
 Extent = tuple[Pair, Pair]
 
@@ -198,30 +196,3 @@ class Sample:
         if not weight:
             return sum(self.points.class_weights) / self.rows
         return weight / self.share(region, target.measure).worth(target.confidence)
-
-
-@dataclass(frozen=True, eq=False)
-class RowsOnAxes:
-    """The rows of any number of classes, from which each step takes its sample."""
-
-    rows: Rows
-    columns: Columns
-    extent: Extent
-    #: If they have errors, the mean and the covariance of each one's true place.
-    true_places: tuple[Columns, Floats] | None
-
-    @classmethod
-    def of(cls, rows: Rows, axes: Names) -> "RowsOnAxes":
-        columns, true = on_axes(rows.coordinates, axes), None
-        if rows.covariances is not None:
-            covariances = covariances_on_axes(rows.coordinates, rows.covariances, axes)
-            true = true_places(columns, covariances, rows.weights, rows.names)
-        return cls(rows, columns, extent_on(axes, rows.counted), true)
-
-    def sample(self, is_positive: Bools, among: Bools | Ints | slice, weights: Weights) -> Sample:
-        true_points = None
-        if self.true_places:
-            means, covariances = self.true_places
-            true_points = Points(means, is_positive, covariances=covariances)[among]
-        points = Points(self.columns, is_positive)[among]
-        return Sample(points, weights[among], self.extent, true_points)

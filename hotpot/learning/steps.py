@@ -18,9 +18,9 @@ from hotpot.learning.likelihood import Posterior
 from hotpot.learning.meeting import meet, require_met
 from hotpot.learning.multinomial import fit_multinomial
 from hotpot.learning.odds import Odds, Tally
+from hotpot.learning.on_axes import RowsOnAxes
 from hotpot.learning.options import DEFAULT, Options
 from hotpot.learning.ordered.fit import OrderedFit, fit_in_order, with_target
-from hotpot.learning.sample import RowsOnAxes
 from hotpot.learning.softmax_rule import has_distinct_classes, meeting_odds, upright_placement
 from hotpot.learning.ways import WAYS, InOwnUnits, Placing, Way
 from hotpot.measuring.advice import chosen_axes

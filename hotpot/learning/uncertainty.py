@@ -15,6 +15,7 @@ from hotpot.learning.lack_of_fit import lack_of_fit
 from hotpot.learning.likelihood import SHARPNESS, Posterior
 from hotpot.learning.noise import standardised_margin
 from hotpot.learning.odds import Calibration
+from hotpot.learning.on_axes import RowsOnAxes
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample, margins_and_gradients
 from hotpot.learning.sampler import ROUNDS, sample, thinned
@@ -24,7 +25,7 @@ from hotpot.measuring.progress import progress_bar
 from hotpot.measuring.targets import Target
 from hotpot.rules import Columns, Region, Rule
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Bools, Floats
 from hotpot_core.numeric import EXP_LIMIT
 
 #: Draws kept for a rule of one step, and for all the steps of a longer one together.
@@ -38,14 +39,14 @@ def draw_count(fit: Fit) -> int:
 
 
 def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
-    count, found = draw_count(fit), []
+    found = []
     # A contour is of one step. Under a target or a class weight, it is of another fit than this.
     odds, link = fit.findings.odds, None
     if odds and odds is fit.findings.scores and len(fit.steps) == 1:
         [link] = odds.calibrations
     with progress_bar("Sampling", len(fit.steps) * ROUNDS, progress) as tick:
         for step, named in zip(fit.steps, fit.rule.codes, strict=False):
-            draws = _draw_step(step, fit.findings.target, link, count, tick)
+            draws = _draw_step(fit, step, link, tick)
             regions = (
                 replace(each, is_inside=each.is_inside == (step.code == named))
                 for each in draws.regions
@@ -65,13 +66,9 @@ def agreement(rule: Rule, draws: tuple[StepDraws, ...], columns: Columns) -> Flo
 
 
 def _draw_step(
-    step: LearnedStep,
-    target: Target | None,
-    link: Calibration | None,
-    count: int,
-    tick: Callable[[], None],
+    fit: Fit, step: LearnedStep, link: Calibration | None, tick: Callable[[], None]
 ) -> StepDraws:
-    learned = step.learned
+    learned, target, count = step.learned, fit.findings.target, draw_count(fit)
     estimate, region = step.way.centre(learned), learned.located.region
     family = estimate.family
     if not len(family.prior.free):
@@ -82,8 +79,7 @@ def _draw_step(
     else:
         states, has_converged = posterior_draws(estimate, tick)
         thetas, links = states[:, :SHARPNESS], thinned(states[:, SHARPNESS:], count)
-        if learned.sample.weights.groups is not None:
-            thetas = widened_for_groups(thetas, estimate, learned.sample)
+        thetas = widened(thetas, fit, step.among, estimate, learned.sample)
         p_value = lack_of_fit(estimate, learned.sample)
     kept = thinned(thetas, count)
     if target and learned.on_target:
@@ -94,6 +90,19 @@ def _draw_step(
     if link and links is not None:
         return draws._replace(links=_links(np.hstack([kept, links]), regions, estimate, link))
     return draws
+
+
+def widened(
+    thetas: Floats, fit: Fit, among: Bools | slice, estimate: Estimate, sample: Sample
+) -> Floats:
+    """Allow for what the likelihood leaves out: groups, and the doubt about the true points."""
+    if sample.weights.groups is not None:
+        thetas = widened_for_groups(thetas, estimate, sample)
+    if fit.rows.covariances is None:
+        return thetas
+    return RowsOnAxes.of(fit.rows, fit.rule.axes).widened_for_errors(
+        thetas, estimate, sample, among
+    )
 
 
 def least_agreement(estimate: Estimate, thetas: Floats, region: Region) -> float:

@@ -83,7 +83,8 @@ def rare_class_hints(rule: Rule, confusion: Array) -> list[str]:
     totals = confusion.sum(axis=1)
     each = zip(rule.classes, confusion.diagonal(), totals, are_rare(totals), strict=True)
     return [
-        f"The rule finds {f'only {found / total:.0%}' if found else 'none'} of the rare class {printable(label)}. "
+        f"The rule finds {f'only {found / total:.0%}' if found else 'none'} of the rare class "
+        f"{printable(label)}. "
         "A balanced class weight, or a target, would find more."
         for label, found, total, is_rare in each
         if is_rare and 2 * found < total

@@ -6,6 +6,7 @@ are turned so that their two most even dimensions lie along the two directions i
 move it in the plane (Imai and Tan, 2006).
 """
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,27 +15,33 @@ from hotpot.data.propagating import UncertainRows
 from hotpot.rules import NO_CLASS, Rule
 from hotpot_core.arrays import Array, Bools, Floats, Ints
 
-#: The points after which a row is settled: if they are all in one field, if they are all
-#: possible, and in any case. Where some are impossible, more than two directions matter.
-_FEW, _ENOUGH, _MOST = 256, 2048, 16384
+#: Every row gets a few points, and one that has them in two fields gets some more. It gets many if
+#: its likeliest field has less than this chance, and the most if this share are impossible, as
+#: more than two directions then matter. Each count is a power of two, as Sobol's points need.
+_FEW, _SOME, _MANY, _MOST = 256, 1024, 4096, 16384
+_NEARLY_SURE, _OFTEN_IMPOSSIBLE = 0.97, 0.1
 #: The first few are joined by a ring of this many, at this radius in standard errors. A straight
 #: edge that passes outside it takes less than 0.0003.
 _RING, _RING_RADIUS = 32, 3.5
 #: The points that are prepared at once, which stay in the processor's cache.
-_AT_ONCE = 1 << 16
+_AT_ONCE = 1 << 15
 
 
 def field_chances(rule: Rule, uncertain: UncertainRows, has_class: Bools) -> Floats:
     """Return a column for each class. A row that lacks a class or an error gets NaN."""
     deviates = _deviates(len(uncertain.errors))
+    # No moved copy is on an edge, so none needs the slack for one, which is slow.
+    rule = replace(rule, regions=tuple(replace(each, computed=None) for each in rule.regions))
     counts = np.zeros((len(has_class), len(rule.classes) + 1), np.int32)  # NO_CLASS is last
     rows = np.flatnonzero(has_class & uncertain.has_errors)
     counts[rows] = _counts(rule, uncertain, rows, deviates[:, :_FEW])
     reached = counts[rows] + _counts(rule, uncertain, rows, _ring(len(deviates)))
-    rows = rows[np.count_nonzero(reached, axis=1) > 1]
-    counts[rows] += _counts(rule, uncertain, rows, deviates[:, _FEW:_ENOUGH])
-    rows = rows[counts[rows, NO_CLASS] > 0]
-    counts[rows] += _counts(rule, uncertain, rows, deviates[:, _ENOUGH:])
+    rows = rows[(np.count_nonzero(reached[:, :-1], axis=1) > 1) | (counts[rows, NO_CLASS] > 0)]
+    counts[rows] += _counts(rule, uncertain, rows, deviates[:, _FEW:_SOME])
+    rows = rows[counts[rows, :-1].max(axis=1) < _NEARLY_SURE * _SOME]
+    counts[rows] += _counts(rule, uncertain, rows, deviates[:, _SOME:_MANY])
+    rows = rows[counts[rows, NO_CLASS] > _OFTEN_IMPOSSIBLE * _MANY]
+    counts[rows] += _counts(rule, uncertain, rows, deviates[:, _MANY:])
     with np.errstate(invalid="ignore"):
         return np.asarray(counts[:, :-1] / counts[:, :-1].sum(axis=1, keepdims=True))
 

@@ -4,13 +4,18 @@ import numpy as np
 
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.fit import LearnedStep
-from hotpot.learning.jackknife import widened_for_groups
 from hotpot.learning.lack_of_fit import lack_of_fit
 from hotpot.learning.likelihood import SHARPNESS
 from hotpot.learning.ordered.family import Stepped
 from hotpot.learning.ordered.fit import OrderedFit, pushed
 from hotpot.learning.sampler import ROUNDS, thinned
-from hotpot.learning.uncertainty import draw_count, least_agreement, on_target, posterior_draws
+from hotpot.learning.uncertainty import (
+    draw_count,
+    least_agreement,
+    on_target,
+    posterior_draws,
+    widened,
+)
 from hotpot.measuring.progress import progress_bar
 
 
@@ -19,9 +24,7 @@ def draw_in_order(fit: OrderedFit, progress: bool = False) -> tuple[StepDraws, .
     assert isinstance(family, Stepped)
     with progress_bar("Sampling", ROUNDS, progress) as tick:
         states, has_converged = posterior_draws(fit.estimate, tick)
-    thetas = states[:, :SHARPNESS]
-    if fit.sample.weights.groups is not None:
-        thetas = widened_for_groups(thetas, fit.estimate, fit.sample)
+    thetas = widened(states[:, :SHARPNESS], fit, fit.steps[0].among, fit.estimate, fit.sample)
     kept = thinned(thetas, draw_count(fit))
     by_step = [family.of_step(kept, step) for step in range(family.steps)]
     if target and (own := fit.slid):

@@ -14,11 +14,12 @@ from hotpot.learning.fit import Fit, LearnedStep
 from hotpot.learning.likelihood import SHARPNESS, Posterior
 from hotpot.learning.meeting import require_met
 from hotpot.learning.odds import Calibration, CumulativeOdds
+from hotpot.learning.on_axes import RowsOnAxes
 from hotpot.learning.optimizer import MOST_STEPS, Estimate, descend
 from hotpot.learning.ordered.family import LOG_GAP, Stepped
 from hotpot.learning.ordered.sample import OrderedSample
 from hotpot.learning.prior import FIXED, Prior
-from hotpot.learning.sample import RowsOnAxes, Sample
+from hotpot.learning.sample import Sample
 from hotpot.learning.sliding import influence, leave_one_out_offsets, slide_to_target
 from hotpot.learning.ways import ByPosterior, Learned, Way
 from hotpot.measuring.outcomes import confusion_matrix
@@ -26,7 +27,7 @@ from hotpot.measuring.targets import Target
 from hotpot.options.voice import spelled
 from hotpot.rules import Region, Rule
 from hotpot_core import InputError
-from hotpot_core.arrays import Floats, Ints
+from hotpot_core.arrays import Bools, Floats, Ints
 
 #: Of many rows, the summary is made anew about the steps this many times.
 _FOCUSINGS = 2
@@ -82,7 +83,7 @@ def fit_in_order(
         )
         located = way.checked(own, samples[step])
         found = Learned(located, samples[step], own, is_fenced=sketch.is_fenced)
-        return LearnedStep(order[step], slice(None), found, way)
+        return LearnedStep(order[step], is_counted, found, way)
 
     steps = tuple(map(learned, range(family.steps)))
     rule = replace(blank, regions=tuple(s.learned.located.region for s in steps), codes=(*order,))
@@ -158,12 +159,12 @@ def _as_positive_sees_it(fit: OrderedFit) -> tuple[int, Estimate, OrderedSample]
     return step, replace(fit.estimate, posterior=posterior), sample
 
 
-def _stages(rows: Rows, order: list[int]) -> tuple[Ints, Ints | slice]:
+def _stages(rows: Rows, order: list[int]) -> tuple[Ints, Bools | slice]:
     """Return each row's place in the order, and the rows that count."""
     places = np.zeros(len(rows.classes), np.intp)
     places[order] = range(len(order))
     is_all = rows.counted is rows
-    return places[rows.codes], slice(None) if is_all else np.flatnonzero(rows.weights.values)
+    return places[rows.codes], slice(None) if is_all else rows.weights.each(len(rows)) > 0
 
 
 def _log_gaps(first: Estimate, samples: list[Sample], family: Stepped) -> Floats:
