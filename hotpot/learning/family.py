@@ -11,7 +11,7 @@ from hotpot.learning.prior import Prior
 from hotpot.rules import Columns, Region
 from hotpot_core import Boundary, x, y
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats, Ints, Pair, taken
+from hotpot_core.arrays import Bools, Floats, Ints, Pair
 from hotpot_core.placing import Placement
 
 #: A finite difference's step, in scaled units: about the cube root of a float's precision.
@@ -187,19 +187,6 @@ def spread_rows(points: Points, shares: Floats) -> Ints:
     order = np.lexsort(points.columns)
     ends = np.cumsum(np.abs(balanced_weights(points))[order])
     return order.take(np.searchsorted((ends / ends[-1]).round(_SHARE_PLACES), shares), mode="clip")
-
-
-def covariates_like(points: Points, count: int) -> Columns:
-    """Return covariates for so many made-up points, spread as those of the real ones are.
-
-    They come in an order that has nothing in common with that of `scattered` in two dimensions.
-    """
-    if len(points.columns) == 2:
-        return ()
-    order = np.lexsort(points.columns[2:])
-    ends = np.cumsum(np.abs(points.votes)[order])
-    places = np.searchsorted(ends / ends[-1], scattered(count, 1)[0])
-    return taken(points.columns[2:], order.take(places, mode="clip"))
 
 
 def inside_domain(curve: Boundary, x: Floats, values: Mapping[str, Any], inset: float) -> Floats:

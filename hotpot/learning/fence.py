@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot.learning.family import covariates_like
+from hotpot.learning.family import scattered
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
+from hotpot.learning.trend import Trend
 from hotpot.rules.closed import closed_side
 from hotpot_core.angle import Points
 
@@ -22,16 +23,17 @@ def fenced(estimate: Estimate, sample: Sample) -> Sample | None:
     typical = region.at([float(np.median(column)) for column in points.columns[2:]])
     if (is_positive := closed_side(typical, points.centre, points.scale)) is None:
         return None
-    own = points[points.is_positive == is_positive]
+    trend = Trend(points[points.is_positive == is_positive])
+    own = trend.removed()
     weights, shares = np.abs(own.votes), [_TAIL, 1 - _TAIL]
-    ends = np.quantile(own.columns[:2], shares, axis=1, weights=weights, method="inverted_cdf")
+    ends = np.quantile(own.columns, shares, axis=1, weights=weights, method="inverted_cdf")
     if not np.ptp(ends, axis=0).all():
         return None
     turns = 2 * np.pi * np.arange(_POSTS) / _POSTS
     square = np.array([np.cos(turns), np.sin(turns)])
     square /= np.abs(square).max(axis=0)
-    first, second = (ends.mean(axis=0) + square.T * np.ptp(ends, axis=0) / 2 * _ROOM).T
-    at = first, second, *covariates_like(own, _POSTS)
+    places = (ends.mean(axis=0) + square.T * np.ptp(ends, axis=0) / 2 * _ROOM).T
+    at = trend.restored(places, scattered(_POSTS, 1)[0])
     if not (region.holds(region.margin(at)) == is_positive).any():
         return None
     each = np.full(_POSTS, _WEIGHT * weights.sum() / _POSTS)

@@ -51,7 +51,7 @@ def _derivatives(edge: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr]] | None:
 def as_ellipse(region: Region) -> Ellipse | None:
     """Return the region's edge, if that is one."""
     edges = region.shape.edges
-    return ellipse_of(edges[0], region) if len(edges) == 1 else None
+    return ellipse_of(edges[0], region) if len(edges) == 1 and not region.shape.covariates else None
 
 
 def ellipse_of(edge: sp.Expr, region: Region) -> Ellipse | None:

@@ -9,8 +9,8 @@ from hotpot.learning.enclosing.cloud import is_large, stand_in, weights_of
 from hotpot.learning.enclosing.density import CONTOUR_SHARE, densest, density_contour, every_row
 from hotpot.learning.enclosing.objective import Placed
 from hotpot.learning.enclosing.sizing import holding, quantile_level, share_held
-from hotpot.learning.family import covariates_like, scattered
 from hotpot.learning.sample import Sample
+from hotpot.learning.trend import Trend
 from hotpot.learning.ways import ByPosterior
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats
@@ -134,16 +134,17 @@ class _Area:
         self.start, self.share, self.least_gain = start, share, least_gain
         margins = start.margins(start.theta, points)
         depths = margins - self._level(margins, points)
-        held = np.array(points.columns[:2])[:, depths >= 0]
+        trend = Trend(points[depths >= 0])
+        held = np.array(trend.removed().columns)
         self.depth = float(np.median(depths[depths >= 0]))
         with np.errstate(all="ignore"):
             correlations = np.nan_to_num(np.corrcoef(held)) + _RIDGE * np.eye(2)
         sizes, directions = np.linalg.eigh(correlations)
         root = held.std(axis=1)[:, None] * directions * np.sqrt(sizes) @ directions.T
-        evenly = (2 * scattered(_NODES, 2) - 1) * _REACH
-        first, second = held.mean(axis=1)[:, None] + 2 * root @ np.sinh(evenly)
-        at = first, second, *covariates_like(points, _NODES)
-        self.nodes = Points(at, np.ones(_NODES, bool))
+        square, shares = trend.evenly(_NODES)
+        evenly = (2 * square - 1) * _REACH
+        places = held.mean(axis=1)[:, None] + 2 * root @ np.sinh(evenly)
+        self.nodes = Points(trend.restored(places, shares), np.ones(len(shares), bool))
         self.areas, self.log_unit = np.cosh(evenly).prod(axis=0), np.linalg.slogdet(root)[1]
 
     def exact(self, theta: Floats, points: Points) -> float:

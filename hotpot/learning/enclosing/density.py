@@ -12,10 +12,11 @@ import numpy as np
 from hotpot.data.weights import Weights
 from hotpot.learning.enclosing.cloud import weights_of
 from hotpot.learning.enclosing.objective import SmoothlyPlaced
-from hotpot.learning.family import covariates_like, scattered
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample
+from hotpot.learning.trend import Trend
 from hotpot.learning.ways import ByPosterior
+from hotpot.rules import Columns
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats, Ints
 
@@ -90,7 +91,7 @@ def density_contour(way: ByPosterior, cloud: Sample, is_used: Chooser) -> Densit
         points = Sample(points[is_kept], Weights(counts=counts[is_kept]), cloud.extent).fine
         counts = weights_of(points)
     nodes, masses = _uniform_measure(points)
-    columns = np.hstack([points.columns, [*nodes, *covariates_like(points, len(masses))]])
+    columns = np.hstack([points.columns, nodes])
     both = Sample(
         Points(tuple(columns), np.arange(columns.shape[1]) < len(points)),
         Weights(counts=np.append(counts, masses * counts.sum())),
@@ -128,19 +129,22 @@ def densest(cloud: Sample, share: float) -> Chooser:
     return lambda points: density(points) >= least
 
 
-def _uniform_measure(points: Points) -> tuple[Floats, Floats]:
+def _uniform_measure(rows: Points) -> tuple[Columns, Floats]:
     """Return nodes and their masses, for the density at the contour of rows that weigh 1."""
+    points = (trend := Trend(rows)).removed()
     z, weights, boxes = np.array([points.scaled(0), points.scaled(1)]), weights_of(points), []
     for turn in (np.eye(2), np.array([[1, 1], [-1, 1]]) / np.sqrt(2)):  # a thin cloud is diagonal
         ends = np.quantile(turn @ z, _QUANTILES, axis=1, weights=weights, method="inverted_cdf")
         sides = _BOX_WIDTH * np.ptp(ends, axis=0).clip(_LEAST_WIDTH)
         boxes.append((turn, ends.mean(axis=0), sides))
-    evenly = scattered(_NODES, 2).T - 1 / 2
+    square, shares = trend.evenly(_NODES)
+    evenly = square.T - 1 / 2
     nodes = np.vstack([(middle + evenly * sides) @ turn for turn, middle, sides in boxes])
-    crowding = _NODES * sum(
+    crowding = len(evenly) * sum(
         (np.abs(nodes @ turn.T - middle) <= sides * _HALF_BOX).all(axis=1) / sides.prod()
         for turn, middle, sides in boxes
     )
     deviations = min(sides.prod() for *_, sides in boxes) / (_BOX_WIDTH * _GAUSSIAN_SPAN) ** 2
     level = (1 - CONTOUR_SHARE) / (2 * np.pi * deviations)
-    return (nodes * points.scale + points.centre).T, np.asarray(level / crowding)
+    places = (nodes * points.scale + points.centre).T
+    return trend.restored(places, np.tile(shares, len(boxes))), np.asarray(level / crowding)
