@@ -1,4 +1,4 @@
-"""Write the made-up tables of docs/examples.md. No row is a real rock, patient or cell."""
+"""Write the manual's made-up tables. No row is a real rock, patient, cell or galaxy."""
 
 from pathlib import Path
 
@@ -77,3 +77,23 @@ for suite, (first, last) in suites.items():
     report.insert(0, "Sample", [f"{suite[0]}{number:02}" for number in range(1, 21)])
     reports.append(report)
 write(pd.concat(reports), "lavas")
+
+# Spectra along the two wings of the BPT diagram, with the errors of faint lines.
+is_active, along = random.random(200) < 0.35, random.random(200)
+nii = np.where(is_active, 0.6 * along - 0.4, 0.9 * along**0.5 - 1.25) + random.normal(0, 0.05, 200)
+oiii = np.where(is_active, 1.2 * along - 0.4, 0.5 - 1.1 * along) + random.normal(0, 0.12, 200)
+Ha = 150 * random.lognormal(0, 0.6, 200)
+spectra = {}
+for line, flux in {"Ha": Ha, "NII": Ha * 10**nii, "Hb": Ha / 4, "OIII": Ha / 4 * 10**oiii}.items():
+    error = np.hypot(2.5, 0.03 * flux)
+    spectra |= {line: random.normal(flux, error).round(1), f"{line}_err": error.round(1)}
+write(pd.DataFrame(spectra), "spectra")
+
+# A clinic's patients, whose stiffness rises with the stage of their disease, and with age.
+age, sex = random.integers(25, 80, 400), random.choice(["F", "M"], 400)
+marker = random.normal(50, 12, 400)
+stiffness = 4 + 0.04 * age + 0.05 * marker + random.normal(0, 1.8, 400)
+score = stiffness + 0.1 * marker - 0.05 * age - 0.8 * (sex == "M") + 0.6 * random.logistic(size=400)
+stage = np.take(["mild", "moderate", "severe"], np.digitize(score, [10, 12.5]))
+measured = {"marker": random.normal(marker, 6).round(1), "stiffness": stiffness.round(1)}
+write(pd.DataFrame(measured | {"age": age, "sex": sex, "stage": stage}), "clinic")
