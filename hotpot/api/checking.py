@@ -1,8 +1,9 @@
 """Look for the slips that creep in when a published diagram is typed out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import shapely
@@ -16,6 +17,7 @@ from hotpot.rules import NO_CLASS, Rule
 from hotpot.rules.axes import off_axes
 from hotpot.rules.geometry.fields import atlas_of, cut
 from hotpot.rules.geometry.parts import Polygonal
+from hotpot.rules.geometry.slices import slices_of, valued
 from hotpot.rules.geometry.windows import (
     UNIT,
     Geometry,
@@ -51,7 +53,9 @@ class DiagramReport:
         return "\n  ".join([printable(self.name), *(self.faults or sound)])
 
 
-def check_diagram(diagram: str | Diagram | Model) -> DiagramReport:
+def check_diagram(
+    diagram: str | Diagram | Model, *, at: Mapping[str, Any] | None = None
+) -> DiagramReport:
     """Look for a field that no point can reach, and for polygons that overlap or leave a sliver.
 
     All three are read from the fields' geometry, however far from the frame they lie.
@@ -59,6 +63,9 @@ def check_diagram(diagram: str | Diagram | Model) -> DiagramReport:
     Parameters
     ----------
     diagram : an installed diagram's name, a Diagram, or a defined rule
+    at : dict, optional
+        For each covariate, the values at which to look; by default, its typical ones. A field
+        need be reached at only one of them.
 
     Returns
     -------
@@ -68,17 +75,24 @@ def check_diagram(diagram: str | Diagram | Model) -> DiagramReport:
     try:
         model = get_diagram(diagram) if isinstance(diagram, str) else diagram
         model = Model.of_record(of_diagram(model)) if isinstance(model, Diagram) else model
+        slices = slices_of(model.rule, valued(model.rule.plane.covariates, at))
     except InputError as error:
         return DiagramReport(str(getattr(diagram, "name", diagram)), [str(error)])
-    checker = _Checker(model.rule, model.view())
-    faults = (*checker.unreached(), *checker.overlaps(), *checker.slivers())
-    return DiagramReport(model.name, list(faults))
+    view = model.view([each.rule for each in slices])
+    checkers = [_Checker(each.rule, view, each.name) for each in slices]
+    first, *others = (dict(checker.unreached()) for checker in checkers)
+    faults = [fault for place, fault in first.items() if all(place in each for each in others)]
+    for checker in checkers:
+        faults += [*checker.overlaps(), *checker.slivers()]
+    return DiagramReport(model.name, faults)
 
 
 class _Checker:
     """Points are on the rule's axes. A field goes by its place in the rule."""
 
-    def __init__(self, rule: Rule, view: View) -> None:
+    def __init__(self, rule: Rule, view: View, setting: str) -> None:
+        """``setting`` says at which values of any covariates the rule is taken."""
+        self.setting = printable(setting)
         self.rule, self.ground, self.atlas = rule, view.ground, atlas_of(rule)
         self.names = [repr(label) for label in rule.labels]
         self.fields, self.window, _ = self.atlas.whole(view.window())
@@ -95,7 +109,8 @@ class _Checker:
         plane = self.rule.plane
         values = plane.features_at(off_axes(point[:, None], plane.axes))
         each = zip(map(printable, plane.features), values, strict=True)
-        return ", ".join(f"{name} = {value[0]:.10g}" for name, value in each)
+        stated = [f"{name} = {value[0]:.10g}" for name, value in each]
+        return ", ".join([*stated, self.setting] if self.setting else stated)
 
     def within(self, area: Geometry) -> Floats:
         """Return points in each of its pieces.
@@ -119,7 +134,7 @@ class _Checker:
             found[~shapely.contains_xy(self.ground, points)] = NO_CLASS
         return found
 
-    def unreached(self) -> Iterator[str]:
+    def unreached(self) -> Iterator[tuple[int, str]]:
         """The geometry proposes points, and the rule itself says whose they are."""
         points = np.vstack([self.within(field) for field in self.fields])
         if any(survey.curves for survey in self.atlas.surveys):
@@ -142,7 +157,7 @@ class _Checker:
             if len(own):
                 taker = self.names[takers[0]]
                 reason = f"earlier ones take it all, as {taker} does {self.where(own[0])}"
-            yield f"no point can reach the field {self.names[place]}: {reason}"
+            yield place, f"no point can reach the field {self.names[place]}: {reason}"
 
     def is_filled(self) -> bool:
         """Whether the plane has an end, and the polygons cover it."""

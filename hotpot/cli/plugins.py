@@ -79,7 +79,9 @@ def _by_subject(words: list[str]) -> dict[str, list[tuple[str, str]]]:
     for name, (diagram, distribution, version) in registry().diagrams.items():
         fields = diagram.regions if isinstance(diagram.regions, Mapping) else dict(diagram.regions)
         texts = [name, diagram.subject, diagram.description, diagram.citation, distribution]
-        known = " ".join(map(str, [*texts, *diagram.features, *fields])).casefold()
+        known = " ".join(
+            map(str, [*texts, *diagram.features, *diagram.covariates, *fields])
+        ).casefold()
         if all(word.casefold() in known for word in words):
             heading = f"{diagram.subject or 'other diagrams'} ({distribution} {version})"
             found[heading].append((name, printable(diagram.description or diagram.citation)))

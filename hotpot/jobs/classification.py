@@ -168,6 +168,7 @@ class Classification(Mapping[str, Array]):
         by: Any = None,
         *,
         style: str | None = None,
+        at: Mapping[str, Any] | None = None,
         size: Pair | None = None,
         figure: "Figure | None" = None,
     ) -> "Plate":
@@ -175,7 +176,7 @@ class Classification(Mapping[str, Array]):
 
         Parameters
         ----------
-        by, style : as for `Model.plot`
+        by, style, at : as for `Model.plot`
         size : (width, height), optional
             In inches. By default 7 wide, or 3.35 for one panel, and as high as the panels need.
         figure : matplotlib figure, optional
@@ -188,7 +189,7 @@ class Classification(Mapping[str, Array]):
         """
         from hotpot.output.figures.plate import PAGE_HEIGHT, draw_plate
 
-        panels, marking, marks_style = self._panels(by, style)
+        panels, marking, marks_style = self._panels(by, style, at)
         plate = draw_plate(figure, panels, marking, marks_style, size)
         if not size and (height := plate.figure.get_figheight()) > PAGE_HEIGHT:
             warnings.warn(
@@ -205,6 +206,7 @@ class Classification(Mapping[str, Array]):
         by: Any = None,
         *,
         style: str | None = None,
+        at: Mapping[str, Any] | None = None,
         dpi: int | None = None,
     ) -> str:
         """Save the plate as a PDF, on as many of a journal's pages as it needs.
@@ -212,7 +214,7 @@ class Classification(Mapping[str, Array]):
         Parameters
         ----------
         path : str or path
-        by, style : as for `plot`
+        by, style, at : as for `plot`
         dpi : int, optional
             That of any rasterised points.
 
@@ -224,19 +226,23 @@ class Classification(Mapping[str, Array]):
         from hotpot.output.figures.plate import draw_plate, in_pages
         from hotpot.output.figures.style import offscreen, save_pages
 
-        panels, marking, marks_style = self._panels(by, style)
+        panels, marking, marks_style = self._panels(by, style, at)
         pages = [
             draw_plate(offscreen(), own, marking, marks_style, None) for own in in_pages(panels)
         ]
         save_pages([page.figure for page in pages], path, dpi)
         return " ".join(page.caption for page in pages)
 
-    def _panels(self, by: Any, style: str | None) -> tuple[list["Panel"], Marking | None, str]:
+    def _panels(
+        self, by: Any, style: str | None, at: Mapping[str, Any] | None
+    ) -> tuple[list["Panel"], Marking | None, str]:
         """Return the panels, what their shared legend keys, and the style of the marks."""
+        from hotpot.models.drawing import own_values, require_known
         from hotpot.output.figures.marks import Marks
         from hotpot.output.figures.plate import Panel
 
         predictions = self.predictions.values()
+        require_known(at, [each.model.rule for each in predictions])
         marks_style = style or ("print" if by is None else "colour")
         if style is None:
             styles = {each.model.presentation.style for each in predictions}
@@ -251,10 +257,13 @@ class Classification(Mapping[str, Array]):
         )
         for each in predictions:
             model, codes = each.model, each.codes[each.has_class]
-            own = marking.of(each.has_class[is_drawn])
+            # Where the edges move, only a row's mark can tell its class.
+            is_by_class = by is None and model.covariates
+            own = None if is_by_class else marking.of(each.has_class[is_drawn])
             marks = Marks(each.classed, codes, codes, own, fullest, marks_style, each.covariances)
             title = _panel_title(model, len(codes))
-            panels.append(Panel(title, partial(model.plot, marks, None, style=style), len(panels)))
+            draw = partial(model.plot, marks, None, style=style, at=own_values(model.rule, at))
+            panels.append(Panel(title, draw, len(panels)))
         return panels, None if by is None else marking, marks_style
 
     def _added(self) -> dict[str, Array]:

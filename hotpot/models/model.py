@@ -16,7 +16,6 @@ from hotpot.data.codes import looked_up
 from hotpot.data.columns import classified
 from hotpot.data.features import read_features
 from hotpot.data.labels import one_or_more
-from hotpot.data.marking import read_marking
 from hotpot.data.propagating import UncertainRows
 from hotpot.data.roles import Roles
 from hotpot.data.rows import Rows
@@ -28,7 +27,7 @@ from hotpot.measuring.chances import field_chances
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of
 from hotpot.models.evaluation import Evaluation, evaluation_of
-from hotpot.models.learned import Absent, ContourOf, Knowledge, LearnedRegion, learned_from
+from hotpot.models.learned import Absent, ContourOf, Knowledge, learned_from
 from hotpot.models.records import of_diagram, saved_or_installed
 from hotpot.models.step import Step
 from hotpot.models.uncertainty import Uncertainty
@@ -51,6 +50,7 @@ from hotpot_core.placing import Placement
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from hotpot.models.drawing import RowsToDraw
     from hotpot.output.figures.angles import AnglePlot
     from hotpot.output.figures.animation import Animation
     from hotpot.output.figures.boundary import BoundaryPlot
@@ -197,7 +197,11 @@ class Model:
         return self._in_plane(self.rule.plane.as_is())
 
     def outline(
-        self, xlim: Pair | None = None, ylim: Pair | None = None
+        self,
+        xlim: Pair | None = None,
+        ylim: Pair | None = None,
+        *,
+        at: Mapping[str, Any] | None = None,
     ) -> dict[Any, list[Floats]]:
         """Return the fields as vertices, in the features' units.
 
@@ -205,6 +209,8 @@ class Model:
         ----------
         xlim, ylim : (low, high), optional
             Where an open field is cut off; by default, at the frame of the model's figure.
+        at : dict, optional
+            One value of each covariate, if the model has any.
 
         Returns
         -------
@@ -212,8 +218,10 @@ class Model:
             For each label, an array of vertices for each piece of its field and for each hole.
         """
         from hotpot.output.figures.outline import outlines
+        from hotpot.rules.geometry.slices import only_slice
 
-        return outlines(self.rule, self.view().limited((xlim, ylim)), xlim is ylim is None)
+        rule = only_slice(self.rule, at)
+        return outlines(rule, self.view([rule]).limited((xlim, ylim)), xlim is ylim is None)
 
     # Predicting and scoring
 
@@ -529,16 +537,22 @@ class Model:
         -------
         BoundaryPlot
             With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``rings``,
-            ``error_bars``, ``legend``, ``band``, ``overlays``, ``labels`` and ``colorbar``.
+            ``error_bars``, ``edges``, ``legend``, ``band``, ``overlays``, ``labels``,
+            ``colorbar`` and ``caption``.
         """
+        from hotpot.models.drawing import drawn_at, overlaid, require_known
         from hotpot.output.figures.boundary import Band, Lettering, plot_boundary
         from hotpot.output.figures.marks import is_framed
         from hotpot.output.figures.style import given_or_new
+        from hotpot.rules.geometry.slices import slices_of
 
-        marks = self._marks(X, y, by)
+        marks, others = self._to_draw.marks(X, y, by, errors), _named_rules(overlay)
+        require_known(at, [self.rule, *(rule for _, rule in others)])
+        covariates = drawn_at(self.rule, at, marks.columns)
+        slices, lines = slices_of(self.rule, covariates), overlaid(others, at, covariates)
         if by is not None and style is None:
             marks = marks._replace(style="colour")  # even on a diagram that is drawn plain
-        view = self.view(marks).limited((xlim, ylim))
+        view = self.view([each.rule for each in slices], marks).limited((xlim, ylim))
         if outside := int((~is_framed(view.shares(marks.columns))).sum()):
             warnings.warn(
                 f"The picture of {self.name} leaves {outside:,} of {len(marks.codes):,} rows "
@@ -551,10 +565,6 @@ class Model:
             if band is None
             else Band(level=checked_share(band, "band"), draws=self.learned.sampled())
         )
-        listed = [overlay] if isinstance(overlay, Model | str) else overlay
-        others = list(map(as_model, listed.values() if isinstance(listed, Mapping) else listed))
-        names = listed if isinstance(listed, Mapping) else [other.name for other in others]
-        lines = [(name, other.rule) for name, other in zip(names, others, strict=True)]
         about = self.presentation
         style = about.style if style is None else style
         own = about.corners or about.labels or (None,) * len(self.features)
@@ -564,7 +574,7 @@ class Model:
         ]
         lettering = Lettering(labels, tex, about)
         return plot_boundary(
-            given_or_new(ax), self.rule, view, marks, style, shade, lines, lettering
+            given_or_new(ax), slices, covariates, view, marks, style, shade, lines, lettering
         )
 
     def plot_angles(self, X: Any = None, y: Any = None, ax: "Axes | None" = None) -> "AnglePlot":
@@ -583,7 +593,7 @@ class Model:
         from hotpot.output.figures.style import given_or_new
 
         at, step = self._turned()[0], self._only_step("angle")
-        rows, _ = self._shown(X, y)
+        rows, _ = self._to_draw.classed(X, y)
         points = Points(
             on_axes(rows.columns, self.rule.axes),
             rows.codes == self.rule.codes[0],
@@ -610,8 +620,11 @@ class Model:
         from hotpot.output.figures.style import given_or_new
 
         self._only_step("angle")
-        turned, (rows, predicted) = replace(self._turned()[0], angle=angle), self._shown(None, None)
-        view = self.view(marks := Marks(rows.coordinates, rows.codes, predicted))
+        turned, (rows, predicted) = (
+            replace(self._turned()[0], angle=angle),
+            self._to_draw.classed(None, None),
+        )
+        view = self.view([self.rule], marks := Marks(rows.coordinates, rows.codes, predicted))
         return draw_turned(given_or_new(ax), self.rule, [turned], view, marks, rows.weights.values)
 
     def plot_roc(
@@ -666,9 +679,11 @@ class Model:
         from hotpot.output.figures.animation import animate
         from hotpot.output.figures.marks import Marks
 
-        placements, (rows, predicted) = self._turned(), self._shown(X, y)
+        placements, (rows, predicted) = self._turned(), self._to_draw.classed(X, y)
         marks = Marks(rows.coordinates, rows.codes, predicted)
-        animation = animate(self.rule, placements, self.view(marks), marks, rows.weights.values)
+        animation = animate(
+            self.rule, placements, self.view([self.rule], marks), marks, rows.weights.values
+        )
         if path is not None:
             with replacing(path) as draft:
                 draft.write_bytes(animation.gif)
@@ -718,13 +733,14 @@ class Model:
             positive = [selection.source.own_label(each, known) for each in one_or_more(positive)]
         return self._evaluation(selection.rows, positive, prevalence, selection.kept)
 
-    def view(self, marks: "Marks | None" = None) -> "View":
+    def view(self, slices: Sequence[Rule], marks: "Marks | None" = None) -> "View":
+        """Return the frame of a picture of the rule, as it is at some values of any covariates."""
         from hotpot.output.figures.marks import NO_MARKS
         from hotpot.output.figures.view import view_of
 
         marks, findings = marks or NO_MARKS, self.learned.findings
         extent = findings.extent if findings else None
-        return view_of(self.rule, marks.columns, marks.codes, extent, self.presentation)
+        return view_of(slices, marks.columns, marks.codes, extent, self.presentation)
 
     # Its own
 
@@ -789,45 +805,18 @@ class Model:
             return self.learned.training().rows.coordinates
         return read_features(X, self.rule.plane).coordinates
 
-    def _marks(self, X: Any, y: Any, by: Any) -> "Marks":
-        """Return what `plot` draws. X may be that already."""
-        from hotpot.output.figures.marks import NO_MARKS, Marks
+    @property
+    def _to_draw(self) -> "RowsToDraw":
+        from hotpot.models.drawing import RowsToDraw
 
-        if isinstance(X, Marks):
-            return X
-        if X is None and by is not None and (isinstance(by, str) or not self.learned.fit):
-            raise InputError("To mark the rows by a column, give the table that holds it.")
-        if X is None and y is None and not self.learned.fit:
-            return NO_MARKS
-        selection = None if X is None else self._selected(X, y)
-        rows, predicted = self._shown(selection, y)
-        # A region is meant to leave some of its own rows out, so those are no errors.
-        is_own = X is None and isinstance(self.learned, LearnedRegion)
-        marks = Marks(rows.coordinates, predicted if is_own else rows.codes, predicted)
-        if by is None:
-            return marks
-        source = selection.source if selection else as_source(np.column_stack(rows.coordinates))
-        kept = selection.kept if selection else None
-        count = len(predicted if kept is None else kept)
-        return marks._replace(marking=read_marking(source, by, count, kept))
+        return RowsToDraw(self.rule, self.learned, self.select)
 
-    def _selected(self, X: Any, y: Any) -> Selection:
-        if isinstance(X, Selection):
-            return X
-        return self.select(as_source(X), Roles(label=y, skips_gaps=True), Labelling.AS_GIVEN)
 
-    def _shown(self, X: Any, y: Any) -> tuple[Rows, Array]:
-        """Return the rows to draw, and their predicted classes. X may have been read already."""
-        if X is None and y is not None:
-            raise InputError("y was given without X.")
-        if X is None:
-            fit = self.learned.training()
-            return replace(fit.rows, weights=fit.weights), fit.predicted
-        X = self._selected(X, y)
-        predicted = classified(self.rule, X.rows.coordinates, X.rows.lines)
-        if X.labels is None:
-            return replace(X.rows, classes=self.rule.classes, codes=predicted), predicted
-        return X.rows, predicted
+def _named_rules(overlay: Any) -> list[tuple[str, Rule]]:
+    listed = [overlay] if isinstance(overlay, Model | str) else overlay
+    others = list(map(as_model, listed.values() if isinstance(listed, Mapping) else listed))
+    names = listed if isinstance(listed, Mapping) else [other.name for other in others]
+    return [(name, other.rule) for name, other in zip(names, others, strict=True)]
 
 
 def as_model(given: Model | Diagram | Path) -> Model:

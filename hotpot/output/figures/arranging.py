@@ -216,13 +216,13 @@ class Arranger(Artist):
         ]
 
     def _legend_below(self) -> None:
-        if not (self._lists_keys or self.entries):
+        if not (self._lists_keys or self.entries or self.notes):
             return
         self._is_below = True
         keys: list[Entry] = [(f"{number}  {words}", ()) for number, words in self.keys]
         unnamed = len(self._keyed) - len(keys)
         note = "; ".join(self.notes + [f"{unnamed} small fields are not named"] * bool(unnamed))
-        entries = [*self.entries, *keys]
+        entries = [*self.entries, *keys] if self._lists_keys else list(self.entries)
         if old := self.ax.get_legend():
             old.remove()
         self._cede(0)

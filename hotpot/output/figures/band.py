@@ -7,7 +7,8 @@ from scipy.ndimage import map_coordinates
 
 from hotpot.learning.findings import StepDraws
 from hotpot.output.figures.view import View
-from hotpot.rules import Columns, Rule, on_axes
+from hotpot.rules import Columns, on_axes
+from hotpot.rules.geometry.slices import Slice
 from hotpot.rules.geometry.tracing import trace
 from hotpot.rules.geometry.windows import UNIT, Geometry, padded
 from hotpot_core.arrays import Bools
@@ -15,14 +16,15 @@ from hotpot_core.arrays import Bools
 _NODES, _EDGE = 150, 0.02
 
 
-def band_area(rule: Rule, draws: Sequence[StepDraws], level: float, view: View) -> Geometry:
+def band_area(shown: Slice, draws: Sequence[StepDraws], level: float, view: View) -> Geometry:
     """Return where the central ``level`` of a region's drawn edges may pass, in shares.
 
     The margins' quantiles are smooth, so a band far thinner than the grid is still found whole.
     """
     lines = np.linspace(-_EDGE, 1 + _EDGE, _NODES)
     nodes = view.nearest((lines + 1j * lines[:, None]).ravel())
-    grid, limits = on_axes(view.coordinates(nodes), rule.axes), []
+    covariates = (np.full(len(nodes), value) for value in shown.values)
+    grid, limits = on_axes((*view.coordinates(nodes), *covariates), shown.rule.axes), []
     for step in draws:
         margins = np.array(
             [each.margin(grid) * (1 if each.is_inside else -1) for each in step.regions]

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import to_hex
 from matplotlib.legend import Legend
@@ -36,11 +38,14 @@ from hotpot.output.figures.legend import Entry, add_colour_bar
 from hotpot.output.figures.marks import Marks, classes_to_explain, draw_marks
 from hotpot.output.figures.naming import GuideLabel, Name
 from hotpot.output.figures.room import Scene
-from hotpot.output.figures.style import STYLES, Drawn, ink, literal, look, overlay_look
+from hotpot.output.figures.style import STYLES, Drawn, edge_look, ink, literal, look, overlay_look
 from hotpot.output.figures.view import View
 from hotpot.output.presentation import Presentation
 from hotpot.rules import Rule
-from hotpot.rules.geometry.windows import Geometry
+from hotpot.rules.covariates import Covariate
+from hotpot.rules.geometry.fields import cut
+from hotpot.rules.geometry.slices import Slice, values_text
+from hotpot.rules.geometry.windows import UNIT, Geometry, as_box
 from hotpot_core.arrays import Floats
 from hotpot_core.diagram import Guide
 from hotpot_core.errors import require_choice
@@ -79,10 +84,19 @@ class BoundaryPlot(Drawn):
     guides: tuple[Line2D, ...]
     _arranger: Arranger
     colorbar: Colorbar | None = None
+    #: At several values of covariates, a labelled line for each. ``curve`` is the first.
+    edges: tuple[Line2D, ...] = ()
+    error_bars: LineCollection | None = None
+    #: The sentences that a caption needs, on the covariates' values and the error bars.
+    caption: str = ""
+
+    def finish(self) -> None:
+        """Place the names and the legend now, and not when the figure is drawn."""
+        self._arranger.finish()
 
     @property
     def legend(self) -> Legend:
-        self._arranger.finish()
+        self.finish()
         legend = self.ax.get_legend()
         assert legend
         return legend
@@ -90,13 +104,13 @@ class BoundaryPlot(Drawn):
     @property
     def keys(self) -> list[tuple[int, str]]:
         """The number that stands for each name that does not fit its field, and that name."""
-        self._arranger.finish()
+        self.finish()
         return self._arranger.keys
 
     @property
     def labels(self) -> tuple[Text, ...]:
         """The name of each field that is in view, or its code or key; one for each piece."""
-        self._arranger.finish()
+        self.finish()
         return tuple(name.label for name in self._arranger.names if name.label.get_visible())
 
 
@@ -114,6 +128,7 @@ class DrawnFields(NamedTuple):
     fields: list[Geometry]
     dividers: Floats
     dashed: Line2D
+    edges: tuple[Line2D, ...] = ()
 
 
 def draw_fields(
@@ -139,9 +154,30 @@ def draw_fields(
     return DrawnFields(curve, patches, fields, _joined([dividers, broken]), dashed)
 
 
+def _draw_slices(ax: Axes, slices: Sequence[Slice], view: View, style: str) -> DrawnFields:
+    """Draw each one's edges as a line, and fill nothing: a point's class depends on its row."""
+    shown, edges = [shown_fields(each.rule, view) for each in slices], []
+    for place, (each, own) in enumerate(zip(slices, shown, strict=True)):
+        line = Line2D(*view.in_data(own.dividers).T, zorder=5 - place / 100)
+        line.set(label=printable(each.name).replace("$", r"\$"), **edge_look(place, style))
+        edges.append(ax.add_line(line))
+    fields = [_common_ground(areas) for areas in zip(*(own.areas for own in shown), strict=True)]
+    patches = tuple(_patch(ax, view, field, facecolor="none", zorder=0) for field in fields)
+    dividers, no_dashes = _joined([own.dividers for own in shown]), ax.add_line(Line2D([], []))
+    return DrawnFields(edges[0], patches, fields, dividers, no_dashes, tuple(edges))
+
+
+def _common_ground(areas: Sequence[Geometry]) -> Geometry:
+    """Return where a field is named: the ground that it always has, or else the most it has."""
+    seen = [cut(area, as_box(UNIT)) for area in areas]
+    common = reduce(cut, seen)
+    return common if common.area > _LEAST_NAMED else max(seen, key=lambda area: area.area)
+
+
 def plot_boundary(
     ax: Axes,
-    rule: Rule,
+    slices: Sequence[Slice],
+    covariates: Sequence[Covariate],
     view: View,
     marks: Marks,
     style: str,
@@ -149,7 +185,9 @@ def plot_boundary(
     overlays: Sequence[tuple[str, Rule]],
     lettering: Lettering,
 ) -> BoundaryPlot:
+    """``slices`` are the rule at the typical values of ``covariates``."""
     require_choice("style", style, STYLES)
+    rule = slices[0].rule
     others = [overlaid_line(other, rule, view) for _, other in overlays]
     labels = [
         _axis_label(feature, rule.plane.unit(feature)) if given is None else given
@@ -157,7 +195,11 @@ def plot_boundary(
     ]
     view.apply(ax, labels, **({"parse_math": True} if lettering.tex else literal()))
     about = lettering.about
-    curve, regions, fields, dividers, dashed = draw_fields(ax, rule, view, style, about=about)
+    curve, regions, fields, dividers, dashed, edges = (
+        draw_fields(ax, rule, view, style, about=about)
+        if len(slices) == 1
+        else _draw_slices(ax, slices, view, style)
+    )
     pieces = pieces_in_view(fields, excluded_ground(rule.plane, view))
     paths = [guide_line(guide, rule, view) for guide in about.guides]
     guides = tuple(
@@ -172,19 +214,30 @@ def plot_boundary(
         _back_edges(ax, view.in_data(dividers), curve)
     is_named = about.names_fields or style == "print" or len(rule.classes) > _MOST_UNNAMED
     is_named |= marks.marking is not None  # which then has the legend to itself
+    is_named |= bool(edges)  # and so no fill
     classes = list(enumerate(map(printable, rule.classes)))
-    names = _names(ax, rule, pieces, style, about) if is_named else []
+    names = _names(ax, rule, pieces, style, about, is_filled=not edges) if is_named else []
     has_class_marks = len(marks.codes) and not marks.marking
-    explained = classes_to_explain(drawn, {name.code for name in names})
+    explained = classes_to_explain(drawn, {name.code for name in names}, marks.has_covariates)
     entries: list[Entry] = [
         (words, (regions[code], drawn.points[code]) if has_class_marks else (regions[code],))
         for code, words in classes
         if not is_named or code in explained
     ]
     entries += drawn.entries
+    entries += [(printable(each.name), (line,)) for each, line in zip(slices, edges, strict=False)]
+    notes, caption = list(drawn.titles), []
+    if covariates:
+        caption.append(f"Edges at {printable(values_text(covariates))}.")
+    if held := [each for each in covariates if len(each.typical) == 1]:
+        notes.insert(0, f"edges at {printable(values_text(held))}")
+    if drawn.bars:
+        caption.append(f"Bars are {drawn.bars.words}.")
+        if not marks.plate_rows:
+            entries.append((drawn.bars.words.replace(", ", ",\n"), (drawn.bars.lines,)))
     shade = None
     if band:
-        outline = band_area(rule, *band, view)
+        outline = shapely.union_all([band_area(each, *band, view) for each in slices])
         # Opaque, because EPS has no transparency.
         shade = _patch(ax, view, outline, facecolor=_BANDS[style], zorder=1)
         is_sound = all(step.has_converged for step in band.draws)
@@ -194,7 +247,7 @@ def plot_boundary(
     lines = []
     for place, ((name, _), other) in enumerate(zip(overlays, others, strict=True)):
         line = Line2D(*view.in_data(other).T, zorder=4.5)
-        line.set(label=printable(name), **overlay_look(place, style))
+        line.set(label=printable(name), **overlay_look(len(slices) - 1 + place, style))
         lines.append(ax.add_line(line))
         entries.append((printable(name), (line,)))
     every = np.append(_joined([dividers, *others, *paths]) @ _AS_COMPLEX, view.outline)
@@ -204,9 +257,21 @@ def plot_boundary(
         for guide, path in zip(about.guides, paths, strict=True)
         if guide.label
     ]
-    arranger = Arranger(ax, scene, names, entries, drawn.titles, guide_labels, not marks.plate_rows)
+    arranger = Arranger(ax, scene, names, entries, notes, guide_labels, not marks.plate_rows)
     return BoundaryPlot(
-        ax, curve, regions, *drawn[:3], shade, tuple(lines), dashed, guides, arranger, bar
+        ax,
+        curve,
+        regions,
+        *drawn[:3],
+        shade,
+        tuple(lines),
+        dashed,
+        guides,
+        arranger,
+        colorbar=bar,
+        edges=edges,
+        error_bars=drawn.bars.lines if drawn.bars else None,
+        caption=" ".join(caption),
     )
 
 
@@ -235,7 +300,12 @@ def _guide(ax: Axes, guide: Guide, vertices: Floats, curve: Line2D) -> Line2D:
 
 
 def _names(
-    ax: Axes, rule: Rule, pieces: Sequence[FieldPiece], style: str, about: Presentation
+    ax: Axes,
+    rule: Rule,
+    pieces: Sequence[FieldPiece],
+    style: str,
+    about: Presentation,
+    is_filled: bool,
 ) -> list[Name]:
     names: list[Name] = []
     for place, (code, polygon, heart) in enumerate(pieces):
@@ -245,7 +315,7 @@ def _names(
         short = printable(about.codes[code]) if about.codes else ""
         is_further = bool(names) and names[-1].code == code
         is_optional = is_further and not (about.names_fields and polygon.area > _LEAST_NAMED)
-        ground = look(code, style).field
+        ground = look(code, style).field if is_filled else "none"
         ground = to_hex(ax.get_facecolor()) if ground == "none" else ground
         # Over the rows, but under the edges, which its halo would cut.
         leader = Line2D([], [], color=ink(style), lw=0.4, zorder=4.8, solid_capstyle="butt")

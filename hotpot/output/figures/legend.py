@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.legend_handler import HandlerBase
@@ -49,6 +50,10 @@ class _Sample(Artist):
             return Line2D(
                 [left + width / 2], [middle], marker=shape, ms=size, mfc=face, mec=rim, mew=0.5
             )
+        if isinstance(source, LineCollection):  # error bars
+            cross = Line2D([left + width / 2], [middle], marker="+", ms=1.3 * height)
+            cross.set(mec=_solid(source.get_edgecolor()), mew=np.max(source.get_linewidth()))
+            return cross
         if source.get_linestyle() == "None":
             ring = Line2D([left + width / 2], [middle], marker="o", mfc="none", ms=1.7 * height)
             ring.set(mec=source.get_markeredgecolor(), mew=source.get_markeredgewidth())

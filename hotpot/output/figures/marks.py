@@ -8,17 +8,19 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
 from hotpot.data.marking import MOST_NAMES, NOT_GIVEN, OTHER, Marking
 from hotpot.measuring.wording import printable
+from hotpot.output.figures.bars import Bars, barred_rows, draw_bars
 from hotpot.output.figures.legend import Entry
 from hotpot.output.figures.style import Look, colour_scale, dot_look, ink, look, name_look
 from hotpot.output.figures.view import View
 from hotpot.rules import Columns, Rule
-from hotpot_core.arrays import Array, Bools, Floats, Ints
+from hotpot_core.arrays import Array, Bools, Floats, Ints, taken
 
 #: More rows than this are a crowd: dots with no rim and no ring, in a raster.
 _MOST_MARKS = 5000
@@ -48,6 +50,11 @@ class Marks(NamedTuple):
     #: If they have errors, a matrix for each row: the covariance of its columns, or NaN.
     covariances: Floats | None = None
 
+    @property
+    def has_covariates(self) -> bool:
+        """If so, where a row lies does not tell its class."""
+        return len(self.columns) > 2
+
 
 NO_MARKS = Marks((np.empty(0), np.empty(0)), np.empty(0, int), np.empty(0, int))
 
@@ -64,6 +71,7 @@ class DrawnMarks(NamedTuple):
     #: What the legend must say of the marking and the rings.
     entries: list[Entry]
     titles: list[str]
+    bars: Bars | None
 
 
 def is_framed(places: Array) -> Bools:
@@ -150,7 +158,8 @@ def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> Dr
     if marking:
         codes, kinds = marking.codes, _kinds_of_marking(marking, style, pen.is_crowd)
     else:
-        codes, kinds = marks.codes, _kinds_of_class(rule, style, pen.is_crowd, is_wrong.any())
+        is_mixed = bool(is_wrong.any()) or marks.has_covariates
+        codes, kinds = marks.codes, _kinds_of_class(rule, style, pen.is_crowd, is_mixed)
     points, errors, entries = [], [], list[Entry]()
     if marking and marking.numbers is not None:
         points.append(pen.shade(np.flatnonzero(pen.is_shown & (codes == 0)), marking, style))
@@ -176,17 +185,35 @@ def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> Dr
         example = max(errors or points, key=count_of)
         entries.append(("misclassified", (example, rings)))
     radius = pen.size**0.5 * (1 if len(ringed) else 0.6)
-    return DrawnMarks(
-        tuple(points), tuple(errors), rings, pen.places[pen.is_shown], radius, entries, titles
-    )
+    bars = None
+    if marks.covariances is not None:
+        has_errors = pen.is_shown & ~np.isnan(marks.covariances[:, 0, 0])
+        if len(rows := barred_rows(pen.places, np.flatnonzero(has_errors))):
+            colours = np.array(
+                [_colour_of(row, codes[row], kinds, marking, style) for row in rows.tolist()]
+            )
+            own_columns, shown = taken(marks.columns, rows), int(pen.is_shown.sum())
+            bars = draw_bars(ax, view, own_columns, marks.covariances[rows], colours, shown)
+    places = pen.places[pen.is_shown]
+    return DrawnMarks(tuple(points), tuple(errors), rings, places, radius, entries, titles, bars)
 
 
-def classes_to_explain(drawn: DrawnMarks, named: set[int]) -> list[int]:
+def _colour_of(
+    row: int, code: int, kinds: dict[int, tuple[str, Look]], marking: Marking | None, style: str
+) -> tuple[float, float, float]:
+    if marking and marking.numbers is not None and code == 0:
+        scale = colour_scale(marking.limits, style)
+        red, green, blue, _ = scale.to_rgba(marking.numbers[[row]])[0]
+        return red, green, blue
+    return to_rgb(kinds[code][1].face)
+
+
+def classes_to_explain(drawn: DrawnMarks, named: set[int], has_covariates: bool) -> list[int]:
     """Return the classes whose marks need a key, though the ``named`` have their name in place.
 
     A named field explains the marks in it, until some of them belong to another class.
     """
-    if not any(map(count_of, drawn.errors)):
+    if not (drawn.errors and (has_covariates or any(map(count_of, drawn.errors)))):
         return []
     sizes = [(count_of(a), count_of(b)) for a, b in zip(drawn.points, drawn.errors, strict=True)]
     present = [code for code, (right, wrong) in enumerate(sizes) if right or wrong]
@@ -210,12 +237,12 @@ def _kinds_of_marking(marking: Marking, style: str, is_crowd: bool) -> dict[int,
 
 
 def _kinds_of_class(
-    rule: Rule, style: str, is_crowd: bool, has_errors: bool
+    rule: Rule, style: str, is_crowd: bool, is_mixed: bool
 ) -> dict[int, tuple[str, Look]]:
     def own(code: int) -> Look:
         if not is_crowd:
             return look(code, style)
         # If the fields tell the classes, darker dots in one would only look like more rows.
-        return dot_look(code if has_errors else 0, style)
+        return dot_look(code if is_mixed else 0, style)
 
     return {code: (printable(label), own(code)) for code, label in enumerate(rule.classes)}

@@ -161,7 +161,12 @@ class _Sheet:
             for down, across in grid
         ]
         drawn = [self._panel(axes[place], each.number, each) for place, each in enumerate(panels)]
-        self.used = row * math.ceil(len(panels) / self.columns)
+        for start in range(0, len(panels), self.columns):
+            own = slice(start, start + self.columns)
+            for ax in axes[own]:
+                left, _, wide, tall = self.boxes[ax]
+                self.boxes[ax] = left, self.used + _HEAD, wide, tall
+            self.used += row + max(map(self._overhang, drawn[own]))
         bar = legend = None
         if marking and marking.numbers is not None:
             bar = self._colour_bar(marking, style)
@@ -169,8 +174,20 @@ class _Sheet:
             legend = self._legend(entries, "" if bar else marking.title)
         self._list_keys(drawn, panels[0].number)
         self.used += _GAP
-        caption = " ".join(f"{_letter(each.number)} {each.title}." for each in panels)
+        caption = " ".join(
+            f"{_letter(each.number)} {each.title}. {own.caption}".rstrip()
+            for each, own in zip(panels, drawn, strict=True)
+        )
         return Plate(self.figure, tuple(drawn), legend, bar, caption)
+
+    def _overhang(self, panel: BoundaryPlot) -> float:
+        """Return how far a panel's own legend, as of its covariates, hangs below its margin."""
+        panel.finish()
+        legend = panel.ax.get_legend()
+        if not (legend and legend.get_visible()):
+            return 0.0
+        depth = (panel.ax.bbox.y1 - legend.get_window_extent().y0) / self.figure.dpi
+        return max(depth - self.tall - _FOOT, 0.0)
 
     def trim(self, height: float) -> None:
         self.figure.set_size_inches(self.width, height)
@@ -189,7 +206,7 @@ class _Sheet:
 
     def _panel(self, ax: Axes, place: int, panel: Panel) -> BoundaryPlot:
         drawn = panel.draw(ax)
-        for line in (drawn.curve, drawn.dashed, *drawn.guides):
+        for line in (drawn.curve, drawn.dashed, *drawn.edges, *drawn.guides):
             line.set_linewidth(_LINE)
         for axis in (ax.xaxis, ax.yaxis):
             _join_minor_ticks(ax, axis)

@@ -120,6 +120,13 @@ def overlay_look(place: int, style: str) -> dict[str, Any]:
     return {"color": colour, "linewidth": width, "linestyle": (0, _OVERLAY_DASHES[dashes])}
 
 
+def edge_look(place: int, style: str) -> dict[str, Any]:
+    """Return the properties of the edges at one of several values. The first are solid."""
+    if place:
+        return overlay_look(place - 1, style)
+    return overlay_look(0, style) | {"color": ink(style), "linestyle": "-"}
+
+
 def ink(style: str) -> str:
     """Return the colour of lines: over no fill, that of matplotlib's own text."""
     return str(matplotlib.rcParams["text.color"]) if style == "print" else INK

@@ -1,5 +1,6 @@
 """The part of the plane that a picture shows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARGIN = 0.05
+_BOTH_WAYS = np.array([-1, 1])
 #: A row is left out of the frame if it is this many ranges beyond the middle 90% of every class.
 _FENCE = 1.0
 #: A diagram's frame holds all but this share of the rows at each end, and any of those that are
@@ -85,7 +87,7 @@ class View:
     def shares(self, columns: Columns) -> Array:
         first, second = (
             (z - low) / (high - low)
-            for z, (low, high) in zip(on_axes(columns, self.axes), self.ends, strict=True)
+            for z, (low, high) in zip(on_axes(columns[:2], self.axes), self.ends, strict=True)
         )
         return np.asarray(first + 1j * second)
 
@@ -98,7 +100,18 @@ class View:
         return np.column_stack(self.coordinates(np.asarray(vertices) @ np.array([1, 1j])))
 
     def rows_in_data(self, columns: Columns) -> Columns:
-        return columns
+        return columns[:2]
+
+    def error_bars(self, columns: Columns, covariances: Floats) -> Floats:
+        """Return bars of one standard error in data coordinates: by row, bar, end and axis."""
+        centres = np.column_stack(columns[:2])
+        reaches = np.sqrt(covariances * np.eye(2))
+        ends = centres[:, None, None] + reaches[:, :, None] * _BOTH_WAYS[:, None]
+        for place, axis in enumerate(self.axes):
+            if axis == "log":  # a bar that reaches zero runs out of the frame
+                floor = axis_of(axis).backward(self.window(1)[place, 0])
+                ends[..., place] = np.where(ends[..., place] > 0, ends[..., place], floor)
+        return np.asarray(ends)
 
     def limited(self, limits: tuple[Any, Any]) -> "View":
         """Return the view with the limits that a user gave, in the features' units."""
@@ -170,6 +183,23 @@ class Triangle(View):
     def rows_in_data(self, columns: Columns) -> Columns:
         return (shares := self.shares(columns)).real, shares.imag
 
+    def error_bars(self, columns: Columns, covariances: Floats) -> Floats:
+        """Each part has a bar that points to its corner, to be read on that part's own scale."""
+        parts = np.column_stack(self.plane.features_at(columns)) / 100
+        slopes = self._slopes(parts)
+        variances = np.einsum("nij,njk,nik->ni", slopes, covariances, slopes)
+        reached = (parts[..., None] + np.sqrt(variances.clip(0))[..., None] * _BOTH_WAYS).clip(0, 1)
+        # Along it the other two parts keep their ratio. At the corner itself they are equal.
+        others = (parts[:, None] + np.finfo(float).tiny) * (1 - np.eye(3))
+        corners = np.array(self.outline[:3])[np.argsort(self.corners)]
+        feet = others / others.sum(axis=2, keepdims=True) @ corners
+        ends = feet[..., None] + reached * (corners - feet)[..., None]
+        return np.stack([ends.real, ends.imag], axis=-1)
+
+    def _slopes(self, parts: Floats) -> Floats:
+        """Return how each part's share of 1 changes with x and y: by row, part and coordinate."""
+        return np.broadcast_to(np.array([[1, 0], [0, 1], [-1, -1]]) / 100, (len(parts), 3, 2))
+
     def limited(self, limits: tuple[Any, Any]) -> "View":
         if any(given is not None for given in limits):
             raise InputError("A triangle is drawn whole, so it takes no limits.")
@@ -193,6 +223,9 @@ class LogRatioTriangle(Triangle):
 
     def bent(self, geometry: Geometry) -> Geometry:
         return shapely.segmentize(geometry.intersection(as_box(self.window())), _LOG_RATIO_STEP)
+
+    def _slopes(self, parts: Floats) -> Floats:
+        return np.asarray(parts[..., None] * (np.eye(3, 2) - parts[:, None, :2]))
 
 
 _TRIANGLES: dict[type[Plane], type[Triangle]] = {Ternary: Triangle, LogRatio: LogRatioTriangle}
@@ -284,13 +317,14 @@ def _balanced(rule: Rule) -> Window:
 
 
 def view_of(
-    rule: Rule,
+    slices: Sequence[Rule],
     columns: Columns,
     codes: Array,
     extent: tuple[Pair, Pair] | None,
     about: Presentation,
 ) -> View:
     """Grow a diagram's own frame, or frame the rows or, if they span no area, what is known."""
+    rule, columns = slices[0], columns[:2]
     if triangle := _TRIANGLES.get(type(rule.plane)):
         corners = (*(part for part in range(3) if part != about.apex), about.apex)
         return triangle(LINEAR, UNIT, rule.plane, corners, bool(about.corners))
@@ -301,6 +335,6 @@ def view_of(
     if extent := extent or about.extent:
         known = np.array(on_axes(np.array(extent), rule.axes))
     else:
-        known = round_fields(rule)
+        known = np.hstack([round_fields(each) for each in slices])
     every = np.hstack([known, on_axes(columns, rule.axes)])
     return round_box(rule.axes, np.column_stack([every.min(axis=1), every.max(axis=1)]))
