@@ -1,4 +1,4 @@
-"""What ionises a galaxy's gas: diagrams of emission lines, and of infrared colours."""
+"""Diagrams of galaxies: by their emission lines, and by their colours."""
 
 from hotpot_core import Column, Diagram, hookimpl
 
@@ -161,6 +161,87 @@ def irac_wedge() -> Diagram:
     )
 
 
+def redshift(*aliases: str) -> Column:
+    """The limits leave out codes such as -99, and most magnitudes in the z band."""
+    return Column("z", aliases=["redshift", "z spec", "spec z", *aliases], at_least=0, at_most=15)
+
+
+def bpt_with_redshift() -> Diagram:
+    curve = "0.61/(x - 0.02 - 0.1833*z) + 1.2 + 0.03*z"
+    return Diagram(
+        "bpt-nii-z",
+        {"star-forming": f"x < 0.02 + 0.1833*z and y < {curve}"},
+        "AGN",
+        ("log10(NII/Ha)", "log10(OIII/Hb)"),
+        "Kewley et al. (2013), ApJ 774, L10",
+        description="Galaxies by [N II]/Hα and [O III]/Hβ, with a line that moves with redshift",
+        covariates=["z"],
+        at={"z": [0, 1.5, 3]},
+        columns=[*LINES, redshift()],
+        excludes={"the redshift is over 3.5": "z > 3.5"},
+        conditions="For narrow lines, at redshifts from 0 to 3.5. NII is the line at 6584 Å, and "
+        "OIII 5007. There is no class of composites.",
+        frame=((-2.0, 0.8), (-1.3, 1.5)),
+        labels=("log₁₀ [N II]/Hα", "log₁₀ [O III]/Hβ"),
+        subject=SUBJECT,
+    )
+
+
+def rest_magnitude(band: str, *formulas: str) -> Column:
+    """It may be absolute or apparent, since only differences count."""
+    forms = ("rest {}", "{} rest", "M {}", "{} mag", "rest {} mag", "abs mag {}")
+    aliases = [form.format(band) for form in forms]
+    return Column(band, "mag", aliases=aliases, formulas=formulas, at_least=-40, at_most=40)
+
+
+def rest_colour(blue: str, red: str) -> Column:
+    forms = (
+        "{}-{}",
+        "{} - {}",
+        "{}m{}",
+        "rest {}-{}",
+        "rest {}{}",
+        "{}{} rest",
+        "{}{} colour",
+        "{}{} color",
+    )
+    aliases = [form.format(blue, red) for form in forms]
+    return Column(f"{blue}_{red}", "mag", aliases=aliases, at_least=-5, at_most=10)
+
+
+def uvj() -> Diagram:
+    columns = [
+        rest_magnitude("U", "V + U_V"),
+        # With both colours and no magnitude, any zero point serves: here, the mean of U and J.
+        rest_magnitude("V", "U - U_V", "J + V_J", "(V_J - U_V)/2"),
+        rest_magnitude("J", "V - V_J"),
+        rest_colour("U", "V"),
+        rest_colour("V", "J"),
+        redshift("z phot", "photo z", "z best", "z peak"),
+    ]
+    # A galaxy above one redshift's diagonal is above those of all higher redshifts.
+    diagonal = (
+        "y > 0.88*x + 0.69 or (z >= 0.5 and y > 0.88*x + 0.59) or (z >= 1 and y > 0.88*x + 0.49)"
+    )
+    return Diagram(
+        "uvj",
+        {"quiescent": f"y > 1.3 and x < 1.6 and ({diagonal})"},
+        "star-forming",
+        ("V - J", "U - V"),
+        "Williams, Quadri, Franx, van Dokkum and Labbé (2009), ApJ 691, 1879",
+        description="Quiescent and star-forming galaxies by their rest-frame U − V and V − J",
+        covariates=["z"],
+        at={"z": [0.25, 0.75, 1.5]},
+        columns=columns,
+        excludes={"the redshift is over 2": "z > 2"},
+        conditions="For AB magnitudes in the rest frame, not as observed, at redshifts from 0 to "
+        "2. The diagonal steps down at redshifts of 0.5 and 1.",
+        frame=((-0.3, 2.3), (0, 2.5)),
+        labels=("rest-frame V − J (AB)", "rest-frame U − V (AB)"),
+        subject=SUBJECT,
+    )
+
+
 @hookimpl
 def hotpot_diagrams() -> list[Diagram]:
     # Beyond a hyperbola's pole, a galaxy is on the active side.
@@ -181,8 +262,10 @@ def hotpot_diagrams() -> list[Diagram]:
         bpt("bpt-nii", "N II", nitrogen, "AGN", (-2.0, 0.8), both, ("star-forming", "composite")),
         bpt("bpt-sii", "S II", sulphur, "LINER", (-1.4, 0.6), KEWLEY_2006, ("Seyfert", "LINER")),
         bpt("bpt-oi", "O I", oxygen, "LINER", (-2.4, 0.2), KEWLEY_2006, ("Seyfert", "LINER")),
+        bpt_with_redshift(),
         whan(),
         mass_excitation(),
         wise_wedge(),
         irac_wedge(),
+        uvj(),
     ]

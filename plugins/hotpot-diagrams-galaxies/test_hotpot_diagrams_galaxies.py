@@ -1,10 +1,14 @@
+from itertools import product
+
+import numpy as np
 import pytest
 
 import hotpot
 
 
 @pytest.mark.parametrize(
-    "name", ["bpt-nii", "bpt-sii", "bpt-oi", "whan", "mex", "wise-wedge", "irac-wedge"]
+    "name",
+    ["bpt-nii", "bpt-sii", "bpt-oi", "whan", "mex", "wise-wedge", "irac-wedge", "uvj", "bpt-nii-z"],
 )
 def test_conforms(name):
     assert not hotpot.check_diagram(name).faults
@@ -70,3 +74,58 @@ def test_irac_wedge_at_its_corners():
         "ch4_vega": [14] * 5,
     }
     assert classes("irac-wedge", table) == ["AGN"] * 2 + ["unclassified"] * 3
+
+
+def test_uvj_is_the_published_box_on_its_edges_too():
+    # In ten-thousandths, so that the reference is exact.
+    vj, z, offset, step = (
+        each.ravel()
+        for each in np.meshgrid(
+            np.arange(0, 20001, 500), [0, 0.49, 0.5, 0.99, 1, 2], [0, 4900, 5900, 6900], [-1, 0, 1]
+        )
+    )
+    slope = 88 * vj // 100
+    uv = np.where(offset, slope + offset, 13000) + step
+    intercept = np.select([z < 0.5, z < 1], [6900, 5900], 4900)
+    is_quiescent = (uv > 13000) & (vj < 16000) & (uv > slope + intercept)
+    expected = np.where(is_quiescent, "quiescent", "star-forming").tolist()
+    magnitudes = {"U": (uv - 213000) / 1e4, "V": np.full(len(z), -21.3), "J": (-213000 - vj) / 1e4}
+    assert classes("uvj", magnitudes | {"z": z}) == expected
+    assert classes("uvj", {"U-V": uv / 1e4, "V-J": vj / 1e4, "z": z}) == expected
+
+
+@pytest.mark.parametrize("form", ["{} - {}", "{}{}", "{}_{}", "{}m{}", "rest{}{}"])
+@pytest.mark.parametrize("magnitude", [{}, {"U": [-19] * 3}, {"V": [-19] * 3}, {"J": [-19] * 3}])
+def test_uvj_reads_colours(form, magnitude):
+    table = {form.format(*"UV"): [1.9, 1, 99], form.format(*"VJ"): [1] * 3, "z_phot": [1] * 3}
+    assert classes("uvj", table | magnitude) == ["quiescent", "star-forming", None]
+
+
+def test_a_redshift_out_of_range_or_a_magnitude_called_z_gives_no_class():
+    z = [2, 2.01, 3.5, 3.51, -99, 21.3]
+    table = {"U": 2, "V": 0, "J": -1, "NII": 0.1, "Ha": 1, "OIII": 1, "Hb": 1}
+    table = {name: [value] * len(z) for name, value in table.items()} | {"z": z}
+    assert classes("uvj", table) == ["quiescent"] + [None] * 5
+    assert classes("bpt-nii-z", table) == ["star-forming"] * 3 + [None] * 3
+
+
+def test_kewleys_line_is_the_published_curve_and_active_beyond_its_pole():
+    x, y, z = np.random.default_rng(0).uniform((-2, -1.5, 0), (1, 2, 3.5), (4000, 3)).T
+    curve = 0.61 / (x - 0.02 - 0.1833 * z) + 1.2 + 0.03 * z
+    y[::2] = np.where(np.abs(curve) < 5, curve + 1e-7 * np.sign(y), y)[::2]
+    is_forming = (x < 0.02 + 0.1833 * z) & (y < curve)
+    table = {"NII": 10**x, "Ha": x**0, "OIII": 10**y, "Hb": x**0, "redshift": z}
+    assert classes("bpt-nii-z", table) == np.where(is_forming, "star-forming", "AGN").tolist()
+
+
+def test_uvj_classes_a_row_only_if_what_it_has_fixes_both_colours():
+    values = {"U": -19.1, "V": -21, "J": -22, "UV": 1.9, "VJ": 1}
+    has = np.array(list(product([False, True], repeat=5)))
+    table = dict(zip(values, np.where(has, list(values.values()), np.nan).T, strict=True))
+    found = hotpot.classify(table | {"z": np.ones(len(has))}, "uvj")
+    terms = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, -1, 0], [0, 1, -1]])
+    rank = np.linalg.matrix_rank
+    is_fixed = [own.any() and rank(terms[own]) == rank([*terms[own], *terms[3:]]) for own in has]
+    assert found["uvj"].tolist() == ["quiescent" if each else None for each in is_fixed]
+    assert found.prepared["uvj"]["U - V"][is_fixed] == pytest.approx(1.9)
+    assert found.prepared["uvj"]["V - J"][is_fixed] == pytest.approx(1)
