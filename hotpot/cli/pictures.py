@@ -82,6 +82,7 @@ def plot(
         save_picture(output, applied.plot, size, dpi)
     else:
         loaded, *overlay = named_models([model, *job.overlay], job)
-        keywords = plot_keywords(job, overlay) | {"by": job.by, "errors": job.errors or None}
+        keywords = plot_keywords(job, overlay)
+        keywords.update(by=job.by, errors=job.errors or None)
         save_picture(output, lambda ax: loaded.plot(ax=ax, band=job.band, **keywords), size, dpi)
     say(f"Saved {output}")

@@ -21,8 +21,8 @@ from hotpot.data.roles import Roles
 from hotpot.data.rows import Rows
 from hotpot.data.selection import Selection, select_for
 from hotpot.data.sources import Source, as_source
+from hotpot.learning.fit import Fit
 from hotpot.learning.odds import Odds
-from hotpot.learning.steps import Fit
 from hotpot.measuring.chances import field_chances
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of
