@@ -96,6 +96,9 @@ class Styled:
     style: str | None = option(
         "--style NAME", "colour, or print for a greyscale journal, as a published diagram is."
     )
+    at: Mapping[str, Any] | None = option(
+        "--at COVARIATE=VALUES", "Draw the edges at these values, such as age=40,60.", VALUES
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -109,9 +112,6 @@ class Looks(Styled):
 
     overlay: Sequence[Any] = option(
         "--overlay MODEL", "Another rule, to draw as lines.", REPEATED, default=()
-    )
-    at: Mapping[str, Any] | None = option(
-        "--at COVARIATE=VALUES", "Draw the edges at these values, such as age=40,60.", VALUES
     )
     xlim: Pair | None = option("--xlim LOW HIGH", "The first axis's limits.", TWO_NUMBERS)
     ylim: Pair | None = option("--ylim LOW HIGH", "The second axis's limits.", TWO_NUMBERS)

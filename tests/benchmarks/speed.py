@@ -9,6 +9,7 @@ import sys
 import time
 import tracemalloc
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -287,6 +288,59 @@ def a_crowd():
     return race(ours, partial(scattered, [X], None, s=1, lw=0, rasterized=True), rounds=3)
 
 
+def with_role(role, n):
+    """The same line, with one more thing known of the rows, and without."""
+    random = np.random.default_rng(0)
+    p, q, age = random.normal(size=(3, n))
+    score = q - p + 0.3 * age + random.logistic(size=n) / 3
+    table = {"p": p + 0.3 * random.normal(size=n), "q": q, "age": age}
+    labels = np.digitize(score, [-0.5, 0.5] if role == "order" else [0])
+    plain = partial(hotpot.fit, table, labels, features=("p", "q"), boundary="y = a*x + b")
+    options = {
+        "errors": {"errors": {"p": 0.3}},
+        "a covariate": {"covariates": ["age"], "boundary": "y = a*x + b + c*age"},
+        "order": {"order": [0, 1, 2]},
+    }
+    return race(partial(plain, **options[role]), plain)
+
+
+def chances_of_fields(name, n=10_000, draws=40_000):
+    """The plain simulation has the fewest draws that keep nearly all of these rows within 0.01.
+    It only has to place and count its draws, by the simplest test of the fields."""
+    from matplotlib.path import Path as Outline
+
+    random, diagram = np.random.default_rng(0), hotpot.get_diagram(name)
+    if name == "bpt-nii":
+        flux = 100 * random.lognormal(size=n)
+        ratios = 10 ** random.normal(
+            [[-0.4], [0], [-0.6], [-0.5]], [[0.25], [0], [0.4], [0]], (4, n)
+        )
+        values, errors = flux * ratios, np.full(4, 3.0)
+    elif name == "tas":
+        values, errors = (
+            random.uniform([45, 1, 0.5], [75, 5, 4], (n, 3)).T,
+            np.array([0.5, 0.2, 0.1]),
+        )
+    else:
+        values, errors = 100 * random.dirichlet([2, 2, 2], n).T, np.full(3, 2.0)
+    fields = [] if name == "bpt-nii" else diagram.outline().values()
+    outlines = [Outline(piece[:, :2]) for pieces in fields for piece in pieces]
+
+    def simulate(row):
+        a, b, c, *d = row[:, None] + errors[:, None] * random.standard_normal((len(row), draws))
+        if name != "bpt-nii":
+            at = np.transpose([a, b + c] if name == "tas" else 100 * np.array([a, b]) / (a + b + c))
+            return [each.contains_points(at).mean() for each in outlines]
+        with np.errstate(all="ignore"):
+            x, y = np.log10(a / b), np.log10(c / d[0])
+        return [np.mean((x < p) & (y < 0.61 / (x - p) + q)) for p, q in [(0.05, 1.3), (0.47, 1.19)]]
+
+    table, sizes = (dict(zip(diagram.columns, each, strict=True)) for each in (values, errors))
+    ours = partial(diagram.predict_proba, table, errors=sizes)
+    seconds, of_a_hundredth = race(ours, lambda: list(map(simulate, values.T[::100])), rounds=3)
+    return seconds, 100 * of_a_hundredth
+
+
 def rows():
     for n in (MILLION, 10 * MILLION):
         yield f"angle, {n:,} rows", "logistic", partial(against, LogisticRegression, "angle", n)
@@ -302,6 +356,10 @@ def rows():
     yield "a line and its intervals, 1,000 rows", "SVC", straight
     bent = partial(against_svc, with_intervals, *data(1000))
     yield "a line and its intervals, where the truth is an S", "SVC", bent
+    for role, n in product(("errors", "a covariate", "order"), (400, 10_000, MILLION)):
+        yield f"a line with {role}, {n:,} rows", "one without", partial(with_role, role, n)
+    for name in ("bpt-nii", "tas", "usda-texture"):
+        yield f"chances on {name}, 10,000 rows", "a simulation", partial(chances_of_fields, name)
     yield "a target with confidence, 1,000 rows", "one without", sure_target
     yield f"versus, {MILLION:,} rows", "roc_auc_score of both", paired
     yield f"tas, {MILLION:,} rows", "pyrolite", naming_rocks
