@@ -31,7 +31,7 @@ from hotpot.options.forms import PAIRS, read_labelled
 from hotpot.output.export import EXPORTERS
 from hotpot.output.report import LEVEL
 from hotpot.tables.cells import PLAIN
-from hotpot.tables.labels import label_key
+from hotpot.tables.labels import label_key, matching
 from hotpot.tables.writing import encode, require_writable
 
 _VERTEX = re.compile(rf"\((\s*{PLAIN['.']}(?:\s*,\s*{PLAIN['.']})+)\s*\)")
@@ -243,6 +243,13 @@ def export(
         list[str] | None,
         Option("--symbol", metavar="NAME=LATEX", help="Your own symbol for a feature or column."),
     ] = None,
+    probability: Annotated[
+        bool, Option("--probability", help="Write the probability, and not the class.")
+    ] = False,
+    label: Annotated[
+        str | None,
+        Option("--class", metavar="LABEL", help="With --probability, that of this class alone."),
+    ] = None,
     *,
     renaming: Given,
 ) -> None:
@@ -256,13 +263,19 @@ def export(
     options: dict[str, Any] = {"cells": several(cells), "dialect": dialect and dialect.lower()}
     options["symbols"] = PAIRS.read("--symbol", symbols or ())
     [loaded] = named_models([model], Renaming(**renaming))
-    text = loaded.export(to.lower(), **{name: value for name, value in options.items() if value})
+    options = {name: value for name, value in options.items() if value}
+    if label is not None:
+        options["label"] = matching(label, loaded.classes.tolist())
+    text = loaded.export(to.lower(), probability=probability, **options)
     emit((text.rstrip("\n") + "\n").encode(), output)
 
 
 def report(
     model: ModelFile,
     level: Annotated[float, Option(metavar="SHARE", help="That of any intervals.")] = LEVEL,
+    probability: Annotated[
+        bool, Option("--probability", help="Print the formula of the probability too.")
+    ] = False,
 ) -> None:
     """Print a model's rule and training figures.
 
@@ -270,4 +283,8 @@ def report(
     Example:
       hotpot report model.json
     """
-    print(load(model).report(level))
+    loaded = load(model)
+    sections = [loaded.report(level)]
+    if probability:
+        sections.append(loaded.equation(probability=True))
+    print("\n\n".join(sections))

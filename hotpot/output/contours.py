@@ -17,7 +17,7 @@ from hotpot.learning.reference import Reference
 from hotpot.rules import UPRIGHT, Region, Rule
 from hotpot_core import Boundary, InputError, Param, x, y
 from hotpot_core.arrays import Pair
-from hotpot_core.condition import comparisons
+from hotpot_core.condition import comparisons, is_switch
 
 #: A contour has no interval if more than this share of the draws never reach its probability.
 #: It is the tail of a 90% interval.
@@ -80,10 +80,16 @@ def _moved(region: Region, margin: float) -> Region:
     shape, frame = region.shape, region.frame
     if shape.is_condition:
         scales = region.scales or (1.0,) * len(shape.edges)
-        amounts = _constants(shape, [margin / scale for scale in scales])
+        # A switch such as z < 0.5 is no edge, and stays where it is.
+        shifts = {
+            each: margin / scale
+            for each, scale in zip(comparisons(shape.expr), scales, strict=True)
+            if not is_switch(each)
+        }
+        amounts = _constants(shape, list(shifts.values()))
         moved = {
             each: each.func(each.lhs, each.rhs + (amount if each.gts == each.lhs else -amount))
-            for each, amount in zip(comparisons(shape.expr), amounts, strict=True)
+            for each, amount in zip(shifts, amounts, strict=True)
         }
         return _rewritten(region, shape.expr.xreplace(moved), amounts)
     if frame == UPRIGHT and shape.has_closed_form:
@@ -127,7 +133,8 @@ def _moved_along_normal(region: Region, margin: float, noise: Pair) -> Region:
 
 
 def _constants(shape: Boundary, values: list[float]) -> dict[sp.Symbol, float]:
-    names = (name for name in map("k{}".format, count(1)) if name not in shape.params)
+    taken = {*shape.params, *shape.covariates}
+    names = (name for name in map("k{}".format, count(1)) if name not in taken)
     return {sp.Symbol(name, real=True): value for name, value in zip(names, values, strict=False)}
 
 

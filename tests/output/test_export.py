@@ -1,25 +1,20 @@
 """Every export runs in its real engine, and must agree with predict on every row."""
 
-import csv
-import json
-import os
 import re
-import sqlite3
 import subprocess
 from functools import cache
 from itertools import cycle, product
 
-import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
-import psycopg
 import pymysql
 import pytest
+from engines import calculated, connect, require_compiles, require_renders
 from on_edges import ON_EDGES, on_and_beside
 
 import hotpot
-from support import SHAPES, blobs, clouds, demarcated, needed, program, star
+from support import SHAPES, blobs, clouds, demarcated, program, star
 
 NAMES = [("CA-125", "TiO2 (wt%)"), ("E", 'a"b`'), ("O'Brien", "=1+1"), ("身長", "u\\_{$#&~^}α °C")]
 LABELS = [("O'Brien", 'a"b'), ("=1+1", "身長"), (99, 100), ("a\\n%\\", "E"), ("a", "b")]
@@ -154,20 +149,6 @@ def test_python():
         assert names["predict"](*rows[0]) == expected[0]
 
 
-def connect(engine):
-    """Return a cursor. The two servers are started by .ci/run, which says where they are."""
-    if engine in ("sqlite", "duckdb"):
-        return {"sqlite": sqlite3, "duckdb": duckdb}[engine].connect(":memory:").cursor()
-    if engine == "postgresql":
-        socket = needed(os.environ.get("HOTPOT_POSTGRES"), engine)
-        return psycopg.connect(host=socket, user="postgres", autocommit=True).cursor()
-    socket = needed(os.environ.get("HOTPOT_MYSQL"), engine)
-    cursor = pymysql.connect(unix_socket=socket, user="root").cursor()
-    cursor.execute("CREATE DATABASE IF NOT EXISTS hotpot")
-    cursor.execute("USE hotpot")
-    return cursor
-
-
 def run_sql(cursor, engine, model, rows, text):
     quote = "`" if engine == "mysql" else '"'
     columns = [quote + name.replace(quote, 2 * quote) + quote for name in model.columns]
@@ -236,66 +217,33 @@ def test_r(tmp_path):
 
 
 def test_spreadsheet(tmp_path):
-    office, book, everything = program("soffice"), openpyxl.Workbook(), []
+    book, everything = openpyxl.Workbook(), []
     for model, rows, expected in cases():
         formula = model.export("excel", cells=[f"{c}99999" for c in "BCDE"[: rows.shape[1]]])
         for line, row in enumerate(rows.tolist(), len(everything) + 1):
             own = re.sub(r"(?<=[B-E])99999", str(line), formula)
             book.active.append([own, *(None if np.isnan(value) else value for value in row)])
         everything += [(str(model), label) for label in as_text(expected)]
-    book.save(tmp_path / "all.xlsx")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    convert = ["--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76", "all.xlsx"]
-    subprocess.run([office, profile, "--headless", *convert], cwd=tmp_path, check=True)
-    with (tmp_path / "all.csv").open(encoding="utf-8", newline="") as file:
-        for row, (model, label) in zip(csv.reader(file), everything, strict=True):
-            assert row[0] == label, (model, row)
+    for row, (model, label) in zip(calculated(book, tmp_path), everything, strict=True):
+        assert row[0] == label, (model, row)
 
 
 def test_latex_compiles(tmp_path):
-    pdflatex, models = program("pdflatex"), [model for model, _, _ in cases()]
+    models = [model for model, _, _ in cases()]
     parts = [f"{m.export('latex')}\n\n\\[{m.export('latex')}\\]\\[{m.latex()}\\]" for m in models]
     parts += [f"${step.boundary.latex()}$" for model in models[:-5] for step in model.steps]
     X, y = blobs(n=15)
     parts += [
         hotpot.fit(X * [1, 1e-9], np.char.add(y, "_%"), "y = a_1*x + β").uncertainty().latex()
     ]
-    document = [
-        r"\documentclass{article}\usepackage{amsmath}\begin{document}",
-        *parts,
-        r"\end{document}",
-    ]
-    (tmp_path / "all.tex").write_text("\n\n".join(document), encoding="utf-8")
-    run = subprocess.run(
-        [pdflatex, "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, input=b""
-    )
-    assert run.returncode == 0, run.stdout[-1500:]
-    assert b"Missing character" not in (tmp_path / "all.log").read_bytes()
-
-
-BROWSERS = """
-const {mathjax} = require("mathjax-full/js/mathjax.js");
-const {TeX} = require("mathjax-full/js/input/tex.js");
-require("mathjax-full/js/input/tex/ams/AmsConfiguration.js");
-const {liteAdaptor} = require("mathjax-full/js/adaptors/liteAdaptor.js");
-require("mathjax-full/js/handlers/html.js").RegisterHTMLHandler(liteAdaptor());
-const InputJax = new TeX({packages: ["base", "ams"], formatError: (_, error) => { throw error; }});
-const page = mathjax.document("", {InputJax});
-for (const text of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
-  require("katex").renderToString(text, {strict: false});
-  let tables = 0;
-  page.convert(text, {end: 20}).walkTree(node => { tables += node.kind === "mtable"; });
-  if (!tables) throw new Error("left as text: " + text);
-}
-"""
+    require_compiles(parts, tmp_path)
 
 
 def test_latex_renders_in_katex_and_mathjax():
-    needed(os.environ.get("NODE_PATH"), "KaTeX and MathJax")
     options = [{}, {"dialect": "unicode"}]
     texts = [model.export("latex", **each) for model, _, _ in cases() for each in options]
     assert any("身長" in text for text in texts)
-    subprocess.run([program("node"), "-e", BROWSERS], input=json.dumps(texts).encode(), check=True)
+    require_renders(texts)
 
 
 def test_names_cannot_break_out_of_generated_code():

@@ -6,11 +6,12 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
-from hotpot.output.notation.writer import Code, Signed, Writer
+from hotpot.measuring.wording import printable
+from hotpot.output.notation.writer import TINY, Code, Signed, Writer
 from hotpot.output.preparation import export_lines
 from hotpot.rules import Plane, Rule
 from hotpot.rules.read_plane import hyphenated
@@ -30,17 +31,35 @@ def plain_labels(rule: Rule) -> list[Any]:
     return [label if isinstance(label, int | float) else str(label) for label in rule.labels]
 
 
-def opening_notes(plane: Plane) -> list[str]:
+def opening_notes(plane: Plane, first: Sequence[str] = ()) -> list[str]:
     """Return what an export says at its top, as lines that are safe in any language's comment."""
     # `predict` sees whether a table has u-g, or u and g. An export cannot.
-    lines = export_lines(plane) + [
+    lines = [*first, *export_lines(plane)] + [
         f"{name} is read as one column. To subtract instead, give hotpot the feature "
         f"{name.replace('-', ' - ')}, with spaces."
         for name in hyphenated(plane)
     ]
+    for covariate in plane.covariates:
+        if covariate.levels:
+            name, zero, one = map(printable, (covariate.name, *covariate.levels))
+            lines.append(f"{name} holds {zero} or {one}, spelled just so, which count as 0 and 1.")
     # What would open or close a comment in SQL or XML, or set a Python file's encoding.
     parted = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=-)(?=-)|(?<=coding)(?=[:=])")
     return [each for line in lines for each in textwrap.wrap(parted.sub(" ", line), _NOTE_WIDTH)]
+
+
+def word_columns(plane: Plane) -> dict[str, tuple[str, ...]]:
+    """Return the two words of each column that holds words."""
+    return {each.name: each.levels for each in plane.covariates if each.levels}
+
+
+class Inputs(NamedTuple):
+    """What a rule's formulas are written in, and what must hold for those to exist."""
+
+    features: list[Code]
+    coordinates: list[Code]
+    covariates: list[Code]
+    needs: list[Code]
 
 
 class CodeWriter(Writer):
@@ -48,8 +67,6 @@ class CodeWriter(Writer):
 
     #: The guards that are checked. Floats give NaN for a root of a negative without being asked.
     checked: tuple[str, ...] = ("nonzero", "positive")
-    #: Whether anything that was written may be undefined somewhere.
-    may_be_undefined = False
 
     def signed(self, expr: sp.Basic) -> Signed:
         if (value := self.value(expr)) is None:
@@ -73,14 +90,15 @@ class CodeWriter(Writer):
     def extreme(self, name: str, args: list[Code]) -> Code:
         return reduce(lambda first, second: self.call(name, first, second), args)
 
-    def inputs(
-        self, plane: Plane, columns: Sequence[Code]
-    ) -> tuple[list[Code], list[Code], list[Code]]:
-        """Return the features, the two coordinates, and what must hold for those to exist."""
+    def inputs(self, plane: Plane, columns: Sequence[Code]) -> Inputs:
+        """``columns`` are numbers, even those that were words."""
         named = dict(zip(plane.columns, columns, strict=True))
         features = [self.feature(each, named.__getitem__) for each in plane.definitions]
+        return self.inputs_from(plane, features, [named[name] for name in plane.covariate_names])
+
+    def inputs_from(self, plane: Plane, features: list[Code], covariates: list[Code]) -> Inputs:
         coordinates = plane.written_coordinates(features, self)
-        return features, coordinates, plane.written_needs(features, self)
+        return Inputs(features, coordinates, covariates, plane.written_needs(features, self))
 
     def of_columns(self, expr: sp.Expr) -> Code:
         """Round each sum to the digits that its terms carry, as `sums.worked_out` does."""
@@ -168,6 +186,8 @@ class FiniteWriter(CodeWriter):
     checked: tuple[str, ...] = ("nonzero", "positive", "nonnegative")
     #: The log of the largest size that the expression being written may reach.
     room = float(EXP_LIMIT)
+    #: The same for any one exponential, however much room there is.
+    steepest = float(EXP_LIMIT)
 
     @contextmanager
     def with_room(self, room: float) -> Iterator[None]:
@@ -211,16 +231,16 @@ class FiniteWriter(CodeWriter):
             room if self.grows(expr) and expr.func not in _EXPONENTIALS else EXP_LIMIT
         ):
             if expr.func in _EXPONENTIALS:
-                return self.call(
-                    expr.func.__name__, self.within(self.write(expr.args[0]), math.floor(room))
-                )
+                limit = math.floor(min(room, self.steepest))
+                return self.call(expr.func.__name__, self.within(self.write(expr.args[0]), limit))
             return super().function(expr)
 
     def power(self, base: sp.Expr, exponent: sp.Expr) -> Code:
         if not self.is_steep(exponent):
             with self.with_room(self.room / max(abs(self.value(exponent) or 1), 1)):
                 return super().power(base, exponent)
-        b, e, room = self.write(base), self.write(exponent), math.floor(self.room)
+        b, e = self.write(base), self.write(exponent)
+        room = math.floor(min(self.room, self.steepest))
         if (constant := self.value(base)) is not None and 0 < constant != 1:
             return self.raise_to(b, self.within(e, math.floor(room / abs(math.log(constant)))))
         tiny, sign = self.number(1e-300), self.raise_to(self.call("sign", b), e)
@@ -232,6 +252,14 @@ class FiniteWriter(CodeWriter):
         return self.guarded_power(
             base, exponent, self.choose([(is_extreme, held)], self.raise_to(b, e))
         )
+
+    def hypot(self, first: Code, second: Code) -> Code:
+        """Return (|a| + |b|)/(cos t + sin t), for the angle t of (|a|, |b|). It squares nothing,
+        and is never zero. Nor does it matter which way round an engine's atan2 is."""
+        sizes = [self.add([self.call("Abs", first), self.number(TINY)]), self.call("Abs", second)]
+        angle = self.add([self.call("atan2", *sizes), self.number(math.pi / 4)])
+        divisor = self.multiply([self.number(math.sqrt(2)), self.call("sin", angle)])
+        return self.divide(self.add(sizes), divisor)
 
     def raise_to(self, base: Code, exponent: Code) -> Code:
         return self.call("power", base, exponent)  # in a spreadsheet, -x^2 would mean (-x)^2

@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
-from hotpot.output.export.code import FiniteWriter, opening_notes, plain_labels
+from hotpot.measuring.wording import printable
+from hotpot.output.export.code import (
+    FiniteWriter,
+    Inputs,
+    opening_notes,
+    plain_labels,
+    word_columns,
+)
+from hotpot.output.export.probability import Wanted, inline_chances
 from hotpot.output.notation.writer import Code, digits
 from hotpot.rules import Rule
 from hotpot.rules.polygon import HalfPlane
@@ -19,7 +28,12 @@ _CELL = re.compile(r"\$?[A-Za-z]{1,3}\$?[1-9][0-9]{0,6}")
 
 class ExcelWriter(FiniteWriter):
     language = "a spreadsheet"
-    functions = {"log": "LN({})", "clip": "MIN(MAX({}, {}), {})", "floor": "INT({})"}  # noqa: RUF012
+    functions = {  # noqa: RUF012
+        "log": "LN({})",
+        "clip": "MIN(MAX({}, {}), {})",
+        "floor": "INT({})",
+        "coalesce": "IFERROR({}, {})",
+    }
     operators = {"==": "=", "!=": "<>"}  # noqa: RUF012
     infinity, missing = "1E307", "NA()"
     checked = ()  # each is an error already
@@ -60,6 +74,33 @@ class ExcelWriter(FiniteWriter):
 
 
 def to_excel(rule: Rule, cells: Sequence[str] | None = None) -> str:
+    (inputs, present), cases = _reading(rule, cells), []
+    *labels, rest = (Code(_literal(label)) for label in plain_labels(rule))
+    for region, label in zip(rule.regions, labels, strict=True):
+        writer = ExcelWriter(region)
+        u, v = writer.frame(inputs.coordinates, rule.axes)
+        holds = partial(writer.holds, u, v, covariates=inputs.covariates)
+        is_joined = holds().text.startswith(("AND(", "OR("))
+        writer.hides_errors = writer.may_be_undefined and is_joined
+        cases.append((holds(), label))
+        if writer.hides_errors:
+            cases.append((writer.logic("Not", [holds(is_negated=True)]), Code('""')))
+    return _formula(opening_notes(rule.plane), present, writer.choose(cases, rest), '""')
+
+
+def probability_to_excel(wanted: Wanted, cells: Sequence[str] | None = None) -> str:
+    """Return a formula for each class, one to a line."""
+    rule, formulas = wanted.odds.rule, []
+    inputs, present = _reading(rule, cells)
+    chances = inline_chances(wanted, ExcelWriter, inputs, is_terse=True)
+    for label, chance in zip(wanted.labels, chances, strict=True):
+        notes = opening_notes(rule.plane, [f"Gives the probability of {printable(label)}."])
+        formulas.append(_formula(notes, present, chance, ExcelWriter.missing))
+    return "\n".join(formulas)
+
+
+def _reading(rule: Rule, cells: Sequence[str] | None) -> tuple[Inputs, list[str]]:
+    """Return a rule's inputs, and what holds if they are all there."""
     plane, count = rule.plane, len(rule.plane.columns)
     cells = [f"{letter}2" for letter in ascii_uppercase[:count]] if cells is None else cells
     if len(cells) != count or not all(_CELL.fullmatch(str(cell)) for cell in cells):
@@ -67,26 +108,30 @@ def to_excel(rule: Rule, cells: Sequence[str] | None = None) -> str:
             f"cells must be {count} references such as A2, for {listed(plane.columns)}, "
             f"not {cells!r}."
         )
-    columns, cases = [Code(cell.upper()) for cell in cells], []
-    features, coordinates, needs = ExcelWriter(rule.regions[0]).inputs(plane, columns)
-    *labels, rest = (Code(_literal(label)) for label in plain_labels(rule))
-    for region, label in zip(rule.regions, labels, strict=True):
-        writer = ExcelWriter(region)
-        u, v = writer.frame(coordinates, rule.axes)
-        holds = writer.holds(u, v)
-        writer.hides_errors = writer.may_be_undefined and holds.text.startswith(("AND(", "OR("))
-        cases.append((writer.holds(u, v), label))
-        if writer.hides_errors:
-            cases.append((writer.logic("Not", [writer.holds(u, v, is_negated=True)]), Code('""')))
-    # A formula has no comments, but N of a text is 0.
-    present = [f"N({_literal(note)}) = 0" for note in opening_notes(plane)]
-    present.append(f"COUNT({', '.join(column.text for column in columns)}) = {count}")
-    each = zip(plane.features, features, strict=True)
+    writer, words = ExcelWriter(rule.regions[0]), word_columns(plane)
+    columns = {name: Code(cell.upper()) for name, cell in zip(plane.columns, cells, strict=True)}
+    numbers = [code.text for name, code in columns.items() if name not in words]
+    present = [f"COUNT({', '.join(numbers)}) = {len(numbers)}"]
+    for name, levels in words.items():
+        # A plain = would ignore case.
+        zero, one = (writer.call("exact", columns[name], Code(_literal(word))) for word in levels)
+        present.append(writer.logic("Or", [zero, one]).text)
+        columns[name] = writer.choose([(one, writer.number(1))], writer.number(0))
+    inputs = writer.inputs(plane, list(columns.values()))
+    each = zip(plane.features, inputs.features, strict=True)
     present += [f"ISNUMBER({code.text})" for text, code in each if text in plane.formulas]
-    present += [need.text for need in needs]
-    formula = f'=IFERROR(IF(AND({", ".join(present)}), {writer.choose(cases, rest).text}, ""), "")'
+    return inputs, present + [need.text for need in inputs.needs]
+
+
+def _formula(notes: list[str], present: list[str], value: Code, missing: str) -> str:
+    # A formula has no comments, but N of a text is 0.
+    tests = ", ".join([*(f"N({_literal(note)}) = 0" for note in notes), *present])
+    formula = f"=IFERROR(IF(AND({tests}), {value.text}, {missing}), {missing})"
     if len(formula) > _LONGEST:
-        raise CurveError(f"The formula has {len(formula):,} characters; Excel takes {_LONGEST:,}.")
+        raise CurveError(
+            f"The formula has {len(formula):,} characters; Excel takes {_LONGEST:,}. "
+            "Export to Python, R or SQL instead."
+        )
     if (depth := _nesting(formula)) > _DEEPEST:
         raise CurveError(f"The formula is nested {depth} functions deep; Excel takes {_DEEPEST}.")
     return formula

@@ -14,6 +14,7 @@ from hotpot.output.notation.writer import digits
 from hotpot.rules import Rule, axis_of
 from hotpot_core import CurveError
 from hotpot_core.arrays import Floats
+from hotpot_core.errors import listed
 
 if TYPE_CHECKING:
     from hotpot.output.export.gates import Gate
@@ -48,6 +49,11 @@ def to_gatingml(rule: Rule) -> str:
     """Write a gate for each class. Rectangles are in the channels' units, others in x and y."""
     from hotpot.output.export.gates import class_gates
 
+    if names := rule.plane.covariate_names:
+        raise CurveError(
+            f"A gate has two channels, and cannot move with {listed(names)}. Write the rule down "
+            "with define, with a value in place of each covariate, and export that."
+        )
     if not rule.plane.is_plain or rule.plane.is_unnamed:
         raise CurveError("Gating-ML needs two channels by name, not formulas or unnamed columns.")
     document = _Document(rule)

@@ -3,16 +3,34 @@
 from collections.abc import Mapping, Sequence
 
 from hotpot.output.export.code import opening_notes
+from hotpot.output.export.probability import Wanted
 from hotpot.output.notation.latex import latex_equation
-from hotpot.rules import Rule
+from hotpot.output.notation.probability import probability_latex
+from hotpot.rules import Plane, Rule
 from hotpot_core.errors import require_choice
 
 
 def to_latex(
     rule: Rule, dialect: str = "portable", symbols: Mapping[str, str] | Sequence[str] = ()
 ) -> str:
+    return _pasteable(rule.plane, latex_equation(rule, _is_unicode(dialect), symbols))
+
+
+def probability_to_latex(
+    wanted: Wanted, dialect: str = "portable", symbols: Mapping[str, str] | Sequence[str] = ()
+) -> str:
+    odds, extent, codes = wanted
+    maths = probability_latex(odds, extent, symbols, is_unicode=_is_unicode(dialect), codes=codes)
+    return _pasteable(odds.rule.plane, maths)
+
+
+def _is_unicode(dialect: str) -> bool:
     require_choice("The LaTeX dialect", dialect, ("portable", "unicode"))
+    return dialect == "unicode"
+
+
+def _pasteable(plane: Plane, maths: str) -> str:
     # \text works in either mode, and \ensuremath only in TeX itself.
-    notes = opening_notes(rule.plane) if rule.plane.meanings.is_preparing else []
+    notes = opening_notes(plane) if plane.meanings.is_preparing else []
     comments = "".join(f"% {note}\n" for note in notes).encode("ascii", "replace").decode()
-    return comments + rf"\text{{\({latex_equation(rule, dialect == 'unicode', symbols)}\)}}"
+    return comments + rf"\text{{\({maths}\)}}"

@@ -3,9 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hotpot.output.export.code import FiniteWriter, opening_notes, plain_labels
+from hotpot.measuring.wording import printable
+from hotpot.output.export.code import (
+    FiniteWriter,
+    Inputs,
+    opening_notes,
+    plain_labels,
+    word_columns,
+)
+from hotpot.output.export.probability import Wanted, inline_chances
 from hotpot.output.notation.writer import Code, digits
-from hotpot.rules import Rule
+from hotpot.rules import Plane, Rule
 from hotpot.rules.sums import split_sums
 from hotpot_core import CurveError
 from hotpot_core.errors import require_choice
@@ -27,6 +35,8 @@ class SqlWriter(FiniteWriter):
     operators = {"==": "=", "!=": "<>", "And": "AND", "Or": "OR", "Not": "NOT"}  # noqa: RUF012
     infinity, missing = "1e308", "NULL"
     quote, double = '"', "DOUBLE PRECISION"
+    #: A value as text that equals only the very same letters.
+    exactly = "CAST({} AS TEXT)"
     #: Whether a subquery in FROM may read the outer row, and so give a long formula a name.
     can_name = True
 
@@ -60,6 +70,16 @@ class SqlWriter(FiniteWriter):
         whens = "".join(f"WHEN {when.text} THEN {value.text} " for when, value in cases)
         return Code(f"CASE {whens}{'' if rest.text == 'NULL' else f'ELSE {rest.text} '}END")
 
+    @classmethod
+    def identifier(cls, name: str) -> str:
+        return cls.quote + name.replace(cls.quote, 2 * cls.quote) + cls.quote
+
+    @classmethod
+    def coded(cls, column: str, words: Sequence[str]) -> str:
+        """Return 0 and 1 for the two words, and NULL for any other."""
+        zero, one = (cls.exactly.format(cls.text(word)) for word in words)
+        return f"CASE {cls.exactly.format(column)} WHEN {zero} THEN 0 WHEN {one} THEN 1 END"
+
     @staticmethod
     def text(value: str) -> str:
         return "'" + value.replace("'", "''") + "'"
@@ -67,6 +87,7 @@ class SqlWriter(FiniteWriter):
 
 class SqliteWriter(SqlWriter):
     quote = "`"  # or a column that is not there would be read as text
+    exactly = "CAST({} AS TEXT) COLLATE BINARY"
 
     def extreme(self, name: str, args: list[Code]) -> Code:
         return self.call(name, *args)  # which gives NULL if any is
@@ -92,6 +113,7 @@ class MySqlWriter(SqlWriter):
         "atanh": "(LN((1e0 + ({0}))/(1e0 - ({0})))/2e0)",
     }
     quote, double = "`", "DOUBLE"
+    exactly = "CAST(CONVERT({} USING utf8mb4) AS BINARY)"  # its text ignores case and accents
     can_name = False  # MariaDB cannot
 
     def extreme(self, name: str, args: list[Code]) -> Code:
@@ -113,51 +135,79 @@ DIALECTS = {
 
 
 def to_sql(rule: Rule, dialect: str = "standard") -> str:
-    require_choice("The SQL dialect", dialect, DIALECTS)
-    kind, plane = DIALECTS[dialect], rule.plane
-    columns = [
-        kind.quote + name.replace(kind.quote, 2 * kind.quote) + kind.quote for name in plane.columns
-    ]
-    doubles = [Code(f"CAST({column} AS {kind.double})") for column in columns]
-    features, _, _ = kind(rule.regions[0]).inputs(plane, doubles)
-    # A range of doubles leaves out NULL, NaN, infinity, and the empty text that SQLite imports.
-    present = [_NOT_MYSQL] * (dialect == "standard") + [
-        f"{column} BETWEEN CAST(-1e308 AS {kind.double}) AND CAST(1e308 AS {kind.double})"
-        for column in columns
-    ]
-    notes = "".join(f"/* {note} */\n" for note in opening_notes(plane))
-    has_sums = any(split_sums(each.expr)[0] for each in plane.definitions)
+    kind, inputs, present = _reading(rule, dialect)
+    notes = _comments(rule.plane)
+    has_sums = any(split_sums(each.expr)[0] for each in rule.plane.definitions)
     if not (has_sums and kind.can_name):
-        return notes + _classified(rule, kind, features, present)
+        return notes + _classified(rule, kind, inputs, present)
     # A rounded sum is long, and every comparison would repeat it.
-    names = [Code(f"hotpot_{place}") for place in range(1, len(features) + 1)]
-    named = [f"{code.text} AS {name.text}" for code, name in zip(features, names, strict=True)]
+    values, size = inputs.features + inputs.covariates, rule.plane.size
+    names = [Code(f"hotpot_{place}") for place in range(1, len(values) + 1)]
+    named = [f"{code.text} AS {name.text}" for code, name in zip(values, names, strict=True)]
+    inputs = kind(rule.regions[0]).inputs_from(rule.plane, names[:size], names[size:])
     lines = [
-        f"{notes}(SELECT {_classified(rule, kind, names, [])}",
+        f"{notes}(SELECT {_classified(rule, kind, inputs, [])}",
         "FROM (SELECT " + ",\n  ".join(named),
         "WHERE " + "\n  AND ".join(present) + ") AS features)",
     ]
     return "\n".join(lines)
 
 
-def _classified(rule: Rule, kind: type[SqlWriter], features: list[Code], given: list[str]) -> str:
-    """Return the label, for a row in which the features exist and all that is ``given`` holds."""
-    plane, labels, writer = rule.plane, plain_labels(rule), kind(rule.regions[0])
-    coordinates = plane.written_coordinates(features, writer)
-    each = zip(plane.features, features, strict=True)
+def probability_to_sql(wanted: Wanted, dialect: str = "standard") -> str:
+    """Return one expression or, for several classes, a list of named ones."""
+    plane = wanted.odds.rule.plane
+    kind, inputs, present = _reading(wanted.odds.rule, dialect)
+    when = _when(plane, inputs, present)
+    texts = [f"{when}\nTHEN {each.text}\nEND" for each in inline_chances(wanted, kind, inputs)]
+    if len(texts) > 1:
+        names = (kind.identifier(f"P({printable(label)})") for label in wanted.labels)
+        texts = [f"{text} AS {name}" for text, name in zip(texts, names, strict=True)]
+    return _comments(plane, [wanted.note]) + ",\n".join(texts)
+
+
+def _reading(rule: Rule, dialect: str) -> tuple[type[SqlWriter], Inputs, list[str]]:
+    """Return the dialect's writer, a rule's inputs, and what holds if no column is missing."""
+    require_choice("The SQL dialect", dialect, DIALECTS)
+    kind, words = DIALECTS[dialect], word_columns(rule.plane)
+    columns = [
+        kind.coded(kind.identifier(name), words[name]) if name in words else kind.identifier(name)
+        for name in rule.plane.columns
+    ]
+    doubles = [Code(f"CAST({column} AS {kind.double})") for column in columns]
+    # A range of doubles leaves out NULL, NaN, infinity, and the empty text that SQLite imports.
+    present = [_NOT_MYSQL] * (dialect == "standard") + [
+        f"{column} BETWEEN CAST(-1e308 AS {kind.double}) AND CAST(1e308 AS {kind.double})"
+        for column in columns
+    ]
+    return kind, kind(rule.regions[0]).inputs(rule.plane, doubles), present
+
+
+def _comments(plane: Plane, notes: Sequence[str] = ()) -> str:
+    return "".join(f"/* {note} */\n" for note in opening_notes(plane, notes))
+
+
+def _when(plane: Plane, inputs: Inputs, given: list[str]) -> str:
+    """Open the case of a row in which the features exist and all that is ``given`` holds."""
+    each = zip(plane.features, inputs.features, strict=True)
     present = [
         *given,
         *(f"({code.text}) IS NOT NULL" for text, code in each if text in plane.formulas),
-        *(need.text for need in plane.written_needs(features, writer)),
+        *(need.text for need in inputs.needs),
     ]
+    return "CASE WHEN " + "\n  AND ".join(present)
+
+
+def _classified(rule: Rule, kind: type[SqlWriter], inputs: Inputs, given: list[str]) -> str:
+    labels = plain_labels(rule)
     is_text = any(isinstance(label, str) for label in labels)
     literals: list[Any] = [
         kind.text(str(label)) if is_text else str(label).upper() for label in labels
     ]
-    lines = ["CASE WHEN " + "\n  AND ".join(present), "THEN CASE"]
+    lines = [_when(rule.plane, inputs, given), "THEN CASE"]
     for region, literal in zip(rule.regions, literals, strict=False):
         writer = kind(region)
-        holds = writer.holds(*writer.frame(coordinates, rule.axes)).text
+        u, v = writer.frame(inputs.coordinates, rule.axes)
+        holds = writer.holds(u, v, covariates=inputs.covariates).text
         lines.append(f"  WHEN {holds}\n  THEN {literal}")
         if writer.may_be_undefined:
             lines.append(f"  WHEN ({holds}) IS NULL\n  THEN NULL")

@@ -8,7 +8,7 @@ from itertools import groupby
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.readable import ReadableWriter, statement
 from hotpot.output.notation.writer import Code, Level, digits
-from hotpot.rules import Rule
+from hotpot.rules import Plane, Rule
 from hotpot_core import InputError
 from hotpot_core.errors import listed, require_choice
 
@@ -55,6 +55,9 @@ class LatexWriter(ReadableWriter):
 
     def phrase(self, text: str) -> str:
         return rf"\text{{{text}}}"
+
+    def word(self, text: str) -> str:
+        return words(text, self.is_unicode)
 
     def number(self, value: float) -> Code:
         mantissa, _, exponent = digits(value).partition("e")
@@ -104,20 +107,8 @@ def latex_equation(
     rule: Rule, is_unicode: bool = False, symbols: Mapping[str, str] | Sequence[str] = ()
 ) -> str:
     """Return the rule for maths mode. pdfLaTeX cannot set ``is_unicode`` text in every script."""
-    plane, writer = rule.plane, UnicodeWriter if is_unicode else LatexWriter
-    if not isinstance(symbols, Mapping):
-        if isinstance(symbols, str) or len(symbols) not in (0, len(plane.features)):
-            raise InputError(
-                f"symbols must be one for each of {listed(plane.features)}, or a dict."
-            )
-        symbols = dict(zip(plane.features, symbols, strict=False))
-    for name in symbols:
-        require_choice("A symbol's name", name, dict.fromkeys(plane.features + plane.columns))
-    # These are LaTeX that the user wrote as such. Only what is outside braces binds loosely.
-    codes = {
-        n: Code(text, _level(re.sub(r"\^|\{[^{}]*\}", "", text))) for n, text in symbols.items()
-    }
-    conditions, definitions, remarks = statement(rule, writer, codes)
+    writer = UnicodeWriter if is_unicode else LatexWriter
+    conditions, definitions, remarks = statement(rule, writer, symbol_codes(rule.plane, symbols))
     clauses = [
         *(rf"\text{{if }} {condition.text}" for condition in conditions),
         r"\text{otherwise}",
@@ -126,6 +117,29 @@ def latex_equation(
         rf"{words(label, is_unicode)} &\quad {clause}"
         for label, clause in zip(rule.labels, clauses, strict=True)
     ]
+    return aligned(lines, definitions, remarks)
+
+
+def symbol_codes(plane: Plane, symbols: Mapping[str, str] | Sequence[str]) -> dict[str, Code]:
+    """Check a user's symbols. A list is for the features, and may go on to the covariates."""
+    if not isinstance(symbols, Mapping):
+        names = plane.features + plane.covariate_names
+        if isinstance(symbols, str) or len(symbols) not in (0, len(plane.features), len(names)):
+            raise InputError(f"symbols must be one for each of {listed(names)}, or a dict.")
+        symbols = dict(zip(names, symbols, strict=False))
+    for name in symbols:
+        require_choice("A symbol's name", name, dict.fromkeys(plane.features + plane.columns))
+    # These are LaTeX that the user wrote as such. Only what is outside braces binds loosely.
+    return {
+        n: Code(text, _level(re.sub(r"\^|\{[^{}]*\}", "", text))) for n, text in symbols.items()
+    }
+
+
+def aligned(
+    heads: Sequence[str], definitions: Sequence[tuple[Code, Code]], remarks: Sequence[str]
+) -> str:
+    """Set some lines above the meanings of their letters."""
+    lines = list(heads)
     for place, (letter, meaning) in enumerate(definitions):
         head = "" if place else r"\text{where } "
         lines.append(f"{head}{letter.text} &= {meaning.text}")

@@ -17,9 +17,12 @@ class HtmlWriter(TextWriter):
     times, pi, infinity = "{}\N{THIN SPACE}·\N{THIN SPACE}{}", "π", "∞"
 
     def name(self, text: str) -> Code:
+        level = Level.SUM if set(text) & set("+-−/*^=") else Level.ATOM
+        return Code(f"<var>{self.word(text)}</var>", level)
+
+    def word(self, text: str) -> str:
         # Hyphens become minus signs later, but not those of a name.
-        words = escape(printable(text)).replace("-", "&#45;")
-        return Code(f"<var>{words}</var>", Level.SUM if set(text) & set("+-−/*^=") else Level.ATOM)
+        return escape(printable(text)).replace("-", "&#45;")
 
     def letter(self, letter: str, number: str) -> Code:
         return Code(f"<var>{letter}</var><sub>{number}</sub>")

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from hotpot.measuring.wording import printable
 from hotpot.output.notation.tidying import is_as_typed
 from hotpot.output.notation.writer import Code, Signed, Writer
 from hotpot.rules import UPRIGHT, Plane, Region, Rule
 from hotpot.rules.names import parse_feature
 from hotpot.rules.polygon import Polygon
-from hotpot_core import Boundary
+from hotpot_core import Boundary, x, y
 from hotpot_core.formula import parse_formula
 from hotpot_core.numeric import is_decimal
 
@@ -28,6 +29,10 @@ class ReadableWriter(Writer):
 
     def phrase(self, text: str) -> str:
         return text
+
+    def word(self, text: str) -> str:
+        """Return a label, or one of a covariate's two words."""
+        return printable(text)
 
     def point(self, coordinates: Sequence[Code]) -> str:
         return self.brackets.format(", ".join(each.text for each in coordinates))
@@ -60,11 +65,19 @@ class ReadableWriter(Writer):
 
     def fraction(self, expr: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr]]:
         if not self.is_typed:
-            return super().fraction(expr)
+            above, below = super().fraction(expr)
+            return sorted(above, key=self.varies), sorted(below, key=self.varies)
         below, above = sp.sift(sp.Mul.make_args(expr), _is_divisor, binary=True)
         if not (expr.is_Mul or below):  # as in x^-2
             return super().fraction(expr)
         return above, [factor.base for factor in below]
+
+    def hypot(self, first: Code, second: Code) -> Code:
+        squares = [self.raise_to(each, self.number(2)) for each in (first, second)]
+        return self.call("sqrt", self.add(squares))
+
+    def varies(self, expr: sp.Expr) -> bool:
+        return self.value(expr) is None
 
     def curve(self) -> Code:
         if self.region.shape.has_closed_form:
@@ -83,6 +96,8 @@ class ReadableWriter(Writer):
             return any(self.value(factor) == 0 for factor in sp.Mul.make_args(term))
 
         parts = [part for term in super().terms(expr) for part in sp.Add.make_args(term)]
+        # The features come first, then the covariates, and last the constants.
+        parts.sort(key=lambda part: (not part.has(x, y), not self.varies(part)))
         return [part for part in parts if not is_zero(part)] or [sp.S.Zero]
 
     def is_zero_parameter(self, term: sp.Expr) -> bool:
@@ -155,19 +170,42 @@ class Statement(NamedTuple):
     remarks: list[str]
 
 
+class Variables(NamedTuple):
+    """What a plane gives a formula to work with, and what a reader must be told of those."""
+
+    features: list[Code]
+    coordinates: list[Code]
+    covariates: list[Code]
+    definitions: list[tuple[Code, Code]]
+    remarks: list[str]
+
+
+def variables_of(plane: Plane, writer: ReadableWriter, symbols: Mapping[str, Code]) -> Variables:
+    features = writer.features(plane, symbols)
+    covariates = [symbols.get(name) or writer.name(name) for name in plane.covariate_names]
+    definitions = []
+    for code, covariate in zip(covariates, plane.covariates, strict=True):
+        if covariate.levels:
+            zero, one = map(writer.word, covariate.levels)
+            when, also = writer.phrase(" if "), writer.phrase(" and ")
+            definitions.append((code, Code(f"1{when}{one}{also}0{when}{zero}")))
+    if not plane.is_in_percent:
+        coordinates = plane.written_coordinates(features, writer)
+        return Variables(features, coordinates, covariates, definitions, [])
+    remark = writer.phrase("with the parts as percentages of ") + writer.add(features).text
+    return Variables(features, features[:2], covariates, definitions, [remark])
+
+
 def statement(
     rule: Rule, writer_for: Callable[[Region], ReadableWriter], symbols: Mapping[str, Code]
 ) -> Statement:
     """Write a rule for people."""
     plane, first = rule.plane, writer_for(rule.regions[0])
-    features, found = first.features(plane, symbols), Statement([], [], [])
+    features, coordinates, covariates, definitions, remarks = variables_of(plane, first, symbols)
+    found = Statement([], [], remarks)
     turned = [region for region in rule.regions if region.frame != UPRIGHT]
     taken = {name.rstrip("0123456789") for name in plane.columns}
     letters = next((pair for pair in ("uv", "st", "pq") if not set(pair) & taken), ("uu", "vv"))
-    coordinates = (
-        features[:2] if plane.is_in_percent else plane.written_coordinates(features, first)
-    )
-    covariates = [symbols.get(name) or first.name(name) for name in plane.covariate_names]
     for number, region in enumerate(rule.regions, 1):
         writer, shape = writer_for(region), region.shape
         writer.third = features[2] if plane.is_in_percent else None
@@ -185,10 +223,9 @@ def statement(
             u, v = (writer.letter(each, str(number) * (len(turned) > 1)) for each in letters)
             found.definitions.extend(zip((u, v), meanings, strict=True))
         found.conditions.append(writer.holds(u, v, covariates=covariates))
-    if plane.is_in_percent:
-        total = first.add(features).text
-        found.remarks.append(first.phrase("with the parts as percentages of ") + total)
-    elif plane.is_transformed and any(isinstance(each.shape, Polygon) for each in rule.regions):
+    found.definitions.extend(definitions)
+    has_polygon = any(isinstance(each.shape, Polygon) for each in rule.regions)
+    if has_polygon and plane.is_transformed and not plane.is_in_percent:
         axes = first.point(list(map(first.on_axis, coordinates, rule.axes)))
         found.remarks.append(first.phrase("with each polygon's edges straight in ") + axes)
     return found

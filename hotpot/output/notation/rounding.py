@@ -1,7 +1,7 @@
 """Round a rule's constants as far as its training rows, and the box round them, allow."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,9 @@ from hotpot_core.arrays import Bools, Floats, chunks, taken
 from hotpot_core.gaps import find_gap
 
 #: These tell any two floats apart.
-_ALL_DIGITS = 17
+ALL_DIGITS = 17
+#: A region's constants besides its parameters: six of its frame, and its height.
+PLACING_CONSTANTS = 7
 #: A fixed parameter with no more digits than this was typed, and is never rounded.
 _TYPED_DIGITS = 6
 #: The box is tested at this many points, and the whole rule may differ at this share of them.
@@ -34,7 +36,7 @@ def printed_rule(rule: Rule, columns: Columns, findings: Findings) -> Rule:
         measured = extent[:, :1] + np.ptp(extent, axis=1)[:, None] * shares.clip(0, 1)
         places.append(np.array(on_axes(measured, rule.axes)))
     allowed = _BOX_SHARE * _BOX_POINTS / len(rule.regions)
-    places = [np.vstack([each, *_spread_covariates(rule)]) for each in places]
+    places = [np.vstack([each, *spread_covariates(rule, _BOX_POINTS)]) for each in places]
     rows = on_axes(columns, rule.axes)
     regions = tuple(
         _Rounding(region, rows, box, np.hstack(places), allowed).shortest()
@@ -43,14 +45,14 @@ def printed_rule(rule: Rule, columns: Columns, findings: Findings) -> Rule:
     return replace(rule, regions=regions)
 
 
-def _spread_covariates(rule: Rule) -> Iterator[Floats]:
-    """Yield each covariate's value at each point of the box."""
+def spread_covariates(rule: Rule, count: int) -> Iterator[Floats]:
+    """Yield each covariate's value at each of some points of the box."""
     random = np.random.default_rng(0)
     for covariate in rule.plane.covariates:
         if covariate.extent and covariate.typical != covariate.extent:
-            yield random.uniform(*covariate.extent, _BOX_POINTS)
+            yield random.uniform(*covariate.extent, count)
         else:  # it has only these values
-            yield random.choice(covariate.typical, _BOX_POINTS)
+            yield random.choice(covariate.typical, count)
 
 
 class _Rounding:
@@ -121,35 +123,39 @@ class _Rounding:
         return self.region
 
     def shortened(self, form: Region) -> Region:
-        """Find the fewest digits that serve all constants alike, then shorten each in turn."""
         results: dict[tuple[object, ...], bool] = {}
 
         def suffices(digits: Sequence[int]) -> bool:
-            trial = _rounded(form, digits, self.spans)
+            trial = rounded_region(form, digits, self.spans)
             key = (trial.frame, trial.height, *trial.values.values())
             if key not in results:
                 results[key] = any(trial.frame.u) and any(trial.frame.v) and self.agrees(trial)
             return results[key]
 
-        count = 7 + len(form.values)
-        enough = next((d for d in range(1, _ALL_DIGITS) if suffices([d] * count)), _ALL_DIGITS)
-        digits, before = [enough] * count, None
-        while digits != before:
-            before = digits
-            for index in range(count):
-                trials = ([*digits[:index], d, *digits[index + 1 :]] for d in range(digits[index]))
-                digits = next(filter(suffices, trials), digits)
-        return _rounded(form, digits, self.spans)
+        digits = fewest_digits(PLACING_CONSTANTS + len(form.values), suffices)
+        return rounded_region(form, digits, self.spans)
 
 
-def _rounded(region: Region, digits: Sequence[int], spans: list[float]) -> Region:
+def fewest_digits(count: int, suffices: Callable[[Sequence[int]], bool]) -> list[int]:
+    """Find the fewest digits that serve all constants alike, then shorten each in turn."""
+    enough = next((d for d in range(1, ALL_DIGITS) if suffices([d] * count)), ALL_DIGITS)
+    digits, before = [enough] * count, None
+    while digits != before:
+        before = digits
+        for index in range(count):
+            trials = ([*digits[:index], d, *digits[index + 1 :]] for d in range(digits[index]))
+            digits = next(filter(suffices, trials), digits)
+    return digits
+
+
+def rounded_region(region: Region, digits: Sequence[int], spans: list[float]) -> Region:
     """Round each constant to its count of digits. With none, a part of the frame becomes zero."""
     counts, frame = iter(digits), region.frame
 
     def cut(value: float, size: float = math.inf, may_vanish: bool = True) -> float:
         """Digits are counted from ``size`` if the value is larger."""
         count = max(next(counts), not may_vanish)
-        if count == _ALL_DIGITS:
+        if count == ALL_DIGITS:
             return value
         return (
             round(value, count - 1 - math.floor(math.log10(min(abs(value), size))))

@@ -4,6 +4,7 @@ import sympy as sp
 
 from hotpot.rules import Region, Rule, axis_of
 from hotpot_core import x, y
+from hotpot_core.condition import is_switch
 
 
 def expression(region: Region, rule: Rule) -> sp.Expr:
@@ -28,6 +29,8 @@ def expression(region: Region, rule: Rule) -> sp.Expr:
         sp.Symbol(name, real=True): sp.Float(value, 17) if name in exponents else _exact(value)
         for name, value in region.values.items()
     }
+    for symbol, name in zip(shape.covariate_symbols, rule.plane.covariate_names, strict=False):
+        values[symbol] = reals[rule.plane.columns.index(name)]
     if shape.is_condition:
         margin = _substituted(_signed(shape.expr), values | {x: u, y: v})
     else:
@@ -37,6 +40,8 @@ def expression(region: Region, rule: Rule) -> sp.Expr:
 
 
 def _signed(condition: sp.Basic) -> sp.Expr:
+    if is_switch(condition):  # it is no edge, so no point is near it, even at sex == 1
+        return sp.Piecewise((sp.oo, condition), (-sp.oo, True))
     if condition.is_Relational:
         return condition.gts - condition.lts
     join = sp.Min if isinstance(condition, sp.And) else sp.Max

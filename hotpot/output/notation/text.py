@@ -28,9 +28,14 @@ def text_equation(rule: Rule) -> str:
     conditions, definitions, remarks = statement(rule, TextWriter, {})
     clauses = [*(f"if {condition.text}" for condition in conditions), "otherwise"]
     lines = aligned_lines(list(zip(map(printable, rule.labels), clauses, strict=True)))
-    for place, (letter, meaning) in enumerate(definitions):
-        lines.append(f"{'     ' if place else 'where'} {letter.text} = {meaning.text}")
-    return "\n".join(lines + remarks)
+    return "\n".join(lines + where_lines(definitions) + remarks)
+
+
+def where_lines(definitions: Sequence[tuple[Code, Code]]) -> list[str]:
+    return [
+        f"{'     ' if place else 'where'} {letter.text} = {meaning.text}"
+        for place, (letter, meaning) in enumerate(definitions)
+    ]
 
 
 def coordinate_texts(plane: Plane, as_factors: bool = False) -> list[str]:

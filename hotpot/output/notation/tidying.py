@@ -77,7 +77,7 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
         )
         at = pivot if has_slope else middles[other]
         # These must not pass for parameters of the shape itself.
-        a, b, c = islice(_new_names(region.shape), 3)
+        a, b, c = islice(new_names(region.shape), 3)
         values = {b: frame.origin[own] + slope * (at - frame.origin[other]) - line[2] / rates[own]}
         values |= {a: slope, c: pivot} if has_slope else {}
         right = f"{a}*({'xy'[other]} - {c}) + {b}" if has_slope else b
@@ -94,7 +94,7 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
     yield solved_for(0 if sways[0] > STEEP * sways[1] else 1, has_slope=True)
 
 
-def _new_names(shape: Boundary) -> Iterator[str]:
+def new_names(shape: Boundary) -> Iterator[str]:
     taken = {*shape.params, *shape.covariates}
     return (name for name in map("c{}".format, count(1)) if name not in taken)
 
@@ -125,7 +125,7 @@ def _about_the_data(region: Region, box: Floats) -> Region:
     places = 1 - np.floor(np.log10(spans)).astype(int)
     first, second = map(round, middles.tolist(), places.tolist())
     u, v = (float(each[0]) for each in region.frame.of((np.array([first]), np.array([second]))))
-    along, across = (sp.Symbol(name, real=True) for name in islice(_new_names(shape), 2))
+    along, across = (sp.Symbol(name, real=True) for name in islice(new_names(shape), 2))
     expr = shape.expr.xreplace({x: x + along, y: y + across})
     if not shape.is_condition:
         expr -= across
@@ -168,7 +168,7 @@ def folding(shape: Boundary) -> tuple[sp.Basic, dict[str, sp.Expr]]:
 
     Return the formula, and what each of those stands for.
     """
-    names, variables = _new_names(shape), {x, y, *shape.covariate_symbols}
+    names, variables = new_names(shape), {x, y, *shape.covariate_symbols}
     pinned, folds = shape.interval.condition.free_symbols, dict[sp.Expr, sp.Symbol]()
 
     def is_constant(expr: sp.Basic) -> bool:

@@ -16,10 +16,14 @@ from hotpot.rules import Names, Region, axis_of
 from hotpot.rules.names import Feature, symbol
 from hotpot.rules.polygon import HalfPlane, Polygon
 from hotpot_core import Boundary, CurveError, y
+from hotpot_core.condition import is_switch
 from hotpot_core.numeric import evaluator, fraction, is_decimal, is_reciprocal, terms
 
 _LONGEST, _LONGEST_CHAIN = 1_000_000, 30
-_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "And": "Or", "Or": "And"}
+#: Less than any measurement, and yet safe to divide by.
+TINY = 1e-100
+_OPPOSITES = {"<": ">=", "<=": ">", "==": "!=", "And": "Or"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 
 class Level(IntEnum):
@@ -43,6 +47,20 @@ def digits(value: float) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def joined_parts(condition: sp.Basic) -> list[sp.Basic]:
+    """Return the parts of an and or an or. The parser holds == and != as two inequalities each,
+    which are put together again."""
+    first, second, whole = (
+        (sp.Ge, sp.Le, sp.Eq) if isinstance(condition, sp.And) else (sp.Gt, sp.Lt, sp.Ne)
+    )
+    parts = list(condition.args)
+    for each in condition.args:
+        if isinstance(each, first) and is_switch(each) and second(*each.args) in parts:
+            parts[parts.index(each)] = whole(*each.args, evaluate=False)
+            parts.remove(second(*each.args))
+    return parts
+
+
 class Writer:
     language: ClassVar[str]
     #: Templates by sympy's name for a function; one left out is written name(argument).
@@ -55,6 +73,8 @@ class Writer:
     under_logic = Level.COMPARISON
     #: Whether the expression is as its user typed it, and so needs no tidying.
     is_typed = False
+    #: Whether anything that was written may be undefined somewhere. Only exports keep track.
+    may_be_undefined = False
 
     def __init__(self, region: Region) -> None:
         self.region = region
@@ -84,13 +104,19 @@ class Writer:
         function = {"log": "log10", "asinh": "asinh"}.get(axis.scale)
         return self.call(function, feature) if function else feature
 
+    def bind(self, u: Code, v: Code, covariates: Sequence[Code]) -> None:
+        """Say what stands for the shape's x, y and covariates from now on."""
+        shape = self.region.shape
+        self.variables = dict(zip(shape.variables, (u, v), strict=False))
+        if shape.covariates:
+            self.variables |= zip(shape.covariate_symbols, covariates, strict=True)
+
     def holds(
         self, u: Code, v: Code, is_negated: bool = False, covariates: Sequence[Code] = ()
     ) -> Code:
         """Return the region's condition, or its opposite. Where undefined, neither holds."""
         shape, is_outside = self.region.shape, self.region.is_inside == is_negated
-        self.variables = dict(zip(shape.variables, (u, v), strict=False))
-        self.variables |= zip(shape.covariate_symbols, covariates, strict=False)
+        self.bind(u, v, covariates)
         if isinstance(shape, Polygon):
             return self.polygon(shape, is_outside)
         if shape.is_condition:
@@ -143,7 +169,9 @@ class Writer:
             return self.test(expr.rel_op, self.write(expr.lhs), self.right_side(expr), is_negated)
         if isinstance(expr, sp.Not):
             return self.either_way(expr.args[0], not is_negated)
-        name, parts = expr.func.__name__, sorted(expr.args, key=lambda part: part.has(y))
+        name, parts = expr.func.__name__, sorted(joined_parts(expr), key=lambda part: part.has(y))
+        if len(parts) == 1:
+            return self.either_way(parts[0], is_negated)
         return self.logic(
             _OPPOSITES[name] if is_negated else name,
             [self.either_way(part, is_negated) for part in parts],
@@ -334,6 +362,9 @@ class Writer:
         if name in self.functions:
             return Code(self.functions[name].format(*texts))
         return Code(f"{self.function_name(name)}({', '.join(texts)})")
+
+    def hypot(self, first: Code, second: Code) -> Code:
+        return self.call("hypot", first, second)
 
     def function_name(self, name: str) -> str:
         return name.lower()
