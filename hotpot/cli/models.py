@@ -33,6 +33,7 @@ from hotpot.output.report import LEVEL
 from hotpot.tables.cells import PLAIN
 from hotpot.tables.labels import label_key, matching
 from hotpot.tables.writing import encode, require_writable
+from hotpot_core import InputError
 
 _VERTEX = re.compile(rf"\((\s*{PLAIN['.']}(?:\s*,\s*{PLAIN['.']})+)\s*\)")
 
@@ -264,6 +265,8 @@ def export(
     options["symbols"] = PAIRS.read("--symbol", symbols or ())
     [loaded] = named_models([model], Renaming(**renaming))
     options = {name: value for name, value in options.items() if value}
+    if label is not None and not probability:
+        raise InputError("Only a probability is of one class: add --probability.")
     if label is not None:
         options["label"] = matching(label, loaded.classes.tolist())
     text = loaded.export(to.lower(), probability=probability, **options)

@@ -41,7 +41,7 @@ def models():
     yield defined("y > x and sex != 1", covariates={"sex": ("None", "Some")})
     yield defined("(age < 50 and y > x) or (age >= 60 and y < x) or age == 55")
     yield defined("y > ln(age - 40) - 3 and x > -1")
-    yield defined("y > x + age/100", ("p/age", "q + p + age"))
+    yield defined("y > x + age/100", ("50*p/age", "q + age/50 - p"))
     yield defined("y > x + sex", ("p + sex", "q"), SEXES)
     yield defined(
         "y > 2*x + age/9 - 9*sex", ("p^2", "q^2", "age/50"), {"age": None, **SEXES}, axes="ternary"
@@ -120,7 +120,7 @@ def test_a_contour_has_its_constants_first_and_keeps_its_switches():
     line, switched = cases()[1][0], cases()[3][0]
     assert "*age" in line.equation()
     assert "age*" not in line.equation()
-    assert "sex == 1 and" in switched.equation()
+    assert "sex != 1 or" in switched.equation()
     chances = cases()[2][0].predict_proba(patients())[:, 1]
     assert np.array_equal(switched.predict(patients()) == "well", chances > 0.2)
 

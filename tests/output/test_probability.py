@@ -76,7 +76,7 @@ def region(formula, values=(), **fields):
 @cache
 def cases():
     random, (X, y), found = np.random.default_rng(0), clouds(n=150), {}
-    found["line"] = fitted(X, y)
+    found["line"] = fitted(X, y, "line")
     found["first class"] = fitted(X, y, "y = a*x + b", positive=0, target="sensitivity >= 0.9")
     found["far from zero"] = fitted(X + np.array([1e9, 0]), y, "sigmoid")
     found["ellipse"] = fitted(X, y, "ellipse", axes=("log", "asinh"))
@@ -93,10 +93,14 @@ def cases():
     y = X[:, 1] * random.lognormal(0, 0.3, 300) > X[:, 0]
     for name, shape in (("ratio", "y = a*x^b"), ("negative ratio", "y > a*x - 1")):
         found[name] = relinked(fitted(X, y, shape), is_proportional=True, noise=None)
-    X, y = blobs(4, n=30, spread=0.5)
-    found["lines that meet"] = fitted(X, y)
+    X = random.normal(size=(400, 2))
+    y = (X @ [[2, -2, 0, 0], [0, 0, 2, -2]] + random.gumbel(size=(400, 4))).argmax(axis=1)
+    found["lines that meet"] = fitted(X, y, "line")
     assert isinstance(found["lines that meet"].odds, MeetingOdds)
-    found["steps"] = fitted(X, y, "y = a*x + b")
+    y = np.digitize(X @ [2, 1] + random.logistic(size=400), [-1, 1])
+    found["fitted in order"] = fitted(X, y, "line", order=[2, 1, 0])
+    assert isinstance(found["fitted in order"].odds, CumulativeOdds)
+    found["steps"] = fitted(*blobs(4, n=30, spread=0.5), "y = a*x + b")
     found["turned steps"] = fitted(*blobs(3, n=30, spread=0.5), "sigmoid")
     table = pd.DataFrame(random.uniform(1, 9, (300, 3)), columns=["u", "z", "c"])
     table["sex"] = random.choice(["F", "M"], 300)
@@ -198,15 +202,19 @@ def test_the_printed_formula_is_within_a_thousandth():
         with np.errstate(all="ignore"):
             got = [evaluated(text, row) for row in table.to_dict("records")]
         assert np.abs(got - case.chances(table)[:, case.codes]).max() < 0.001, text
-        if name != "far from zero":
+        if name not in ("far from zero", "turned domain"):  # whose edge hugs the pole of ln(x)
             assert not re.search(r"[1-9]\d{8}", text.replace(".", "")), text
 
 
 def test_a_line_is_short_enough_for_a_paper():
     X, y = clouds(n=150)
-    model = hotpot.fit({"p": X[:, 0], "q": X[:, 1]}, np.where(y, "ill", "well"), positive="ill")
+    model = hotpot.fit(
+        {"p": X[:, 0], "q": X[:, 1]}, np.where(y, "ill", "well"), "line", positive="ill"
+    )
     lines = model.equation(probability=True).splitlines()
-    assert lines[:2] == ["P(ill) = 1/(1 + exp(-L))", "where L = z/sqrt(1 + (z/c)**2)"]
+    assert lines[0] == "P(ill) = 1/(1 + exp(-L))"
+    assert lines[1].startswith("where L = z/sqrt(1 + (z/")
+    assert len(lines) <= 4
     assert re.fullmatch(r" +z = -?[\d.]+\*p [+-] [\d.]+\*q [+-] [\d.]+", lines[-1])
     assert r"\,\alpha" in model.latex({"p": r"\alpha"}, probability=True)
     for to in ("python", "r", "sql", "excel"):
@@ -226,6 +234,17 @@ def test_one_class_can_be_chosen(name, tmp_path):
     jobs = [Job(partial(case.export, label=each), case.table) for each in case.odds.rule.classes]
     got = np.hstack(list(ENGINES["sqlite"](tmp_path, jobs)))
     assert got == pytest.approx(case.chances(case.table), abs=1e-9)
+
+
+def test_the_command(cli):
+    X, y = blobs(3, n=20)
+    model = hotpot.fit(X, np.unique(y, return_inverse=True)[1], "line")
+    model.save("m.json")
+    written = cli("export", "m.json", "--to", "python", "--probability", "--class", "0").out
+    exec(written, names := {})
+    assert names["predict_proba"](*X.T) == pytest.approx(model.predict_proba(X)[:, 0], abs=1e-9)
+    assert model.equation(probability=True) in cli("report", "m.json", "--probability").out
+    assert "add --probability" in cli("export", "m.json", "--to", "r", "--class", "0").err
 
 
 def test_refusals():

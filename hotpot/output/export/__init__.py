@@ -9,7 +9,6 @@ from inspect import signature
 from typing import Any
 
 from hotpot.learning.odds import Odds
-from hotpot.options.voice import spelled
 from hotpot.output.export.excel import probability_to_excel, to_excel
 from hotpot.output.export.gatingml import to_gatingml
 from hotpot.output.export.latex import probability_to_latex, to_latex
@@ -42,7 +41,7 @@ PROBABILITY_EXPORTERS: dict[str, Callable[..., str]] = {
 def export(to: str, rule: Rule, **options: Any) -> str:
     require_choice("The format", to, EXPORTERS)
     if "label" in options:
-        raise InputError(f"Only a probability is of one class: add {spelled('probability', True)}.")
+        raise InputError("Only a probability is of one class: add probability=True.")
     _require_options(to, EXPORTERS[to], options)
     return EXPORTERS[to](rule, **options)
 

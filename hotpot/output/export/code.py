@@ -17,6 +17,7 @@ from hotpot.rules import Plane, Rule
 from hotpot.rules.read_plane import hyphenated
 from hotpot.rules.slack import ROUNDING, rounding_scale
 from hotpot.rules.sums import LEAST_SIZE, split_sums
+from hotpot_core.condition import is_switch
 from hotpot_core.numeric import EXP_LIMIT
 from hotpot_core.vocabulary import guards
 
@@ -82,7 +83,9 @@ class CodeWriter(Writer):
     def right_side(self, comparison: sp.Rel) -> Code:
         """Move it by what rounding could, towards the side that a point on the edge is not on."""
         code, computed = self.write(comparison.rhs), self.region.computed
-        if not (computed and (scale := rounding_scale(comparison, computed))):
+        if is_switch(comparison) or not (
+            computed and (scale := rounding_scale(comparison, computed))
+        ):
             return code
         slack = self.multiply([self.number(ROUNDING), self.write(scale)])
         return self.sum([(False, code), (comparison.rel_op in ("<", ">="), slack)])

@@ -83,10 +83,10 @@ class _Named(Chances):
     def held(self, value: Code, low: float, high: float) -> Code:
         return self.writer.call("clip", value, *map(self.writer.constant, (low, high)))
 
-    def ratio(self, writer: Writer, margin: Code, feature: Code, side: int) -> Code:
+    def log_ratio(self, writer: Writer, margin: Code, feature: Code, side: int) -> Code:
         size = writer.add([writer.call("Abs", feature), writer.number(TINY)])
         ratio = writer.sum([(False, writer.number(1)), (side < 0, writer.divide(margin, size))])
-        return self.held(ratio, *RATIO_LIMITS)
+        return writer.sum([(side < 0, writer.call("log", self.held(ratio, *RATIO_LIMITS)))])
 
     def not_negative(self, difference: Code) -> Code:
         return self.writer.extreme("Max", [difference, self.writer.number(0)])

@@ -68,8 +68,8 @@ class Chances:
     def held(self, value: Code, low: float, high: float) -> Code:
         raise NotImplementedError
 
-    def ratio(self, writer: Writer, margin: Code, feature: Code, side: int) -> Code:
-        """Return 1 + side*margin/|feature|, within RATIO_LIMITS."""
+    def log_ratio(self, writer: Writer, margin: Code, feature: Code, side: int) -> Code:
+        """Return side*ln(1 + side*margin/|feature|), with the ratio within RATIO_LIMITS."""
         raise NotImplementedError
 
     def not_negative(self, difference: Code) -> Code:
@@ -195,11 +195,10 @@ class Chances:
             place, side = subject_of(region.shape) or (1, 1)
             side *= 1 if region.is_inside else -1
             feature = writer.on_axis(self.coordinates[place], self.rule.axes[place])
-            ratio = self.ratio(writer, margin, feature, side)
-            return writer.sum([(side < 0, writer.call("log", ratio))])
+            return self.log_ratio(writer, margin, feature, side)
         if not link.noise:
             return margin
         for_blur.bind(u, v, self.covariates)
-        margin = named("m", margin)
+        margin = named("g", margin)
         found = writer.divide(margin, named("s", written_blur(for_blur, link.noise, named)))
         return writer.call("coalesce", found, margin) if for_blur.may_be_undefined else found

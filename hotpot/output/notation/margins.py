@@ -7,6 +7,7 @@ import sympy as sp
 
 from hotpot.learning.noise import derivatives
 from hotpot.output.notation.writer import TINY, Code, Signed, Writer, joined_parts
+from hotpot.rules import UPRIGHT
 from hotpot_core.condition import comparisons, is_strict, is_switch
 
 #: The margin where a switch settles the class, or beyond an asymptote: the link is level there.
@@ -118,16 +119,18 @@ def written_blur(writer: Writer, noise: tuple[float, float], named: Namer) -> Co
     factors = (region.height, 1.0)
     if region.shape.is_condition:
         factors = (region.scales[0],) * 2 if region.scales else (1.0, 1.0)
-    rates: list[Code] = []
+    rates: list[Signed] = []
     for letter, formula, factor in zip("ab", formulas, factors, strict=True):
         is_negative, code = writer.signed(formula)
-        rate = writer.sum([scaled(writer, -factor if is_negative else factor, code)])
-        is_named = formula.free_symbols & writer.variables.keys() and all(region.frame.u)
-        rates.append(named(letter, rate) if is_named else rate)
+        is_negative, code = scaled(writer, -factor if is_negative else factor, code)
+        is_used_twice = writer.value(formula) is None and region.frame != UPRIGHT
+        rates.append((is_negative, named(letter, code) if is_used_twice else code))
 
     def along(feature: int) -> Code:
-        shares = (region.frame.u[feature], region.frame.v[feature])
-        terms = [scaled(writer, k, rate) for k, rate in zip(shares, rates, strict=True) if k]
+        """Its sign does not matter, so the first term is made positive."""
+        each = zip((region.frame.u[feature], region.frame.v[feature]), rates, strict=True)
+        terms = [scaled(writer, -k if is_minus else k, rate) for k, (is_minus, rate) in each if k]
+        terms = [(is_minus != terms[0][0], term) for is_minus, term in terms]
         total = writer.sum(terms) if terms else writer.number(0)
         return writer.multiply([writer.number(noise[feature]), total])
 

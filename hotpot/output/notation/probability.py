@@ -18,7 +18,7 @@ from hotpot_core.arrays import Pair
 
 #: The steps' letters, in the order in which a reader meets them. Each has a spare, in case a
 #: column has that name, as a redshift has z.
-_LETTERS = dict(zip("TQFLczemsabuv", "SRHGkwhdrfgpt", strict=True))
+_LETTERS = dict(zip("TQFLczegsabuv", "SRHGkwhdrfjpt", strict=True))
 #: A probability this small has been held above zero.
 _HELD = 1e-15
 _UNDEFINED = "with any term that is undefined left out of its min or max"
@@ -107,21 +107,24 @@ class _Printed(Chances):
         raised = writer.extreme("Max", [value, writer.constant(low)])
         return writer.extreme("Min", [raised, writer.constant(high)])
 
-    def ratio(self, writer: Writer, margin: Code, feature: Code, side: int) -> Code:
-        region, one = writer.region, writer.number(1)
+    def log_ratio(self, writer: Writer, margin: Code, feature: Code, side: int) -> Code:
+        region, (low, high) = writer.region, RATIO_LIMITS
         place, own_side = subject_of(region.shape) or (1, 1)
+        with np.errstate(all="ignore"):
+            values = 1 + own_side * region.margin(self.scaled) / np.abs(self.scaled[place])
+        is_held = ((values < low) | (values > high)).any()
         is_plain = region.frame == UPRIGHT and region.height == 1 and not region.shape.domain
         if is_plain and set(region.scales) <= {1} and (self.scaled[place] > 0).all():
             writer.is_typed = False
-            other_side = own_side * region.shape.edges[0] + (x, y)[place]
-            ratio = writer.divide(writer.write(other_side), feature)
+            edge = writer.write(own_side * region.shape.edges[0] + (x, y)[place])
+            if side < 0 and not is_held:
+                return writer.call("log", writer.divide(feature, edge))
+            ratio = writer.divide(edge, feature)
         else:
             share = writer.divide(margin, writer.call("Abs", feature))
-            ratio = writer.sum([(False, one), (side < 0, share)])
-        with np.errstate(all="ignore"):
-            values = 1 + own_side * region.margin(self.scaled) / np.abs(self.scaled[place])
-        low, high = RATIO_LIMITS
-        return self.held(ratio, low, high) if ((values < low) | (values > high)).any() else ratio
+            ratio = writer.sum([(False, writer.number(1)), (side < 0, share)])
+        ratio = self.held(ratio, low, high) if is_held else ratio
+        return writer.sum([(side < 0, writer.call("log", ratio))])
 
     def not_negative(self, difference: Code) -> Code:
         if self.odds.probabilities(self.places).min() > _HELD:

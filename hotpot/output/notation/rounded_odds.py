@@ -147,9 +147,10 @@ def _sharpened(region: Region, link: Calibration) -> tuple[Region, Calibration]:
     scales = region.scales if region.scales and not region.computed else (1.0,) * len(shape.edges)
     if len(shape.edges) > 1:
         return replace(region, scales=tuple(sharpness * k for k in scales), computed=None), plain
+    sharpness *= scales[0] if shape.is_condition and scales else 1
     if not (terms := _terms(region)):
-        return region, link
-    factor = sharpness * (scales[0] if shape.is_condition else 1) * (1 if region.is_inside else -1)
+        return replace(region, scales=()), replace(link, sharpness=(sharpness, sharpness))
+    factor = sharpness if region.is_inside else -sharpness
     names = dict(zip(terms, new_names(shape), strict=False))
     total = sp.Add(*(sp.Symbol(name, real=True) * term for term, name in names.items()))
     values = {**region.values, **{name: factor * terms[term] for term, name in names.items()}}
