@@ -50,7 +50,7 @@ def probability_latex(
 
 
 class _Printed(Chances):
-    """A limit is written only if some place in the training rows' box reaches it."""
+    """A ratio or a difference gets its limit only if some place in the rows' box reaches it."""
 
     writer: ReadableWriter
 
@@ -112,18 +112,20 @@ class _Printed(Chances):
         place, own_side = subject_of(region.shape) or (1, 1)
         with np.errstate(all="ignore"):
             values = 1 + own_side * region.margin(self.scaled) / np.abs(self.scaled[place])
-        is_held = ((values < low) | (values > high)).any()
+        reached = [("Max", low, values < low), ("Min", high, values > high)]
+        limits = [(name, limit) for name, limit, is_past in reached if is_past.any()]
         is_plain = region.frame == UPRIGHT and region.height == 1 and not region.shape.domain
         if is_plain and set(region.scales) <= {1} and (self.scaled[place] > 0).all():
             writer.is_typed = False
             edge = writer.write(own_side * region.shape.edges[0] + (x, y)[place])
-            if side < 0 and not is_held:
+            if side < 0 and not limits:
                 return writer.call("log", writer.divide(feature, edge))
             ratio = writer.divide(edge, feature)
         else:
             share = writer.divide(margin, writer.call("Abs", feature))
             ratio = writer.sum([(False, writer.number(1)), (side < 0, share)])
-        ratio = self.held(ratio, low, high) if is_held else ratio
+        for name, limit in limits:
+            ratio = writer.extreme(name, [ratio, writer.number(limit)])
         return writer.sum([(side < 0, writer.call("log", ratio))])
 
     def not_negative(self, difference: Code) -> Code:
