@@ -172,7 +172,7 @@ def evaluated(text, row):
         return lambda *values: reduce(function, values)
 
     names = {"ln": np.log, "asinh": np.arcsinh, "min": defined(np.fmin), "max": defined(np.fmax)}
-    names |= {name: getattr(np, name) for name in ("exp", "sqrt", "tanh", "log10", "abs")}
+    names |= {name: getattr(np, name) for name in ("exp", "sqrt", "tanh", "log10", "abs", "sign")}
     names |= row
     if "percentages" in text:
         names |= {name: 100 * value / sum(row.values()) for name, value in row.items()}
