@@ -191,11 +191,12 @@ def classify(
     if path:
         say(f"Saved {path}")
     if plot and plot.suffix.lower() == ".pdf" and not size:
-        say(f"Saved {plot}: {found.save_pages(plot, job.by, style=job.style, dpi=dpi)}")
+        caption = found.save_pages(plot, job.by, style=job.style, at=job.at, dpi=dpi)
+        say(f"Saved {plot}: {caption}")
     elif plot:
         from hotpot.output.figures.style import offscreen, save_figure
 
-        plate = found.plot(job.by, style=job.style, size=size, figure=offscreen())
+        plate = found.plot(job.by, style=job.style, at=job.at, size=size, figure=offscreen())
         save_figure(plate.figure, plot, dpi)
         say(f"Saved {plot}: {plate.caption}")
 

@@ -55,7 +55,7 @@ def require_numbers(source: Source, covariate: Covariate, place: int) -> None:
 def coded(source: Source, covariate: Covariate, place: int) -> Values:
     """Return 0 and 1 for its two words, and NaN with a reason for any other."""
     codes, classes, *_ = source.labels(place)
-    numbers, faults = np.full(len(codes), np.nan), []
+    numbers, faults = np.full(len(codes), np.nan), list[str]()
     for code, label in enumerate(classes.tolist()):
         word = source.own_label(str(label), covariate.levels)
         if word in covariate.levels:

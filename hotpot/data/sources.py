@@ -165,7 +165,7 @@ class MemorySource(Source):
 
     def holds_words(self, place: int) -> bool:
         numbers, words = numbers_among(self.column(place))
-        return len(words) > np.count_nonzero(~np.isnan(numbers))
+        return len(words) > int(np.count_nonzero(~np.isnan(numbers)))
 
     def unsuited(self, place: int) -> str | None:
         try:

@@ -170,7 +170,7 @@ def run_enclose(job: EncloseJob, source: Source) -> Study:
 
 def turnable(job: FitJob, source: Source, model: Model) -> Model:
     """Return the fit, by angle alone, of a job's shape or else the default, to the same columns."""
-    as_measured = {"covariates": None, "errors": None, "features": model.features}
+    as_measured: dict[str, Any] = {"covariates": None, "errors": None, "features": model.features}
     lesson = FitJob(
         **{each.name: getattr(job, each.name) for each in fields(Roles)} | as_measured,
         axes=job.axes,

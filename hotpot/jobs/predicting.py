@@ -57,7 +57,9 @@ class Prediction:
     @cached_property
     def chances(self) -> Floats | None:
         """Given errors, each row's chance of truly lying in each field."""
-        return self.uncertain and field_chances(self.model.rule, self.uncertain, self.has_class)
+        if self.uncertain is None:
+            return None
+        return field_chances(self.model.rule, self.uncertain, self.has_class)
 
     @property
     def covariances(self) -> Floats | None:

@@ -15,7 +15,7 @@ from hotpot.data.weights import Weights
 from hotpot.learning.summary import middle
 from hotpot.rules import Columns
 from hotpot_core import InputError
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Floats, Ints
 
 #: In scaled units. A row that is further out counts as here, so that it cannot widen the cloud.
 _FURTHEST = 8
@@ -51,7 +51,7 @@ class _Measured(NamedTuple):
         starts = range(0, len(self.weights), _AT_ONCE)
         return [self.only(slice(start, start + _AT_ONCE)) for start in starts]
 
-    def only(self, rows: slice | Floats) -> "_Measured":
+    def only(self, rows: slice | Ints) -> "_Measured":
         return _Measured(*(each[..., rows] for each in self))
 
 
@@ -172,8 +172,9 @@ def _improved(
     Each component takes a step of Fisher's scoring. Plain EM crawls where the errors are large.
     """
     count, width = len(cloud.shares), len(rows.places)
-    sizes, pulls, squares = np.zeros(count), np.zeros((count, width)), 0.0
-    precisions, informations, log_likelihood = 0.0, 0.0, 0.0
+    sizes, pulls, log_likelihood = np.zeros(count), np.zeros((count, width)), 0.0
+    squares, precisions = np.zeros((2, count, width, width))
+    informations = np.zeros((count, width**2, width**2))
     for part in rows.parts():
         own = _membership(cloud, part)
         weights, log_likelihood = own.shares * part.weights, log_likelihood + own.log_likelihood
@@ -194,7 +195,7 @@ def _improved(
         @ (precisions @ moves).transpose(0, 2, 1)
         / (sizes[:, None, None] + ridge)
     )
-    fisher = np.reshape(informations, (count, *[width] * 4)).transpose(0, 1, 3, 2, 4)
+    fisher = informations.reshape(count, *[width] * 4).transpose(0, 1, 3, 2, 4)
     fisher = fisher.reshape(count, width**2, -1) + ridge * np.eye(width**2)
     spreads = np.linalg.solve(fisher, scores.reshape(count, -1, 1)).reshape(count, width, width)
     spreads = _at_least(spreads + cloud.spreads.transpose(2, 0, 1), floor)

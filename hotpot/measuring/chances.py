@@ -72,4 +72,4 @@ def _deviates(count: int) -> Floats:
 def _ring(count: int) -> Floats:
     angles = 2 * np.pi * np.arange(_RING) / _RING
     rest = np.zeros((max(count - 2, 0), _RING))
-    return _RING_RADIUS * np.vstack([np.cos(angles), np.sin(angles), rest])[:count]
+    return np.asarray(_RING_RADIUS * np.vstack([np.cos(angles), np.sin(angles), rest])[:count])

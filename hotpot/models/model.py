@@ -31,10 +31,11 @@ from hotpot.models.learned import Absent, ContourOf, Knowledge, learned_from
 from hotpot.models.records import of_diagram, saved_or_installed
 from hotpot.models.step import Step
 from hotpot.models.uncertainty import Uncertainty
-from hotpot.output.export import export
+from hotpot.output.export import export, export_probability
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.markup import html_equation
+from hotpot.output.notation.probability import probability_latex, probability_text
 from hotpot.output.notation.rounding import printed_rule
 from hotpot.output.notation.text import text_equation
 from hotpot.output.presentation import Presentation
@@ -405,8 +406,6 @@ class Model:
         """
         self._require_closed_form()
         if probability:
-            from hotpot.output.notation.probability import probability_text
-
             return probability_text(*self._odds())
         return text_equation(self._printed)
 
@@ -427,8 +426,6 @@ class Model:
         """
         self._require_closed_form()
         if probability:
-            from hotpot.output.notation.probability import probability_latex
-
             return probability_latex(*self._odds(), symbols=symbols)
         return latex_equation(self._printed, symbols=symbols)
 
@@ -444,6 +441,8 @@ class Model:
         to : {"latex", "python", "r", "sql", "excel", "gatingml"}
         probability : bool
             Write what `predict_proba` gives, and not the class.
+        label : optional
+            With ``probability``, the one class to give it for.
         dialect : str, optional
             For SQL: "sqlite", "duckdb", "postgresql", "mysql" or "mariadb". For LaTeX: "unicode".
         cells : a reference for each of `columns`, optional
@@ -456,8 +455,6 @@ class Model:
         """
         self._require_closed_form()
         if probability:
-            from hotpot.output.export import export_probability
-
             return export_probability(to, *self._odds(), **options)
         return export(to, self._printed if to == "latex" else self.rule, **options)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hotpot.learning.family import scattered
 from hotpot.learning.findings import Findings
+from hotpot.learning.odds import CumulativeOdds
 from hotpot.output.notation.tidying import tidy_forms
 from hotpot.rules import LINEAR, Columns, Frame, Region, Rule, on_axes
 from hotpot_core.arrays import Bools, Floats, chunks, taken
@@ -38,11 +39,10 @@ def printed_rule(rule: Rule, columns: Columns, findings: Findings) -> Rule:
     allowed = _BOX_SHARE * _BOX_POINTS / len(rule.regions)
     places = [np.vstack([each, *spread_covariates(rule, _BOX_POINTS)]) for each in places]
     rows = on_axes(columns, rule.axes)
-    regions = tuple(
-        _Rounding(region, rows, box, np.hstack(places), allowed).shortest()
-        for region in rule.regions
-    )
-    return replace(rule, regions=regions)
+    each = [_Rounding(region, rows, box, np.hstack(places), allowed) for region in rule.regions]
+    # Steps in order share their constants, and would cross if those were rounded apart.
+    together = [each] if isinstance(findings.scores, CumulativeOdds) else [[own] for own in each]
+    return replace(rule, regions=tuple(region for own in together for region in _shortest(own)))
 
 
 def spread_covariates(rule: Rule, count: int) -> Iterator[Floats]:
@@ -113,27 +113,42 @@ class _Rounding:
             found.append(np.array([column[is_changed][:50] for column in rows]))
         return np.hstack(found)
 
-    def shortest(self) -> Region:
-        for form in tidy_forms(self.region, self.box):
-            while self.agrees(form):
-                trial = self.shortened(form)
-                if not (missed := self.missed(trial)).size:
-                    return trial
-                self.suspect(np.hstack([self.suspects, missed]))
-        return self.region
 
-    def shortened(self, form: Region) -> Region:
-        results: dict[tuple[object, ...], bool] = {}
+def _shortest(roundings: list[_Rounding]) -> list[Region]:
+    """Return some regions in one form, with each constant cut to the same digits in all."""
+    for forms in _common_forms(roundings):
+        while all(map(_Rounding.agrees, roundings, forms)):
+            trials = _shortened(roundings, forms)
+            missed = list(map(_Rounding.missed, roundings, trials))
+            if not any(rows.size for rows in missed):
+                return trials
+            for own, rows in zip(roundings, missed, strict=True):
+                own.suspect(np.hstack([own.suspects, rows]))
+    return [own.region for own in roundings]
 
-        def suffices(digits: Sequence[int]) -> bool:
-            trial = rounded_region(form, digits, self.spans)
-            key = (trial.frame, trial.height, *trial.values.values())
-            if key not in results:
-                results[key] = any(trial.frame.u) and any(trial.frame.v) and self.agrees(trial)
-            return results[key]
 
-        digits = fewest_digits(PLACING_CONSTANTS + len(form.values), suffices)
-        return rounded_region(form, digits, self.spans)
+def _common_forms(roundings: list[_Rounding]) -> Iterator[list[Region]]:
+    first, *others = (tidy_forms(own.region, own.box) for own in roundings)
+    by_formula = [{each.shape.formula: each for each in reversed([*own])} for own in others]
+    for form in first:
+        if all(form.shape.formula in own for own in by_formula):
+            yield [form, *(own[form.shape.formula] for own in by_formula)]
+
+
+def _shortened(roundings: list[_Rounding], forms: list[Region]) -> list[Region]:
+    results: dict[tuple[object, ...], bool] = {}
+
+    def rounded(digits: Sequence[int]) -> list[Region]:
+        return [rounded_region(form, digits, roundings[0].spans) for form in forms]
+
+    def agrees(own: _Rounding, trial: Region) -> bool:
+        key = (own, trial.frame, trial.height, *trial.values.values())
+        if key not in results:
+            results[key] = any(trial.frame.u) and any(trial.frame.v) and own.agrees(trial)
+        return results[key]
+
+    count = PLACING_CONSTANTS + len(forms[0].values)
+    return rounded(fewest_digits(count, lambda each: all(map(agrees, roundings, rounded(each)))))
 
 
 def fewest_digits(count: int, suffices: Callable[[Sequence[int]], bool]) -> list[int]:
