@@ -58,7 +58,9 @@ def read_errors(located: LocatedRows, errors: Mapping[str, Any]) -> list[Standar
             raise InputError(
                 f"{found[quantity.key].name!r} and {name!r} are the same column: give it one error."
             )
-        sizes = _sizes(located.source, name, given, quantity)
+        # A catalogue gives any error at all to a row that has no place, such as a flux of 0.
+        values = np.where(np.isfinite(located.coordinates).all(axis=0), quantity.values, np.nan)
+        sizes = _sizes(located.source, name, given, quantity._replace(values=values))
         found[quantity.key] = StandardError(name, quantity.key, sizes)
     # Their order decides which random numbers each gets, so it must not be the user's.
     return sorted(found.values(), key=lambda each: _rank(located, each.quantity))
@@ -132,10 +134,12 @@ def _sizes(source: Source, name: str, given: Any, quantity: _Quantity) -> Floats
         sizes = converted(sizes, unit, quantity.unit)
     sizes = np.where(np.isnan(quantity.values), 0, sizes)
     if len(bad := np.flatnonzero((sizes < 0) | np.isinf(sizes))):
+        told = f"give {spelled('missing', f'{sizes[bad[0]]:g}')}, or "
+        remedy = f"{'' if source.lines is None else told}empty the cell"
         kind = "negative" if sizes[bad[0]] < 0 else "infinite"
         raise InputError(
             f"{what} is {kind} {where(int(bad[0]), source.lines)}: {sizes[bad[0]]:g}. If that "
-            "stands for an unknown error, leave the cell empty."
+            f"stands for an unknown error, {remedy}."
         )
     return sizes
 

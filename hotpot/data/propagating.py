@@ -21,6 +21,7 @@ from hotpot.data.errors import (
 from hotpot.data.locating import LocatedRows, prepared_features
 from hotpot.data.matching import Match
 from hotpot.data.preparing import Preparer, Values
+from hotpot.data.reasons import rows_text
 from hotpot.rules import Columns, Plane
 from hotpot_core import Column, InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints, chunks
@@ -55,7 +56,12 @@ class UncertainRows:
     def note(self) -> str:
         sentence = f"Took errors for {', '.join(each.name for each in self.errors)}"
         exact = exact_columns(self.located, self.errors)
-        return f"{sentence}, and none for {', '.join(exact)}." if exact else f"{sentence}."
+        sentence += f", and none for {', '.join(exact)}." if exact else "."
+        has_place = np.isfinite(self.located.coordinates).all(axis=0)
+        for name, _, sizes in self.errors:
+            if sizes.any() and (zeros := np.count_nonzero(has_place & (sizes == 0))):
+                sentence += f" That of {name} is 0, so exact, in {rows_text(zeros)}."
+        return sentence
 
     def moved(self, rows: Ints, deviates: Floats) -> Columns:
         """Return the coordinates of copies of some rows, by row and then copy.

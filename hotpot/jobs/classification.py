@@ -161,6 +161,8 @@ class Classification(Mapping[str, Array]):
             if (cells := each.expected if expected else each.rows) is not None:
                 index = pandas.Index(each.fields, dtype=object)
                 frames[name] = pandas.DataFrame(cells, index, each.values)
+                if expected and by is None:
+                    frames[name].columns = ["expected"]
         return pandas.concat(frames, names=["diagram", "class"])
 
     def plot(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hotpot.rules import Columns
-from hotpot_core.arrays import Array, Floats, Pair
+from hotpot_core.arrays import Array, Floats
 
 #: Newton steps: enough to rank screened starts, and enough to converge on one line.
 RANKING_STEPS, _CONVERGING_STEPS = 7, 14
@@ -36,9 +36,10 @@ def logistic(design: Array, signed_weights: Floats, steps: int) -> tuple[Floats,
     return beta[:, 0].astype(float), np.nan_to_num(losses.astype(float), nan=np.inf)
 
 
-def straight_line(at: Columns, signed_weights: Floats) -> Pair:
-    """Return the angle and the offset of logistic regression's boundary."""
-    a, b, c = logistic(
-        np.array([[*at, np.ones(len(signed_weights))]]), signed_weights, _CONVERGING_STEPS
-    )[0][0]
-    return float(np.arctan2(a, -b)), float(c / (np.hypot(a, b) or 1))
+def regression_line(at: Columns, signed_weights: Floats) -> list[float]:
+    """Return logistic regression's boundary: its angle in the first two columns, its offset, and
+    the factor of each further column."""
+    design = np.array([[*at, np.ones(len(signed_weights))]])
+    first, second, *rest, constant = logistic(design, signed_weights, _CONVERGING_STEPS)[0][0]
+    length = np.hypot(first, second) or 1
+    return [float(np.arctan2(first, -second)), *(float(k / length) for k in (constant, *rest))]

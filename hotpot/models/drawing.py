@@ -36,7 +36,8 @@ class RowsToDraw:
             return X
         if X is None and by is not None and (isinstance(by, str) or not self.learned.fit):
             raise InputError("To mark the rows by a column, give the table that holds it.")
-        if X is None and errors is not None:
+        has_own = self.learned.fit and self.learned.fit.rows.covariances is not None
+        if X is None and errors is not None and not has_own:
             raise InputError("Errors are of a table's columns: give the table too.")
         if X is None and y is None and not self.learned.fit:
             return NO_MARKS
@@ -85,7 +86,9 @@ def own_values(rule: Rule, at: Mapping[str, Any] | None) -> dict[str, Any]:
 def drawn_at(rule: Rule, at: Mapping[str, Any] | None, columns: Columns = ()) -> list[Covariate]:
     """Return a rule's covariates, each with the values at which a picture draws its edges."""
     stated = own_values(rule, at)
-    return readable(valued(rule.plane.covariates, stated, columns), stated)
+    # The steps of a fit look alike, so at several values no one could tell whose edge is whose.
+    has_steps = len(rule.regions) > 1 and not rule.regions[0].computed
+    return readable(valued(rule.plane.covariates, stated, columns), stated, is_one_enough=has_steps)
 
 
 def overlaid(

@@ -9,7 +9,7 @@ from hotpot.learning.enclosing.draws import draw_regions
 from hotpot.learning.enclosing.fit import Enclosure
 from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.fit import Fit
-from hotpot.learning.odds import Odds
+from hotpot.learning.odds import CumulativeOdds, Odds
 from hotpot.learning.ordered.draws import draw_in_order
 from hotpot.learning.ordered.fit import OrderedFit
 from hotpot.learning.reference import Reference, distances
@@ -38,6 +38,12 @@ class Knowledge:
     fit: Fit | None = None
     #: Empty until the uncertainty has been worked out.
     draws: tuple[StepDraws, ...] = ()
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The classes' codes, if they were fitted in order."""
+        odds = self.findings and self.findings.scores
+        return odds.rule.codes if isinstance(odds, CumulativeOdds) else ()
 
     def found(self, what: str) -> Findings:
         raise _never_learned(what)

@@ -569,7 +569,7 @@ class Model:
             given if given is not None else each
             for given, each in zip((xlabel, ylabel, None), own, strict=False)
         ]
-        lettering = Lettering(labels, tex, about)
+        lettering = Lettering(labels, tex, about, self.learned.order)
         return plot_boundary(
             given_or_new(ax), slices, covariates, view, marks, style, shade, lines, lettering
         )

@@ -57,7 +57,11 @@ def _read_pairs(flag: str, settings: Sequence[str]) -> dict[str, str]:
     pairs = [setting.partition("=") for setting in settings]
     if not all(name and value for name, _, value in pairs):
         raise InputError(f"Each {flag} is written NAME=VALUE.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
+    found: dict[str, str] = {}
+    for name, _, value in pairs:
+        if found.setdefault(name.strip(), value.strip()) != value.strip():
+            raise InputError(f"{flag} gives {name.strip()!r} two different values.")
+    return found
 
 
 def _write_pairs(flag: str, pairs: Mapping[Any, Any]) -> list[str]:

@@ -12,8 +12,9 @@ import sympy as sp
 from hotpot.learning.family import subject_of
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.noise import derivatives
-from hotpot.learning.odds import Odds
+from hotpot.learning.odds import CumulativeOdds, Odds
 from hotpot.learning.reference import Reference
+from hotpot.options.voice import spelled
 from hotpot.rules import UPRIGHT, Region, Rule
 from hotpot_core import Boundary, InputError, Param, x, y
 from hotpot_core.arrays import Pair
@@ -27,7 +28,10 @@ _MOST_UNREACHED = 0.05
 def contour_rule(odds: Odds, probability: float) -> Rule:
     rule = odds.rule
     if len(rule.regions) > 1 or len(rule.classes) > 2:
-        raise InputError("A contour is of one class against the rest: fit with positive=.")
+        order = f", and without {spelled('order')}" if isinstance(odds, CumulativeOdds) else ""
+        raise InputError(
+            f"A contour is of one class against the rest: fit with {spelled('positive')}{order}."
+        )
     positive, [region] = 1 if rule.positive is None else rule.positive, rule.regions
     region = replace(region, is_inside=region.is_inside == (rule.codes[0] == positive))
     [link], log_odds = odds.calibrations, math.log(probability / (1 - probability))

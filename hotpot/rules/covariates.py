@@ -17,6 +17,8 @@ from hotpot_core.errors import listed, require_choice
 from hotpot_core.formula import tokens_of
 
 MAX_COVARIATES = 4
+#: How questionnaires code a question with two answers, and an answer that is not known.
+_TWO_CODES, _CODES_FOR_UNKNOWN = ([0, 1], [1, 2]), (-999, -99, -9, 8, 9, 88, 98, 99, 999)
 #: A covariate's typical values are these quantiles of its rows.
 _TYPICAL_SHARES = (0.1, 0.5, 0.9)
 
@@ -34,6 +36,7 @@ class Covariate:
     def seen_in(self, values: Floats) -> "Covariate":
         """Return it with the extent and the typical values of some rows."""
         low, high = float(values.min()), float(values.max())
+        self._require_no_code(values)
         typical = [low, high]
         if ((low < values) & (values < high)).any():
             found = np.quantile(values, _TYPICAL_SHARES, method="inverted_cdf")
@@ -41,6 +44,16 @@ class Covariate:
             places = 1 - int(np.floor(np.log10(np.ptp(found) or high - low)))
             typical = found.round(places).clip(low, high).tolist()
         return replace(self, typical=tuple(dict.fromkeys(typical)), extent=(low, high))
+
+    def _require_no_code(self, values: Floats) -> None:
+        """One such code, taken for a number, would all but wipe out the covariate's effect."""
+        is_code = np.isin(values, _CODES_FOR_UNKNOWN)
+        if is_code.any() and (rest := np.unique(values[~is_code]).tolist()) in _TWO_CODES:
+            raise InputError(
+                f"The covariate {self.name!r} holds {rest[0]:g} or {rest[1]:g}, but "
+                f"{values[is_code][0]:g} in {is_code.sum():,} of its rows. If that stands for "
+                "unknown, empty those cells."
+            )
 
     def number(self, value: Any) -> float:
         """Return what a formula takes for a value that a user gave."""
@@ -157,8 +170,9 @@ def _held(
         expr = sp.Le(sp.tanh(x), 2) if expr else sp.Ge(sp.tanh(x), 2)
     names = {symbol.name for symbol in expr.free_symbols}
     settings = {name: each for name, each in (*params, *fixed) if name in names}
-    found = Boundary(shape.name, expr if shape.is_condition else shape.formula, settings)
-    if not shape.is_condition:
-        return found, [0]
+    if not shape.is_condition:  # whose text must have an x in it, even if it is level
+        level = "" if expr.has(x) else " + 0*x"
+        return Boundary(shape.name, f"{shape.formula}{level}", settings), [0]
+    found = Boundary(shape.name, expr, settings)
     before = comparisons(shape.expr)
     return found, [before.index(each) if each in before else 0 for each in comparisons(found.expr)]

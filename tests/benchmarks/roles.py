@@ -96,6 +96,14 @@ def with_covariate(is_grouped=False, has_target=False):
     return study
 
 
+def with_weak_features(random):
+    p, q, age, dose = random.normal(size=(4, ROWS))
+    label = 0.55 * (q - p - age) > random.logistic(size=ROWS)
+    options = {"boundary": f"{LINE} + c*age + d*dose", "covariates": ["age", "dose"]}
+    table = {"p": p, "q": q, "age": age, "dose": dose, "label": label}
+    return Study(table, options, [{"a": 1, "b": 0, "c": 1, "d": 0}])
+
+
 def in_order(is_grouped=False, has_target=False, error=0):
     def study(random):
         table, noise, options = subjects(random, is_grouped)
@@ -129,6 +137,7 @@ CASES = {
     "covariate": with_covariate(),
     "covariate, groups": with_covariate(is_grouped=True),
     "covariate, target": with_covariate(has_target=True),
+    "covariate, two, and much overlap": with_weak_features,
     "order": in_order(),
     "order, groups": in_order(is_grouped=True),
     "order, target": in_order(has_target=True),

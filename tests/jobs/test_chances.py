@@ -130,7 +130,7 @@ def test_a_bad_error_is_named(errors, message):
 
 def test_classify_gives_chances_and_expected_counts_and_goes_on_past_gaps():
     table = spectra().assign(field=["north", "south"] * 6)
-    table.loc[0, "Hb"], table.loc[1, "e"] = -1, np.nan
+    table.loc[0, ["Hb", "e"]], table.loc[1, "e"] = -1, np.nan
     errors, diagram = dict.fromkeys(FLUXES, "e"), hotpot.get_diagram("bpt-nii")
     found = hotpot.classify(table, "bpt-nii", errors=errors)
     chances = found.probabilities["bpt-nii"]

@@ -143,11 +143,13 @@ def test_the_command_reads_a_file_s_own_spellings(cli, tmp_path):
         ("y = a*x + c*site", {"covariates": ["site"]}, "'site' must hold numbers or two"),
         ("y = a*x + c*year", {"covariates": ["year"]}, "'year' is constant"),
         ("y = a*x + c*gaps", {"covariates": ["gaps"]}, "'gaps' has NaN"),
+        ("y = a*x + c*code", {"covariates": ["code"]}, "'code' holds 1 or 2, but 9 in 30"),
         ("age > k and y > a + d*sex", {}, "k cannot be learned"),
     ],
 )
 def test_what_cannot_be_fitted_is_named(formula, changes, message):
     table = patients(90).assign(site=list("ABC") * 30, year=2020, gaps=[1, 2, None] * 30)
+    table["code"] = [1, 2, 9] * 30
     with pytest.raises(hotpot.InputError, match=message):
         hotpot.fit(table, "ill", formula, **ROLES | changes)
 
@@ -165,3 +167,23 @@ def test_what_cannot_be_predicted_is_named():
     rule = hotpot.define({"a": "y > sex"}, "b", ("p", "q"), covariates=["sex"])
     with pytest.raises(hotpot.InputError, match=r"covariates=\{'sex': \('F', 'M'\)\}"):
         rule.predict(table)
+
+
+def test_with_weak_features_the_intervals_are_still_those_of_logistic_regression():
+    """A prior on the slope itself, and not on the angle, would draw them towards the vertical."""
+    random, ends = np.random.default_rng(0), []
+    for _ in range(6):
+        table = pd.DataFrame(random.normal(size=(400, 4)), columns=["p", "q", "age", "sex"])
+        ill = 0.55 * (table.q - table.p - table.age) > random.logistic(size=400)
+        peer = sm.Logit(ill, sm.add_constant(table)).fit(disp=0)
+        _, of_p, of_q, *_ = random.multivariate_normal(peer.params, peer.cov_params(), 10_000).T
+        own = hotpot.fit(table, ill, FORMULA, **ROLES).uncertainty().params["a"]
+        ends.append(own / np.quantile(-of_p / of_q, [0.05, 0.95]))
+    assert np.median(ends, axis=0) == pytest.approx([1, 1], abs=0.1)
+
+
+def test_a_limit_that_moves_with_a_covariate_alone_is_drawn_level():
+    table, roles = patients(300), {"features": ("p", "q"), "covariates": ["age"]}
+    limit = hotpot.enclose(table, "y = a + b*age", side="below", **roles)
+    [field] = limit.outline(at={"age": 60})["inside"]
+    assert field[:, 1].max() == pytest.approx(limit.params["a"] + 60 * limit.params["b"])

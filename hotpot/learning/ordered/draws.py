@@ -31,10 +31,11 @@ def draw_in_order(fit: OrderedFit, progress: bool = False) -> tuple[StepDraws, .
         region = own.region
         slid = on_target(kept, own.estimate, own.sample, region, target)
         by_step = pushed(family, kept, slid, own.step)
+    unbounded = family.inner.unbounded(thetas[:, : family.width])  # which the steps share
     return tuple(
         StepDraws(
             tuple(family.inner.located(theta).region for theta in drawn),
-            family.inner.unbounded(family.of_step(thetas, place)),
+            unbounded,
             has_converged,
             least_agreement(step.way.centre(step.learned), drawn, fit.rule.regions[place]),
             _lack_of_fit(step),

@@ -20,7 +20,7 @@ from hotpot.learning.family import (
     nearest_of_other_class,
     scattered,
 )
-from hotpot.learning.logistic import RANKING_STEPS, logistic, straight_line
+from hotpot.learning.logistic import RANKING_STEPS, logistic, regression_line
 from hotpot.learning.prior import ANGLE, FIXED, OFFSET, periodic
 from hotpot.learning.turned.base import (
     LOG_SIZE,
@@ -146,7 +146,7 @@ class TurnedCurve(Turned):
         at, signed_weights = self.coordinates(points), points.votes
         # The best straight line is always a start: it suits any units, and keeps a rare class.
         straight = self.prior.centre
-        straight[[TURN, BIAS]] = straight_line(at, signed_weights)
+        straight[[TURN, BIAS]] = regression_line(at, signed_weights)
         if is_straight(self.shape):
             return straight[None]
         thetas = self._trials(TRIALS)

@@ -119,6 +119,8 @@ class Lettering(NamedTuple):
     axis_labels: Sequence[str | None]
     tex: bool
     about: Presentation
+    #: If the classes are in order, their codes in it, which the legend follows.
+    order: Sequence[int] = ()
 
 
 class DrawnFields(NamedTuple):
@@ -215,7 +217,8 @@ def plot_boundary(
     is_named = about.names_fields or style == "print" or len(rule.classes) > _MOST_UNNAMED
     is_named |= marks.marking is not None  # which then has the legend to itself
     is_named |= bool(edges)  # and so no fill
-    classes = list(enumerate(map(printable, rule.classes)))
+    order = lettering.order or range(len(rule.classes))
+    classes = [(code, printable(rule.classes[code])) for code in order]
     names = _names(ax, rule, pieces, style, about, is_filled=not edges) if is_named else []
     has_class_marks = len(marks.codes) and not marks.marking
     explained = classes_to_explain(drawn, {name.code for name in names}, marks.has_covariates)

@@ -48,7 +48,9 @@ def valued(
     return found
 
 
-def readable(covariates: Sequence[Covariate], stated: Mapping[str, Any] | None) -> list[Covariate]:
+def readable(
+    covariates: Sequence[Covariate], stated: Mapping[str, Any] | None, is_one_enough: bool = False
+) -> list[Covariate]:
     """Hold at its middle value each that was not stated, and would make too many lines."""
     stated, found = stated or {}, []
     lines = math.prod(len(each.typical) for each in covariates if each.name in stated)
@@ -60,7 +62,7 @@ def readable(covariates: Sequence[Covariate], stated: Mapping[str, Any] | None) 
         count = len(each.typical)
         if each.name in stated:
             found.append(each)
-        elif lines * count <= _READABLE or lines == 1:
+        elif not is_one_enough and (lines * count <= _READABLE or lines == 1):
             found.append(each)
             lines *= count
         else:
