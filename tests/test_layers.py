@@ -94,7 +94,7 @@ def test_listing_curves_is_light_and_runs_no_proof():
 import sys, hotpot, hotpot_core.proofs.check as check
 check._judge = None
 assert "taichi" in hotpot.list_boundaries() and hotpot.fit and hotpot.load
-print({"sklearn", "matplotlib", "pandas", "scipy", "typer", "rich", "shiny"} & set(sys.modules))
+print({"sklearn", "matplotlib", "pandas", "scipy", "typer", "rich", "starlette"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

@@ -60,6 +60,6 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1400, "height": 1020})
         page.goto(server.stdout.readline().split()[3])
-        page.wait_for_selector("#figure_png:not(.disabled)")
+        page.wait_for_selector("#result img")
         page.screenshot(path=HERE / "page.png", animations="disabled")
     server.terminate()

@@ -1,107 +1,327 @@
-"""Read a job from the page's inputs."""
+"""From the values of the page's controls to a job.
 
-from contextlib import suppress
-from typing import Any
+A control that has not been touched has no value of its own, and takes the one that suits the rest.
+Some come one for each of several things, and are named as "error:NII" is.
+"""
 
-from hotpot.api.defining import get_diagram
-from hotpot.app.layout import TYPED
-from hotpot.app.outcome import PageJob
-from hotpot.data.files import FileSource
-from hotpot.data.matching import match
-from hotpot.jobs import ApplyJob, EncloseJob, FitJob
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, TypeAlias
+
+from hotpot.app.opened import OpenTable, OwnRule
+from hotpot.app.wording import TITLES
+from hotpot.jobs import ApplyJob, ClassifyJob, EncloseJob, FitJob
 from hotpot.learning.options import DEFAULT
-from hotpot.models.model import Model
-from hotpot.tables import Table
-from hotpot_core import InputError
+from hotpot.models.records import diagram_plane
+from hotpot.rules import Plane
+from hotpot.rules.covariates import MAX_COVARIATES
+from hotpot.rules.names import quoted
+from hotpot.rules.plane import as_formula
+from hotpot.tables import Reading
+from hotpot.tables.questions import Answer
+from hotpot_core import InputError, get_boundary, list_boundaries, list_diagrams
 
+PageJob: TypeAlias = FitJob | EncloseJob | ClassifyJob | ApplyJob
+Values: TypeAlias = Mapping[str, str | bool]
+
+#: Neither can be the name of an installed shape.
+TYPED, BEST = "typed formula", "auto"
+TASKS = {
+    "fit": "Fit a shape between the classes",
+    "enclose": "Enclose one class",
+    "diagram": "Apply published diagrams",
+    "score": "Apply or score your own rule",
+}
+#: The controls that say how a file is read, which are named as the fields of a `Reading` are.
+READING = tuple(vars(Reading()))
+#: Those that would mean nothing for a table of other things.
+_OF_COLUMNS = re.compile(
+    r"[xyz](_.*)?|label|truth|group|weight|count|positive|is_ordered|by|overlay|measure"
+    r"|prevalence|(covariate|error|match|at|rank|diagram):.*"
+)
+_USUAL: Values = {
+    "task": "fit",
+    "x_scale": "linear",
+    "y_scale": "linear",
+    "x_cofactor": "1",
+    "y_cofactor": "1",
+    "least": "0.9",
+    "coverage": "0.95",
+    "side": "below",
+}
 _SURE = 0.95
-ON_THE_PAGE: dict[str, Any] = {"skips_gaps": True, "progress": True}
+_COVARIATES_PARAMETERS = "cdfg"
 
 
+def for_another_table(values: Values) -> Values:
+    return {name: value for name, value in values.items() if not _OF_COLUMNS.fullmatch(name)}
+
+
+def answered(values: Values, answer: Answer) -> Values:
+    """Return the values with the control set that gives an answer."""
+    if answer.option == "columns":
+        return {**values, **{f"match:{name}": own for name, own in answer.value.items()}}
+    value = answer.value if isinstance(answer.value, bool) else str(answer.value)
+    if answer.option in ("missing", "keep") and values.get(answer.option):
+        value = f"{values[answer.option]}\n{value}"
+    return {**values, answer.option: value}
+
+
+@dataclass(frozen=True)
 class Choices:
-    """An input that is not on the page yet, or is left blank, is None."""
-
-    def __init__(self, inputs: Any) -> None:
-        self._inputs = inputs
+    values: Values
+    table: OpenTable | None = None
+    rule: OwnRule | None = None
 
     def __getitem__(self, name: str) -> Any:
-        value = self._inputs[name]() if name in self._inputs else None
-        return None if value == "" else value
+        """Return what a control shows: text, which may be empty, or whether it is ticked."""
+        return self.values[name] if name in self.values else self._suited(name)
 
-    def diagram(self) -> Model | None:
-        """The diagram to apply or, for any other job, to overlay."""
-        name = self["diagram" if self["task"] == "diagram" else "overlay"]
-        return get_diagram(name) if name else None
+    def _suited(self, name: str) -> str | bool:
+        kind, _, which = name.partition(":")
+        if name == "shape":
+            return self._suited_shape()
+        if name == "formula":
+            return self._suited_formula()
+        if name == "truth" and self.rule and self.table:
+            return str(self.rule.label) if self.rule.label in self.table.names else ""
+        if kind == "diagram":
+            return bool(self.table and which in self.table.diagrams)
+        if kind == "rank":
+            ranked = {self.values.get(f"rank:{place}") for place in range(len(self.classes))}
+            places = [p for p in range(len(self.classes)) if f"rank:{p}" not in self.values]
+            left = [label for label in self.classes if label not in ranked]
+            return dict(zip(places, left, strict=False)).get(int(which), "")
+        return _USUAL.get(name, "")
 
-    def are_usual(self) -> bool:
-        """Whether nothing has been chosen that the default fit would ignore."""
-        usual = {"task": "fit", "shape": DEFAULT, "x_scale": "linear", "y_scale": "linear"}
-        others = ("triangle", "positive", "measure", "has_intervals", "overlay", "is_print")
-        return all(self[n] == v for n, v in usual.items()) and not any(self[n] for n in others)
+    def _suited_shape(self) -> str:
+        if self.covariates:  # which no turned shape can take
+            return TYPED
+        if self["task"] == "enclose":
+            closed = (name for name in list_boundaries() if get_boundary(name).is_condition)
+            return next(closed, TYPED)
+        return DEFAULT
 
-    def _needed(self, name: str, what: str) -> Any:
-        if (value := self[name]) is None:
+    def _suited_formula(self) -> str:
+        each = zip(_COVARIATES_PARAMETERS, self.covariates, strict=False)
+        return "y = a*x + b" + "".join(f" + {k}*{quoted(name)}" for k, name in each)
+
+    # What the other controls depend on
+
+    @property
+    def is_learning(self) -> bool:
+        return self["task"] in ("fit", "enclose")
+
+    @property
+    def shape(self) -> str:
+        """A region has one shape, so the best of all is no choice for it."""
+        is_void = self["shape"] == BEST and self["task"] == "enclose"
+        return self._suited_shape() if is_void else str(self["shape"])
+
+    @property
+    def is_open_curve(self) -> bool:
+        if self.shape == TYPED:
+            return not re.search("[<>≤≥]", self["formula"])
+        return self.shape in list_boundaries() and not get_boundary(self.shape).is_condition
+
+    @property
+    def classes(self) -> list[str]:
+        column = self["truth" if self["task"] == "score" else "label"]
+        return self.table.classes(column) if self.table and column else []
+
+    @property
+    def positive(self) -> str | None:
+        return self["positive"] if self["positive"] in self.classes else None
+
+    @property
+    def covariates(self) -> list[str]:
+        return list(takewhile(bool, (self[f"covariate:{n}"] for n in range(MAX_COVARIATES))))
+
+    @property
+    def diagrams(self) -> list[str]:
+        return [name for name in list_diagrams() if self[f"diagram:{name}"]]
+
+    @property
+    def planes(self) -> list[Plane]:
+        """Those of the rules that are applied to the table, or drawn over its fit."""
+        if self["task"] == "score":
+            return [self.rule.model.rule.plane] if self.rule else []
+        names = filter(None, [self["overlay"]]) if self.is_learning else self.diagrams
+        return list(map(diagram_plane, names))
+
+    @property
+    def matched(self) -> list[str]:
+        """The rules' own names that may be pointed to the table's columns."""
+        known = [name for plane in self.planes for name in plane.known_names]
+        asked = [name for name in known if f"match:{name}" in self.values]
+        read = [name for plane in self.planes for name in (*plane.columns, *plane.features)]
+        return list(dict.fromkeys(read + asked))
+
+    @property
+    def measured(self) -> list[str]:
+        """The columns that may have errors."""
+        if not self.is_learning:
+            words = {c.name for plane in self.planes for c in plane.covariates if c.levels}
+            names = [name for plane in self.planes for name in plane.columns if name not in words]
+            return list(dict.fromkeys(names))
+        names = []
+        for axis in self._axes:
+            formula = as_formula(self[f"{axis}_formula"])
+            names += [self[axis]] if self[axis] else formula.columns if formula else ()
+        return list(dict.fromkeys(names + self.covariates))
+
+    @property
+    def moving(self) -> list[str]:
+        """The covariates that the figure's edges move with."""
+        own = self.covariates if self.is_learning else []
+        return list(dict.fromkeys([*own, *(n for p in self.planes for n in p.covariate_names)]))
+
+    @property
+    def _axes(self) -> str:
+        return "xyz" if self["triangle"] else "xy"
+
+    # The job
+
+    def reading(self) -> Reading:
+        header = self._number("header")
+        if header is not None and header % 1:
+            raise InputError(f"“{TITLES['header']}” must be a whole number.")
+        return Reading(
+            header=None if header is None else int(header),
+            missing=self._lines("missing"),
+            keep=self._lines("keep"),
+            ignore_case=bool(self["ignore_case"]),
+            transpose=bool(self["transpose"]),
+            **{
+                name: self[name] or None for name in ("decimal", "below_limit", "sheet", "encoding")
+            },
+        )
+
+    def job(self) -> PageJob:
+        options: dict[str, Any] = {
+            "skips_gaps": True,
+            "progress": True,
+            "columns": self._each("match", self.matched),
+            **self._looks(),
+        }
+        if self["task"] != "enclose":
+            options["errors"] = self._each("error", self.measured)
+        if self["task"] == "diagram":
+            return ClassifyJob(
+                diagrams=self._named_diagrams(), as_is=bool(self["as_is"]), **options
+            )
+        for role, name in (("groups", "group"), ("sample_weight", "weight"), ("counts", "count")):
+            options[role] = self[name] or None
+        if self["task"] == "score":
+            if not self.rule:
+                raise InputError("First fit a rule, or open a saved one.")
+            label, prevalence = self["truth"] or None, self._number("prevalence")
+            options |= {"label": label, "positive": self.positive, "prevalence": prevalence}
+            return ApplyJob(model=self.rule.model, **options)
+        options |= self._learning()
+        return self._enclosing(options) if self["task"] == "enclose" else self._fitting(options)
+
+    def _named_diagrams(self) -> tuple[str, ...]:
+        """Unnamed, a diagram that turns out not to suit the table is passed over."""
+        if self.table and self.diagrams == [n for n in list_diagrams() if n in self.table.diagrams]:
+            return ()
+        if not self.diagrams:
+            raise InputError("Tick one of the diagrams at least.")
+        return tuple(self.diagrams)
+
+    def _looks(self) -> dict[str, Any]:
+        at = self._each("at", self.moving)
+        looks: dict[str, Any] = {
+            "style": "print" if self["is_print"] else None,
+            "by": self["by"] or None,
+            "at": at and {name: tuple(re.split(r"\s*[,;]\s*", own)) for name, own in at.items()},
+        }
+        if self.has_frame:
+            for axis in "xy":
+                looks |= {
+                    f"{axis}lim": self._limits(axis),
+                    f"{axis}label": self[f"{axis}_label"] or None,
+                }
+        return looks
+
+    @property
+    def has_frame(self) -> bool:
+        """Whether the figure has one pair of axes."""
+        return self["task"] != "diagram" or len(self.diagrams) == 1
+
+    def _learning(self) -> dict[str, Any]:
+        axes, is_typed = (self._scale("x"), self._scale("y")), self.shape == TYPED
+        what = "a column, or a formula of columns, for {}".format
+        return {
+            "features": tuple(self[n] or self._needed(f"{n}_formula", what(n)) for n in self._axes),
+            "axes": axes[0] if axes[0] == axes[1] else axes,
+            "covariates": self.covariates or None,
+            "boundary": self._needed("formula", "a formula") if is_typed else self.shape,
+            "domain": (self["domain"].strip() or None) if is_typed and self.is_open_curve else None,
+            "intervals": bool(self["has_intervals"]),
+            "overlay": (self["overlay"],) if self["overlay"] else (),
+        }
+
+    def _enclosing(self, options: dict[str, Any]) -> EncloseJob:
+        self._needed("coverage", "the share to hold")
+        return EncloseJob(
+            label=self["label"] if self.positive else None,
+            inside=self.positive,
+            coverage=self._number("coverage") or 0,
+            side=self["side"] if self.is_open_curve else None,
+            confidence=_SURE if self["is_sure"] else None,
+            **options,
+        )
+
+    def _fitting(self, options: dict[str, Any]) -> FitJob:
+        if self["measure"]:
+            self._needed("least", "the value of the target")
+            options["target"] = f"{self['measure']} >= {self._number('least', 'target')}"
+            options["confidence"] = _SURE if self["is_sure"] else None
+        elif self["is_balanced"]:
+            options["class_weight"] = "balanced"
+        if self["is_ordered"] and len(self.classes) > 2:
+            options["order"] = tuple(self[f"rank:{place}"] for place in range(len(self.classes)))
+        return FitJob(
+            label=self._needed("label", "the column of classes"),
+            positive=self.positive,
+            prevalence=self._number("prevalence"),
+            **options,
+        )
+
+    def _scale(self, axis: str) -> str:
+        if (scale := self["triangle"] or self[f"{axis}_scale"]) != "asinh":
+            return str(scale)
+        return f"asinh:{self._needed(f'{axis}_cofactor', 'a cofactor')}"
+
+    def _limits(self, axis: str) -> tuple[float, float] | None:
+        low, high = (self._number(f"{axis}_{end}", f"{axis}lim") for end in ("low", "high"))
+        if low is None and high is None:
+            return None
+        if low is None or high is None:
+            raise InputError(f"Give both ends of “{TITLES[f'{axis}lim']}”, or neither.")
+        return low, high
+
+    def _each(self, kind: str, names: Iterable[str]) -> dict[str, str] | None:
+        return {name: own for name in names if (own := self[f"{kind}:{name}"].strip())} or None
+
+    def _lines(self, name: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self[name].splitlines())))
+
+    def _needed(self, name: str, what: str) -> str:
+        if not (value := str(self[name])).strip():
             raise InputError(f"Give {what}.")
         return value
 
-    def _columns(self, diagram: Model) -> dict[str, str]:
-        names = dict.fromkeys(diagram.columns + diagram.features)
-        given = {name: own for place, name in enumerate(names) if (own := self[f"match{place}"])}
-        return {name: own for name, own in given.items() if own != name}
-
-    def _axis(self, name: str) -> str:
-        if (scale := self["triangle"] or self[f"{name}_scale"]) != "asinh":
-            return str(scale)
-        return f"asinh:{self._needed(f'{name}_cofactor', 'a cofactor')}"
-
-    def job(self) -> PageJob:
-        task, diagram = self["task"], self.diagram()
-        options: dict[str, Any] = {
-            "style": "print" if self["is_print"] else None,
-            "columns": (self._columns(diagram) or None) if diagram else None,
-            **ON_THE_PAGE,
-        }
-        if task == "diagram":
-            return ApplyJob(model=self["diagram"], **options)
-        axes = self._axis("x"), self._axis("y")
-        options |= {
-            "features": tuple(
-                self[name]
-                or self._needed(f"{name}_formula", "a column or a formula for each feature")
-                for name in ("xyz" if self["triangle"] else "xy")
-            ),
-            "sample_weight": self["weight"],
-            "counts": self["count"],
-            "groups": self["group"],
-            "boundary": self._needed("formula", "a formula")
-            if self["shape"] == TYPED
-            else self["shape"],
-            "axes": axes[0] if axes[0] == axes[1] else axes,
-            "intervals": self["has_intervals"],
-            "overlay": (self["overlay"],) if self["overlay"] else (),
-        }
-        if task == "fit" or self["positive"]:
-            options["label"] = self._needed("label", "the column of classes")
-        confidence = _SURE if self["is_sure"] else None
-        if task == "enclose":
-            return EncloseJob(
-                inside=self["positive"],
-                coverage=self._needed("coverage", "the share to hold"),
-                side=None if self["side"] == "inside" else self["side"],
-                confidence=confidence,
-                **options,
-            )
-        if self["measure"]:
-            least = self._needed("least", "the value of the target")
-            options |= {"target": f"{self['measure']} >= {least}", "confidence": confidence}
-        return FitJob(positive=self["positive"], **options)
-
-
-def likely_matches(diagram: Model, table: Table) -> dict[str, str]:
-    """Return the table's name for each of a diagram's columns that it plainly has."""
-    source, plane, found = FileSource(table), diagram.rule.plane, {}
-    for name in (*plane.columns, *plane.features):
-        with suppress(InputError):  # two may match, and then the user chooses
-            if own := match(source, plane.meanings.of(name), is_published=True):
-                found[name] = table.names[own.place]
-    return found
+    def _number(self, name: str, option: str | None = None) -> float | None:
+        if not (text := self[name].strip()):
+            return None
+        try:
+            if math.isfinite(number := float(text.replace("−", "-"))):
+                return number
+        except ValueError:
+            pass
+        raise InputError(f"“{TITLES[option or name]}” takes a number such as 0.5, not {text!r}.")

@@ -1,38 +1,202 @@
-"""What the page shows of a job that has been run."""
+"""A job that has been run, with what made it and what can be downloaded of it."""
 
-import io
+import tempfile
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from functools import partial
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
 
-from hotpot.data.files import FileSource
-from hotpot.jobs import ApplyJob, EncloseJob, FitJob, run
-from hotpot.output.export import EXPORTERS
+from hotpot.app.choices import TASKS, Choices, PageJob
+from hotpot.app.wording import TITLES, value_text
+from hotpot.jobs import run
+from hotpot.jobs.applying import Applied
+from hotpot.jobs.classification import Classification
+from hotpot.jobs.spreadsheet import formula_for
+from hotpot.jobs.study import Study
+from hotpot.models.evaluation import Evaluation
+from hotpot.models.learned import LearnedClasses
+from hotpot.models.model import Model
+from hotpot.options.declaring import chosen
 from hotpot.output.report import remarks
-from hotpot_core import InputError
+from hotpot.tables.writing import Copy, encode
 
-PageJob: TypeAlias = FitJob | EncloseJob | ApplyJob
-_DPI = 150
+_SCREEN_DPI, _PRINT_DPI, _ROC_DPI = 150, 300, 200
+#: In inches, the side of one ROC curve's panel; and how many stand in a row.
+_ROC_SIDE, _ROCS_IN_A_ROW = 4.2, 3
+_LANGUAGES = {
+    "latex": ("tex", "LaTeX"),
+    "python": ("py", "Python"),
+    "r": ("R", "R"),
+    "sql": ("sql", "SQL"),
+}
 
 
-def picture(draw: Callable[[Any], Any], form: str, size: Any = None, dpi: int = _DPI) -> bytes:
-    from hotpot.output.figures.style import offscreen
+class Download(NamedTuple):
+    #: The row of buttons that it is in, and its own button's text.
+    row: str
+    title: str
+    #: Given a path with the file's name, it writes there or else returns the content.
+    make: Callable[[Path], bytes | str | None]
 
-    draw((figure := offscreen(size)).add_subplot())
-    figure.savefig(content := io.BytesIO(), format=form, dpi=dpi)
-    return content.getvalue()
+
+def described(choices: Choices) -> dict[str, str]:
+    """Return all that a result depends on, by its title. Equal descriptions mean equal jobs."""
+    table, job = choices.table, choices.job()
+    found = {"Table": table.upload.name if table else "none", "Job": TASKS[choices["task"]]}
+    if choices["task"] == "score" and choices.rule:
+        found["Rule"] = f"{choices.rule.model.name}, {choices.rule.origin}"
+    if choices.is_learning:
+        found[TITLES["boundary"]] = choices.shape
+    options = chosen(job) | chosen(choices.reading())
+    return found | {TITLES[name]: value_text(value) for name, value in options.items()}
+
+
+def _change(title: str, before: str | None, now: str | None) -> str:
+    if before is None or now is None:
+        return f"{title}: {f'now {now}' if now else f'no longer {before}'}."
+    return f"{title}: it was {before}, and is now {now}."
 
 
 class Outcome:
-    def __init__(self, job: PageJob, source: FileSource) -> None:
-        self.job, self.source, self.result = job, source, run(job, source)
-        self.model = model = self.result.model
+    def __init__(self, choices: Choices) -> None:
+        assert choices.table
+        self.choices, self.table, self.made_from = choices, choices.table, described(choices)
+        self.job: PageJob = choices.job()
+        self.result: Study | Applied | Classification = run(self.job, self.table.source)
         self.sections = {title: rows for title, rows in self.result.sections().items() if rows}
-        self.heading, self.remarks = remarks(model.record())
-        self.png, self.equation = picture(self.result.plot, "png"), model.html()
-        #: Each export's text, or why there is none.
-        self.exports: dict[str, str | InputError] = {}
-        for name in EXPORTERS:
-            try:
-                self.exports[name] = model.export(name)
-            except InputError as error:
-                self.exports[name] = error
+        self.caption = ""
+        self.png = _content(Download("", "", partial(self._figure, dpi=_SCREEN_DPI)), "figure.png")
+        self.warnings: list[str] = []
+        #: The rule, unless there are several diagrams, with its heading, equation and remarks.
+        self.model: Model | None = None
+        if not isinstance(self.result, Classification):
+            self.model = self.result.model
+        elif len(self.result) == 1:
+            [self.model] = self.result.models.values()
+        if self.model:
+            self.heading, self.remarks = remarks(self.model.record())
+            self.equation = self.model.html()
+        self.downloads = self._downloads()
+
+    def changes(self, now: Choices) -> list[str]:
+        """Say how some choices differ from those that made it."""
+        made, wanted = self.made_from, described(now)
+        found = [
+            _change(title, made.get(title), wanted.get(title))
+            for title in made | wanted
+            if made.get(title) != wanted.get(title)
+        ]
+        if now.table and now.table.upload != self.table.upload and made["Table"] == wanted["Table"]:
+            found.insert(0, f"Table: {made['Table']} has been opened anew.")
+        if not found and now["task"] == "score" and now.rule is not self.choices.rule:
+            found.append("Rule: it has been fitted or opened anew.")
+        return found
+
+    @property
+    def is_own_training(self) -> bool:
+        rule = self.choices.rule
+        return isinstance(self.result, Applied) and bool(
+            rule and rule.training == self.table.upload
+        )
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        """The scores, if they have an ROC curve."""
+        if not (self.model and isinstance(self.model.learned, LearnedClasses)):
+            return None
+        if isinstance(self.result, Study):
+            return self.result.held_out
+        return (
+            self.result.evaluation
+            if isinstance(self.result, Applied) and self.result.is_scored
+            else None
+        )
+
+    def file(self, name: str) -> bytes:
+        return _content(self.downloads[name], name)
+
+    def _downloads(self) -> dict[str, Download]:
+        found = {
+            f"figure.{form}": Download("Figure", form.upper(), self._figure)
+            for form in ("png", "pdf", "svg")
+        }
+        if self.evaluation:
+            found |= {
+                f"roc.{form}": Download("ROC curve", form.upper(), self._roc)
+                for form in ("png", "pdf")
+            }
+        for form, title in (("csv", "CSV"), ("xlsx", "Excel")):
+            found[f"classified.{form}"] = Download(
+                "Table", title, lambda path: encode(self._copy(), path)
+            )
+        if not (model := self.model):
+            return found
+        found["model.json"] = Download("Model", "JSON", model.save)
+        found |= self._exports(model, "Rule", "rule", "formula.txt", False)
+        found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: model.export("gatingml"))
+        if isinstance(model.learned, LearnedClasses):
+            found |= self._exports(model, "Probability", "probability", "probability.txt", True)
+        return found
+
+    def _exports(
+        self, model: Model, row: str, stem: str, formula: str, probability: bool
+    ) -> dict[str, Download]:
+        def export(to: str, _: Path) -> str:
+            return model.export(to, probability=probability)
+
+        def for_excel(_: Path) -> str:
+            return formula_for(model, self.table.source, self._copy, probability)
+
+        found = {
+            f"{stem}.{suffix}": Download(row, title, partial(export, to))
+            for to, (suffix, title) in _LANGUAGES.items()
+        }
+        return found | {formula: Download(row, "Excel formula", for_excel)}
+
+    def _copy(self) -> Copy:
+        return (
+            self.result.table()
+            if isinstance(self.result, Classification)
+            else self.result.table()[0]
+        )
+
+    def _figure(self, path: Path, dpi: int = _PRINT_DPI) -> None:
+        from hotpot.output.figures.style import offscreen, save_figure
+
+        job, figure = self.job, offscreen()
+        if not isinstance(self.result, Classification):
+            self.caption = self.result.plot(figure.add_subplot()).caption
+        elif path.suffix == ".pdf":
+            self.result.save_pages(path, job.by, style=job.style, at=job.at)
+            return
+        else:
+            self.caption = self.result.plot(
+                job.by, style=job.style, at=job.at, figure=figure
+            ).caption
+            dpi = _PRINT_DPI if len(self.result) == 1 else dpi  # one panel is only a column wide
+        save_figure(figure, path, dpi)
+
+    def _roc(self, path: Path) -> None:
+        """With no positive class, each class that the rows have gets a panel."""
+        from hotpot.output.figures.style import offscreen, save_figure
+
+        result = self.evaluation
+        assert result
+        labels = [result.positive]
+        if result.positive is None:
+            labels = result.classes[result.confusion.sum(axis=1) > 0].tolist()
+        across = min(len(labels), _ROCS_IN_A_ROW)
+        down = ceil(len(labels) / across)
+        figure = offscreen((across * _ROC_SIDE, down * _ROC_SIDE))
+        for number, label in enumerate(labels, 1):
+            result[label].plot_roc(figure.add_subplot(down, across, number))
+        save_figure(figure, path, _ROC_DPI)
+
+
+def _content(download: Download, name: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        made = download.make(path := Path(folder) / name)
+        if isinstance(made, str):
+            return made.rstrip("\n").encode() + b"\n"
+        return path.read_bytes() if made is None else made

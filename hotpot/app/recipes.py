@@ -1,31 +1,63 @@
 """The command, and the Python, that give what the page shows. Both are written from its job."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
-from typing import Any
+from typing import Any, TypeAlias
 
+from hotpot.api.classifying import classify
 from hotpot.api.fitting import cross_validate, enclose, fit
-from hotpot.app.outcome import PageJob
-from hotpot.data.selection import Selection
-from hotpot.jobs import ApplyJob, FitJob
-from hotpot.jobs.job import Looks
-from hotpot.measuring.targets import read_target
+from hotpot.jobs import FitJob
+from hotpot.jobs.applying import Applied
+from hotpot.jobs.classification import Classification
+from hotpot.jobs.job import Looks, Renaming
+from hotpot.jobs.study import Study
+from hotpot.models.model import Model
 from hotpot.options.declaring import chosen, command_words, declared
 from hotpot.tables import Reading
 
+Result: TypeAlias = Study | Applied | Classification
 
-def commands(job: PageJob, reading: Reading, filename: str) -> str:
+_MODEL, _FIGURE, _TABLE = "model.json", "figure.png", "classified.csv"
+_LOOKS = [field.name for field, _ in declared(Looks)]
+_RENAMING = [field.name for field, _ in declared(Renaming)]
+
+
+def commands(result: Result, reading: Reading, filename: str) -> str:
     file = [f"./{filename}" if filename.startswith("-") else filename, *command_words(reading)]
-    if isinstance(job, ApplyJob):
-        model, matching = job.model, command_words(ApplyJob(model=None, columns=job.columns))
-        first = ["plot", model, *file, *command_words(job), "-o", "figure.png"]
-    else:
-        model, matching = "model.json", []
+    job = result.job
+
+    def words(names: Iterable[str]) -> list[str]:
+        return command_words(job, names)
+
+    if isinstance(result, Classification):
+        lines = [["classify", *file, *command_words(job), "--plot", _FIGURE, "-o", _TABLE]]
+    elif isinstance(result, Study):
         first = ["fit" if isinstance(job, FitJob) else "enclose", *file, *command_words(job)]
-        first += ["--plot", "figure.png", "--save", model]
-    lines = [first, ["predict", model, *file, *matching, "-o", "classified.csv"]]
+        lines = [
+            [*first, "--plot", _FIGURE, "--save", _MODEL],
+            ["predict", _MODEL, *file, "-o", _TABLE],
+        ]
+    else:
+        of_scores = chosen(job).keys() - {*_LOOKS, "errors"}
+        lines = [["evaluate", _MODEL, *file, *words(of_scores)]] if result.is_scored else []
+        lines.append(
+            ["plot", _MODEL, *file, *words([*_LOOKS, *_RENAMING, "label", "errors"]), "-o", _FIGURE]
+        )
+        lines.append(["predict", _MODEL, *file, *words([*_RENAMING, "errors"]), "-o", _TABLE])
     return "\n".join(shlex.join(["hotpot", *line]) for line in lines)
+
+
+def script(result: Result, reading: Reading, filename: str) -> str:
+    lines = [
+        "import hotpot\n",
+        "table = " + _call("hotpot.read_table", filename, **chosen(reading)),
+    ]
+    if isinstance(result, Classification):
+        lines += _classifying(result)
+    else:
+        lines += _learning(result) if isinstance(result, Study) else _applying(result)
+    return "\n".join([*lines, f"drawn.figure.savefig({_FIGURE!r})"])
 
 
 class _Code(str):
@@ -33,57 +65,83 @@ class _Code(str):
         return str(self)
 
 
+_THE_TABLE = _Code("table")
+
+
 def _call(function: str, *arguments: Any, **keywords: Any) -> _Code:
     given = (f"{name}={value!r}" for name, value in keywords.items())
     return _Code(f"{function}({', '.join([*map(repr, arguments), *given])})")
 
 
+def _taken_by(function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in signature(function).parameters if name in options}
+
+
 def _call_for(function: Callable[..., Any], options: dict[str, Any]) -> _Code:
     """Call one of hotpot's functions with those of the options that it takes."""
-    taken = {name: options[name] for name in signature(function).parameters if name in options}
-    return _call(f"hotpot.{function.__name__}", _Code("table"), **taken)
+    return _call(f"hotpot.{function.__name__}", _THE_TABLE, **_taken_by(function, options))
 
 
-def _is_predictive(target: str | None) -> bool:
-    return (found := read_target(target)) is not None and found.measure in ("precision", "npv")
+def _complete_rows(result: Study | Applied) -> str:
+    """Python refuses a row with a gap, where the page leaves it out."""
+    selection, job = result.selection, result.job
+    errors = (job.errors or {}).values() if isinstance(result, Study) else ()
+    names = [*selection.rows.plane().columns, selection.label, *job.named().values(), *errors]
+    found = dict.fromkeys(name for name in names if name and selection.source.has(name))
+    return "table = " + _call("table.dropna", *found)
 
 
-def _diagram(name: str, job: PageJob) -> _Code:
-    return _call("hotpot.get_diagram", name, *([job.columns] if job.columns else []))
-
-
-def script(job: PageJob, reading: Reading, filename: str, selection: Selection) -> str:
-    """``selection`` holds the columns that the job left to be found."""
-    options, plane = chosen(job), selection.rows.plane()
-    needed = dict.fromkeys([*plane.columns, selection.label, *job.named().values()])
-    lines = [
-        "import hotpot\n",
-        "table = " + _call("hotpot.read_table", filename, **chosen(reading)),
+def _classifying(result: Classification) -> list[str]:
+    options = chosen(result.job)
+    if result.job.diagrams:
+        options["diagrams"] = list(result.job.diagrams)
+    return [
+        f"found = {_call_for(classify, options)}",
+        "print(found)",
+        "drawn = " + _call("found.plot", **_taken_by(Classification.plot, options)),
     ]
-    looks = {
-        field.name: options[field.name] for field, _ in declared(Looks) if field.name in options
-    }
-    if job.overlay:
-        looks["overlay"] = [_diagram(name, job) for name in job.overlay]
-    shown: list[Any] = []
-    if isinstance(job, ApplyJob):
-        lines += [f"model = {_diagram(job.model, job)}", "print(hotpot.classify(table, model))"]
-        shown = [_Code("table"), *filter(None, [selection.label])]
-    else:
-        lines.append("table = " + _call("table.dropna", *filter(None, needed)))
-        options |= {"features": plane.features} | (
-            {"y": selection.label} if selection.label else {}
-        )
-        own = dict(options)
-        if not (isinstance(job, FitJob) and _is_predictive(job.target)):
-            own.pop("prevalence", None)  # which then bears on the scores alone
-        lines += [f"model = {_call_for(fit if isinstance(job, FitJob) else enclose, own)}"]
-        if isinstance(job, FitJob) and job.cv:
-            lines += [f"print({_call_for(cross_validate, options)})"]
-        lines += ["print(model)"]
-        if job.intervals:
-            lines += [f"print({_call('model.uncertainty', job.level)})"]
-            looks["band"] = job.level
-    return "\n".join(
-        [*lines, _call("model.plot", *shown, **looks) + ".figure.savefig('figure.png')"]
+
+
+def _applying(result: Applied) -> list[str]:
+    job, label = result.job, result.selection.label
+    model = _call("hotpot.load", _MODEL) + (
+        _call(".with_columns", job.columns) if job.columns else ""
     )
+    options, lines = chosen(job) | ({"y": label} if label else {}), [f"model = {model}"]
+    if job.errors:
+        options["errors"] = {
+            (job.columns or {}).get(name, name): own for name, own in job.errors.items()
+        }
+    if result.is_scored:
+        scores = _call("model.evaluate", _THE_TABLE, **_taken_by(Model.evaluate, options))
+        lines += [_complete_rows(result), f"print({scores})"]
+    else:
+        lines.append("print(hotpot.classify(table, model))")
+    return [*lines, "drawn = " + _call("model.plot", _THE_TABLE, **_taken_by(Model.plot, options))]
+
+
+def _learning(study: Study) -> list[str]:
+    job, selection = study.job, study.selection
+    options = chosen(job) | {"features": selection.rows.plane().features}
+    options |= {"y": selection.label} if selection.label else {}
+    own, target = dict(options), study.model.learned.found("target").target
+    if not (target and target.prevalence):
+        own.pop("prevalence", None)  # which then bears on the scores alone
+    lines = [
+        _complete_rows(study),
+        f"model = {_call_for(fit if isinstance(job, FitJob) else enclose, own)}",
+    ]
+    if study.held_out:
+        lines.append(f"print({_call_for(cross_validate, options)})")
+    lines.append("print(model)")
+    looks = {name: options[name] for name in _LOOKS if name in options}
+    if job.overlay:
+        names = [job.columns] if job.columns else []
+        looks["overlay"] = [_call("hotpot.get_diagram", name, *names) for name in job.overlay]
+    if job.intervals:
+        lines.append(f"print({_call('model.uncertainty', job.level)})")
+        looks["band"] = job.level
+    if study.marked_by is None:
+        return [*lines, "drawn = " + _call("model.plot", **looks)]
+    looks |= {"by": study.marked_by} | ({"errors": job.errors} if job.errors else {})
+    return [*lines, "drawn = " + _call("model.plot", _THE_TABLE, **looks)]

@@ -11,19 +11,20 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
-from shiny import App
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hotpot.app.layout import LARGEST_UPLOAD, TOO_LARGE, page
-from hotpot.app.session import Visit
-from hotpot.app.work import Work
+from hotpot.app.layout import LARGEST_UPLOAD, TOO_LARGE
+from hotpot.app.routes import Site
+from hotpot.app.work import Work, collect_warnings
 from hotpot_core import InputError
 
 _HOST = "127.0.0.1"
 #: The page loads nothing from elsewhere, and no other page may frame it.
-_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:; frame-ancestors 'none'"
+_POLICY = (
+    "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
+)
 
 
 class SameOriginOnly:
@@ -45,13 +46,13 @@ class SameOriginOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["content-security-policy"] = _POLICY
+                MutableHeaders(scope=message).update(
+                    {"content-security-policy": _POLICY, "cache-control": "no-store"}
+                )
             await send(message)
 
         if scope["type"] == "lifespan" or not (refusal := self._refusal(scope)):
             await self.app(scope, receive, with_policy)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
         else:
             await PlainTextResponse(*refusal)(scope, receive, send)
 
@@ -74,14 +75,11 @@ def serve(file: Path | None, port: int, opens_browser: bool) -> None:
             signal.signal(getattr(signal, name), _leave)
     with listener, tempfile.TemporaryDirectory(prefix="hotpot-") as uploads:
         tempfile.tempdir = uploads
-
-        def visit(input: Any, output: Any, session: Any) -> None:
-            Visit(input, output, session, file)
-
-        app = SameOriginOnly(App(page(), visit), port)
+        app = SameOriginOnly(Site(file).app, port)
+        collect_warnings()
         Work("Starting", partial(import_module, "hotpot.output.figures.boundary"))
         print(f"hotpot is at http://{_HOST}:{port}/ until you press Ctrl-C.", flush=True)
         if opens_browser:
             webbrowser.open(f"http://{_HOST}:{port}/")
-        settings = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+        settings = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         uvicorn.Server(settings).run([listener])

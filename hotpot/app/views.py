@@ -1,182 +1,190 @@
 """The parts of the page that follow the table and the result. Users' text is escaped as a tag's."""
 
 import base64
-from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any
 
-from shiny import ui
-from shiny.ui import tags
+from htmltools import HTML, Tag, TagList, tags
 
+from hotpot.app.form import file_button
+from hotpot.app.opened import OpenTable
 from hotpot.app.outcome import Outcome
 from hotpot.app.recipes import commands, script
-from hotpot.models.model import Model
-from hotpot.tables import Table
+from hotpot.app.visit import WELCOME, Visit
+from hotpot.app.wording import TITLES
+from hotpot.data.features import MissingColumns
+from hotpot.jobs.applying import Applied
+from hotpot.jobs.study import Study
 from hotpot.tables.cells import as_text
 from hotpot.tables.questions import Question
 from hotpot_core import HotpotError
 
-#: What each download is called on the page, by its file's name.
-FIGURES = {"figure.png": "PNG", "figure.pdf": "PDF", "figure.svg": "SVG"}
-TABLES = {"classified.csv": "CSV", "classified.xlsx": "Excel"}
-EXPORTS = {
-    "latex": ("rule.tex", "LaTeX"),
-    "python": ("rule.py", "Python"),
-    "r": ("rule.R", "R"),
-    "sql": ("rule.sql", "SQL"),
-    "excel": ("formula.txt", "Excel formula"),
-    "gatingml": ("gate.xml", "Gating-ML"),
-}
 _ROWS, _COLUMNS = 25, 60
+#: This many of a result's tables stand beside its figure. The rest go under its equation.
+_BESIDE = 2
+#: A table of more columns than this takes the page's whole width.
+_NARROW = 4
 
 
-def download_id(filename: str) -> str:
-    return filename.replace(".", "_")
-
-
-def image(png: bytes, description: str) -> Any:
-    return tags.img(src="data:image/png;base64," + base64.b64encode(png).decode(), alt=description)
-
-
-def hint(text: str) -> Any:
+def hint(text: str) -> Tag:
     return tags.p(text, class_="hint")
 
 
-def message(problem: Exception | str) -> Any:
+def _button(title: str, action: str, value: Any = None, **more: Any) -> Tag:
+    return tags.button(title, type="button", data_action=action, data_value=value, **more)
+
+
+def _scrolling(content: Any) -> Tag:
+    return tags.div(content, class_="scroll", tabindex="0")
+
+
+def problem_text(problem: Exception, visit: Visit) -> str:
+    if not isinstance(problem, HotpotError):
+        return f"hotpot failed: {type(problem).__name__}: {problem}"
+    text = problem.problem if isinstance(problem, Question) else str(problem)
+    if isinstance(problem, MissingColumns) and problem.names:
+        text = (
+            f"Under “{TITLES['columns']}”, choose which is {', and which is '.join(problem.names)}."
+        )
+    return text.replace(str(visit.upload.path), visit.upload.name) if visit.upload else text
+
+
+def message(visit: Visit) -> Any:
     """A question's answers are buttons."""
-    if isinstance(problem, Question):
+    if isinstance(problem := visit.problem, Question):
         buttons = (
-            tags.button(
-                answer.effect[:1].upper() + answer.effect[1:],
-                data_answer=str(place),
-                class_="btn btn-sm btn-outline-dark",
-            )
-            for place, answer in enumerate(problem.answers)
+            _button(each.effect[:1].upper() + each.effect[1:], "answer", str(place))
+            for place, each in enumerate(problem.answers)
         )
-        return tags.div(tags.div(problem.problem), *buttons, class_="alert alert-warning")
-    is_known = isinstance(problem, HotpotError | str)
-    text = str(problem) if is_known else f"hotpot failed: {type(problem).__name__}: {problem}"
-    return tags.div(text, class_="alert alert-danger")
-
-
-def _choose(name: str, title: str, choices: Iterable[str], chosen: Any, none: str) -> Any:
-    return ui.input_select(
-        name, title, {"": none} | {each: each for each in choices}, selected=chosen
-    )
-
-
-def columns(table: Table, chosen: Mapping[str, Any]) -> Any:
-    def feature(name: str, title: str) -> Any:
-        typed = ui.input_text(
-            f"{name}_formula",
-            f"Formula for {title}",
-            chosen.get(f"{name}_formula") or "",
-            placeholder="Na2O + K2O",
-        )
+        return tags.div(tags.p(problem_text(problem, visit)), *buttons, class_="alert question")
+    if problem:
+        close = _button("×", "dismiss", aria_label="Close this message", class_="close")
+        return tags.div(close, tags.p(problem_text(problem, visit)), class_="alert failure")
+    if visit.asks_what_for and visit.rule and visit.upload:
         return tags.div(
-            _choose(name, title, table.names, chosen.get(name), "a formula of columns"),
-            ui.panel_conditional(f"input.{name} === ''", typed),
+            tags.p(f"Your rule was {visit.rule.origin}. What is {visit.upload.name} for?"),
+            _button("Score that rule on it", "run", "score"),
+            _button("Fit anew, with the same choices", "run"),
+            class_="alert question",
         )
+    return TagList()
 
-    others = {"group": "Subject, for repeated rows", "weight": "Weight", "count": "Count"}
-    return ui.TagList(
-        tags.div(feature("x", "x"), feature("y", "y"), class_="pair"),
-        ui.panel_conditional("input.triangle", feature("z", "Third part")),
-        _choose("label", "Classes", table.names, chosen.get("label"), "none"),
-        tags.details(
-            tags.summary("Subjects, weights and counts"),
-            *(_choose(n, title, table.names, chosen.get(n), "none") for n, title in others.items()),
+
+def status(visit: Visit) -> Any:
+    """The page itself moves the bar, so that the button is not made anew under the pointer."""
+    if not visit.work:
+        return TagList()
+    return tags.div(
+        tags.span(id="doing"), tags.progress(aria_labelledby="doing"), _button("Stop", "stop")
+    )
+
+
+def staleness(changes: list[str]) -> Any:
+    if not changes:
+        return TagList()
+    return tags.div(
+        tags.p(
+            tags.b("This result is out of date."),
+            " It was made before these changes, so it cannot be downloaded.",
         ),
+        tags.ul(*map(tags.li, changes)),
+        _button("Run the new choices", "run"),
+        _button("Go back to its choices", "go_back"),
+        class_="alert stale",
     )
 
 
-def classes(labels: list[str], chosen: Any, is_enclosing: bool) -> Any:
-    title, none = (
-        ("Class to enclose", "all the rows") if is_enclosing else ("Positive class", "none")
-    )
-    return _choose("positive", title, labels, chosen, none)
-
-
-def matches(diagram: Model, table: Table, chosen: Mapping[str, str]) -> Any:
-    """Ask for the table's name for each of a diagram's columns, or for what it computes of them."""
-    units, parts = diagram.rule.plane.units, []
-    for place, name in enumerate(dict.fromkeys(diagram.columns + diagram.features)):
-        title = f"{name} ({units[name]})" if name in units else name
-        title = title if name in diagram.columns else f"Or {name}, if it is worked out"
-        parts.append(_choose(f"match{place}", title, table.names, chosen.get(name), "none"))
-    return tags.fieldset(tags.legend(f"Your columns, for {diagram.name}"), *parts)
-
-
-def preview(table: Table, filename: str) -> Any:
+def preview(opened: OpenTable | None) -> Any:
+    if not opened:
+        return hint(WELCOME)
+    table = opened.source.table
     names = table.names[:_COLUMNS]
     cells = zip(table.lines, *(table.cells(p, _ROWS) for p in range(len(names))), strict=False)
     rows = (tags.tr(tags.th(str(line)), *map(tags.td, map(as_text, row))) for line, *row in cells)
     head = tags.thead(tags.tr(*(tags.th(name, scope="col") for name in ("Line", *names))))
-    size = f"{len(table.lines):,} rows and {len(table.names):,} columns"
-    given = (
-        each.option.replace("_", " ") + f" {each.value}" * (each.value is not True)
-        for each in table.reading.answers
-    )
-    answers = "".join(f" You answered: {each}." for each in given)
-    return ui.TagList(
-        tags.p(f"{filename} has {size}. It begins like this.{answers}"),
-        _scrolling(tags.table(head, tags.tbody(*rows), class_="table table-sm table-striped")),
+    size = f"{len(opened.source.lines):,} rows and {len(table.names):,} columns"
+    return TagList(
+        tags.p(f"{opened.upload.name} has {size}. It begins like this."),
+        _scrolling(tags.table(head, tags.tbody(*rows), class_="cells")),
     )
 
 
-def _scrolling(content: Any) -> Any:
-    return tags.div(content, class_="scroll", tabindex="0")
+def _table(heading: str, rows: list[list[str]]) -> Tag:
+    head = []
+    if not rows[0][0]:
+        titles, *rows = rows
+        head = [
+            tags.thead(tags.tr(tags.td(), *(tags.th(each, scope="col") for each in titles[1:])))
+        ]
+    width = max(map(len, rows), default=1)
+    body = (
+        tags.tr(*(tags.td(cell, colspan=str(width) if len(row) == 1 else None) for cell in row))
+        for row in rows
+    )
+    table = tags.table(*head, tags.tbody(*body), class_="facts counted" if head else "facts")
+    kind = "wide" if width > _NARROW else None
+    return tags.section(tags.h2(heading), _scrolling(table) if head else table, class_=kind)
 
 
-def _facts(heading: str, rows: list[list[str]]) -> Any:
-    def row(cells: list[str]) -> Any:
-        return tags.tr(*(tags.td(cell, colspan=str(3 - len(cells))) for cell in cells))
-
-    return ui.TagList(tags.h2(heading), tags.table(*map(row, rows), class_="facts"))
-
-
-def _downloads(outcome: Outcome) -> Any:
-    def row(title: str, files: Mapping[str, str], *more: Any) -> Any:
+def _downloads(outcome: Outcome) -> Tag:
+    rows = []
+    for title, files in groupby(outcome.downloads.items(), lambda each: each[1].row):
         buttons = (
-            ui.download_button(download_id(name), text, class_="btn-sm")
-            for name, text in files.items()
+            tags.button(own.title, type="button", id=name.replace(".", "_"), data_download=name)
+            for name, own in files
         )
-        return tags.div(tags.span(title), *buttons, *more, class_="downloads")
+        rows.append(
+            tags.div(tags.span(title), *buttons, class_="downloads", role="group", aria_label=title)
+        )
+    more = [] if outcome.model else [hint("To download a diagram's rule, tick just that one.")]
+    return tags.section(tags.h2("Download"), *rows, *more)
 
-    offered = {EXPORTS[name]: text for name, text in outcome.exports.items()}
-    refused = [
-        tags.button(text, title=str(error), disabled=True, class_="btn btn-sm btn-default")
-        for (_, text), error in offered.items()
-        if not isinstance(error, str)
-    ]
-    return ui.TagList(
-        tags.h2("Download"),
-        row("Figure", FIGURES),
-        row("Table", TABLES),
-        row("Model", {"model.json": "JSON"}),
-        row(
-            "Rule", dict(each for each, text in offered.items() if isinstance(text, str)), *refused
-        ),
+
+def result(outcome: Outcome) -> TagList:
+    picture = "data:image/png;base64," + base64.b64encode(outcome.png).decode()
+    subject = outcome.model.name if outcome.model else "each diagram"
+    figure = tags.figure(
+        tags.img(src=picture, alt=f"The rows and the fields of {subject}"),
+        tags.figcaption(outcome.caption, class_="hint"),
     )
-
-
-def result(outcome: Outcome) -> Any:
-    description = f"The rows and the fields of {outcome.model.name}"
-    facts = (_facts(*section) for section in outcome.sections.items())
-    return ui.TagList(
-        tags.div(image(outcome.png, description), tags.div(*facts), class_="outcome"),
-        tags.h2(outcome.heading),
-        _scrolling(ui.HTML(outcome.equation)),
-        *map(hint, outcome.remarks),
+    made_from = (
+        tags.span(tags.b(f"{title}:"), f" {text}") for title, text in outcome.made_from.items()
+    )
+    cautions = list(outcome.warnings)
+    if outcome.is_own_training:
+        cautions.append("These are the rows that the rule was fitted to, so they flatter it.")
+    tables = [_table(*section) for section in outcome.sections.items()]
+    if outcome.evaluation:
+        roc = tags.img(data_picture="roc.png", alt="The ROC curve", class_="roc")
+        tables.append(tags.section(tags.h2("ROC curve"), roc, class_="wide"))
+    equation: list[Any] = []
+    if outcome.model:
+        equation = [
+            tags.h2(outcome.heading),
+            _scrolling(HTML(outcome.equation)),
+            *map(hint, outcome.remarks),
+        ]
+    further: list[Any] = []
+    if isinstance(outcome.result, Study | Applied):
+        further = [tags.p(file_button("scored", "Score this rule on another file", "another"))]
+    return TagList(
+        tags.p(*made_from, id="made-from"),
+        *(tags.p(each, class_="alert caution") for each in cautions),
+        tags.div(figure, tags.div(*tables[:_BESIDE]), class_="outcome"),
+        *equation,
         _downloads(outcome),
+        *further,
+        tags.div(*tables[_BESIDE:], class_="outcome"),
     )
 
 
-def code(outcome: Outcome, filename: str) -> Any:
-    reading = outcome.source.table.reading
-    return ui.TagList(
-        tags.p(f"Each of these gives the same result, in the folder that holds {filename}."),
+def code(outcome: Outcome) -> TagList:
+    name, reading = outcome.table.upload.name, outcome.table.source.table.reading
+    also = " and the downloaded model.json" if isinstance(outcome.result, Applied) else ""
+    return TagList(
+        tags.p(f"Each of these gives the same result, in the folder that holds {name}{also}."),
         tags.h2("Commands"),
-        tags.pre(commands(outcome.job, reading, filename), id="commands"),
+        tags.pre(commands(outcome.result, reading, name), id="commands"),
         tags.h2("Python"),
-        tags.pre(script(outcome.job, reading, filename, outcome.result.selection), id="script"),
+        tags.pre(script(outcome.result, reading, name), id="script"),
     )

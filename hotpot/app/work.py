@@ -1,14 +1,47 @@
-"""Long work, away from the loop that answers the page."""
+"""Long work, away from the threads that answer the page."""
 
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from threading import Lock, Thread
 from typing import Any
 
+from hotpot.app.wording import in_the_pages_words
 from hotpot.measuring.progress import LISTENER
+from hotpot.options.voice import speaking
 
 #: matplotlib and sympy keep state of their own, so only one thread may use them at a time.
-TURN = Lock()
+_TURN = Lock()
+#: In seconds: long enough for a thread that waits for its turn to wake.
+_HANDOVER = 0.001
+_WARNINGS: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+
+
+def collect_warnings() -> None:
+    """Give each warning to the work that raised it. `warnings.catch_warnings` knows no threads."""
+    show = warnings.showwarning
+
+    def collect(message: Warning | str, *details: Any, **more: Any) -> None:
+        if (own := _WARNINGS.get()) is None:
+            show(message, *details, **more)
+        elif str(message) not in own:
+            own.append(str(message))
+
+    warnings.showwarning = collect
+    warnings.simplefilter("always", UserWarning)
+
+
+@contextmanager
+def in_turn() -> Iterator[list[str]]:
+    """Yield the warnings that are raised meanwhile."""
+    token = _WARNINGS.set(raised := [])
+    try:
+        with _TURN, speaking(in_the_pages_words):
+            yield raised
+    finally:
+        _WARNINGS.reset(token)
 
 
 class _Stopped(BaseException):
@@ -29,7 +62,7 @@ class Work(Thread):
 
     def run(self) -> None:
         LISTENER.set(self._listen)
-        with TURN, warnings.catch_warnings(record=True) as caught:
+        with in_turn() as self.warnings:
             try:
                 self._listen(self.title, 0)
                 self.result = self.task()
@@ -37,9 +70,12 @@ class Work(Thread):
                 return
             except Exception as error:
                 self.error = error
-        self.warnings = [str(each.message) for each in caught]
 
     def _listen(self, title: str, share: float) -> None:
+        """Between its steps, long work lets a download or another visit have a turn."""
+        self.title, self.share = title, share
+        _TURN.release()
+        time.sleep(_HANDOVER)
+        _TURN.acquire()
         if self.is_stopped:
             raise _Stopped
-        self.title, self.share = title, share

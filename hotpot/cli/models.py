@@ -24,7 +24,7 @@ from hotpot.cli.parsing import Group, expanding, names_of, several
 from hotpot.cli.pictures import Dpi, Size, require_drawable, save_picture
 from hotpot.data.roles import Roles
 from hotpot.jobs import ApplyJob, ClassifyJob, FitJob, run
-from hotpot.jobs.job import Marked, Renaming, Styled
+from hotpot.jobs.job import Framed, Marked, Renaming, Styled
 from hotpot.jobs.naming import named_models
 from hotpot.models.model import Model
 from hotpot.options.forms import PAIRS, read_labelled
@@ -149,7 +149,7 @@ def evaluate(
 
 
 @expanding(
-    options=Group(ClassifyJob, ["diagrams", "errors", *names_of(Marked, Styled, Renaming)]),
+    options=Group(ClassifyJob, ["diagrams", "errors", *names_of(Marked, Styled, Framed, Renaming)]),
     reading=READING,
 )
 def classify(

@@ -22,8 +22,8 @@ def app(
     Example:
       hotpot app examples/penguins.csv
     """
-    if not find_spec("shiny"):
-        raise InputError("The page needs Shiny. Install the extra: pip install 'hotpot-core[app]'.")
+    if not all(map(find_spec, ("htmltools", "starlette", "uvicorn"))):
+        raise InputError("The page needs the extra app: pip install 'hotpot-core[app]'.")
     from hotpot.app.serving import serve
 
     serve(file, port, browser)

@@ -11,7 +11,7 @@ from hotpot.cli.parsing import Group, expanding, names_of
 from hotpot.data.roles import WORTH, Roles
 from hotpot.jobs import ApplyJob, run
 from hotpot.jobs.account import account
-from hotpot.jobs.job import Looks, Marked, Renaming
+from hotpot.jobs.job import Looks, Renaming
 from hotpot.jobs.naming import named_models, plot_keywords
 from hotpot.options.voice import spelled
 from hotpot_core import InputError
@@ -43,9 +43,7 @@ def save_picture(
 
 
 @expanding(
-    options=Group(
-        ApplyJob, [*names_of(Roles, Renaming, Looks, Marked), "band"], without=["covariates"]
-    ),
+    options=Group(ApplyJob, [*names_of(Roles, Renaming, Looks), "band"], without=["covariates"]),
     reading=READING,
 )
 def plot(
@@ -83,6 +81,6 @@ def plot(
     else:
         loaded, *overlay = named_models([model, *job.overlay], job)
         keywords = plot_keywords(job, overlay)
-        keywords.update(by=job.by, errors=job.errors or None)
+        keywords["errors"] = job.errors or None
         save_picture(output, lambda ax: loaded.plot(ax=ax, band=job.band, **keywords), size, dpi)
     say(f"Saved {output}")

@@ -75,6 +75,11 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
         if len(free) != size:
             raise _which_columns(source, size)
         names = [source.names[place] for place in free]
+        for place in filter(source.names_rows, free):
+            raise InputError(
+                f"{source.names[place]!r} looks like an ID, and not a measurement. If it is one, "
+                f"give {spelled('features', tuple(names))}."
+            )
         source.place(names[0])  # which refuses a name that two columns have
         plane = plane_in(source, names, axes)
     for covariate, place in zip(covariates, of_covariates, strict=True):

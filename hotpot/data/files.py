@@ -21,7 +21,7 @@ from hotpot.tables.labels import matching, read_labels
 from hotpot.tables.numbers import Numbers, holds_numbers, read_numbers
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Ints, Pair
-from hotpot_core.errors import did_you_mean, listed
+from hotpot_core.errors import listed
 
 #: Whole numbers below this come as integers: their products cannot overflow.
 _SMALL = 2**31
@@ -150,11 +150,7 @@ class FileSource(Source, Mapping[str, Array]):
         return self.table.place(name)
 
     def lacks(self, *names: str, guesses: bool = True) -> str:
-        note = "" if any(self.table.header) else " The file has no header."
-        guess = did_you_mean(names[0], self.names) if guesses else ""
-        missing = " or ".join(map(repr, names))
-        columns = self.table.listed_names()
-        return f"There is no column {missing}.{guess}{note} The columns are {columns}."
+        return self.table.lacks(*names, guesses=guesses)
 
     def unit(self, place: int) -> str | None:
         return self.table.unit(place)
@@ -204,6 +200,9 @@ class FileSource(Source, Mapping[str, Array]):
 
     def unsuited(self, place: int) -> str | None:
         return guessing.unsuited(self.table, place)
+
+    def names_rows(self, place: int) -> bool:
+        return guessing.names_rows(self.table, place)
 
     def likely_label(self, places: list[int], is_forced: bool) -> int:
         guess = guessing.last_label if is_forced else guessing.only_label

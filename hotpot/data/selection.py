@@ -11,7 +11,7 @@ from hotpot.data.features import facing
 from hotpot.data.labels import Labels, known_codes, labels_of, one_or_more
 from hotpot.data.locating import locate
 from hotpot.data.propagating import UncertainRows
-from hotpot.data.reasons import Reasons
+from hotpot.data.reasons import Fault, Reasons
 from hotpot.data.roles import WORTH, Roles
 from hotpot.data.rows import Rows
 from hotpot.data.sources import Source
@@ -42,13 +42,21 @@ class Selection:
     reasons: Reasons | None = None
     #: If any were left out, which of the source's rows were not.
     kept: Bools | None = None
+    #: Why each of those was left out.
+    omissions: Reasons | None = None
+
+    def only(self, is_kept: Bools) -> "Selection":
+        """Keep some of its rows, and all its classes."""
+        kept = np.ones(len(is_kept), bool) if self.kept is None else self.kept.copy()
+        kept[kept] = is_kept
+        return replace(self, rows=self.rows[is_kept], kept=kept)
 
     def with_pair(self, pair: tuple[int, int]) -> "Selection":
         """Keep the rows that have both features of a pair, still with all their columns."""
         if len(self.rows.columns) == 2:
             return self
         is_gap = np.isnan(self.rows.columns[pair[0]]) | np.isnan(self.rows.columns[pair[1]])
-        return replace(self, rows=_without(self.rows, is_gap))
+        return replace(self.only(~is_gap), rows=_without(self.rows, is_gap))
 
     def own_label(self, label: Any) -> Any:
         return self.source.own_label(label, self.rows.classes.tolist())
@@ -99,7 +107,7 @@ def _read(
     is_applied: bool = False,
 ) -> Selection:
     passes_over, advice = is_applied and roles.skips_gaps, TO_CLASSIFY if is_applied else ""
-    plane, reasons = chosen.plane, None
+    plane, reasons, faults = chosen.plane, None, list[Fault]()
     covariates: Columns = ()
     uncertain: UncertainRows | None = None
     if plane:
@@ -110,6 +118,7 @@ def _read(
                 reasons = Reasons(len(located.features[0]), excluded)
         elif not (reasons := Reasons(len(located.features[0]), located.all_faults)).sentences:
             reasons = None
+        faults = [*located.all_faults] if reasons else []
         plane = plane.with_units({name: each.unit for name, each in located.columns.items()})
         columns, covariates = located.coordinates[:2], located.coordinates[2:]
         names = tuple(plane.names)
@@ -169,14 +178,18 @@ def _read(
         if is_gap.all() and not reasons.are_all_gaps:
             raise InputError(" ".join(["No row has a class.", *reasons.notes()]))
     kept = ~is_gap if is_gap.any() else None
+    omissions = None
     if kept is not None:
+        gaps = {f"Column {name!r}": np.isnan(each) for name, each in read_as.items()} | gaps
+        faults += [Fault(own, f"{title} has no value") for title, own in gaps.items()]
+        omissions = Reasons(count, (each._replace(rows=each.rows & is_gap) for each in faults))
         rows = _without(rows, is_gap)
         values = {role: each[kept] for role, each in values.items()}
     weights = checked_weights(*map(values.get, WORTH))
     notes = [*source.notes(), *chosen.notes, *notes]
     notes += [note for each in read.values() if isinstance(each, Labels) for note in each.notes]
     rows = replace(rows, weights=weights)
-    return Selection(rows, source, label, labels, places, decimal, notes, reasons, kept)
+    return Selection(rows, source, label, labels, places, decimal, notes, reasons, kept, omissions)
 
 
 def read_role(source: Source, role: str, given: Any, count: int) -> Any:

@@ -84,6 +84,10 @@ class Source(ABC):
         """Say why a column of numbers is no measurement."""
         return None
 
+    def names_rows(self, place: int) -> bool:
+        """Whether a column plainly numbers the rows or their subjects."""
+        return False
+
     def likely_label(self, places: list[int], is_forced: bool) -> int:
         """Return the labels' column. ``is_forced`` says that the others must be the features."""
         raise InputError(f"The labels are needed: give {spelled('label')}.")

@@ -41,6 +41,8 @@ def account(selection: Selection) -> list[str]:
     if selection.label:
         read = f"{printable(selection.label)} from {read}"
     sentences = [f"Read {len(np.asarray(selection.source.lines)):,} rows: {read}."]
+    if (groups := selection.rows.weights.groups) is not None:
+        sentences.append(f"The rows are in {len(np.unique(groups)):,} groups.")
     lines, by_class, unlabelled = left_out(selection)
     reasons = selection.reasons
     are_all_gaps = not reasons or reasons.are_all_gaps

@@ -1,12 +1,10 @@
 """The job that takes a model as it stands."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from hotpot.data.choosing import Labelling
-from hotpot.data.columns import classified
 from hotpot.data.errors import no_error_for
 from hotpot.data.features import facing
 from hotpot.data.selection import Selection
@@ -16,7 +14,7 @@ from hotpot.jobs.copying import copy_with
 from hotpot.jobs.job import ApplyJob
 from hotpot.jobs.naming import named_errors, named_models, plot_keywords
 from hotpot.jobs.predicting import predict
-from hotpot.jobs.study import Sections
+from hotpot.jobs.sections import Sections, about_rows, rows_in_fields
 from hotpot.measuring.wording import printable
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
@@ -45,7 +43,7 @@ class Applied:
 
     @cached_property
     def labelled(self) -> Selection:
-        return self.model.select(self.source, self.job, Labelling.NEEDED)
+        return self.model.select(self.source, replace(self.job, errors=None), Labelling.NEEDED)
 
     def _scored(self, model: Model, selection: Selection) -> Evaluation:
         return model.evaluate_selection(selection, self.job.positive, self.job.prevalence)
@@ -75,21 +73,25 @@ class Applied:
             document["versus"] = gain.to_dict()
         return document
 
+    @property
+    def is_scored(self) -> bool:
+        """Whether labels were named, or a fitted model's own were found."""
+        return self.selection.labels is not None
+
     def sections(self) -> Sections:
         model, selection = self.model, self.selection
-        codes = classified(model.rule, selection.rows.coordinates, selection.rows.lines)
-        counts = Counter(model.classes[codes].tolist()).most_common()
-        sections = {"Rows in each field": [[printable(label), f"{n:,}"] for label, n in counts]}
-        if selection.label:
-            stated = self._scored(model, selection).stated("accuracy")
-            sections["Scores"] = [["accuracy", f"{stated}, with its 95% interval"]]
-        return sections | {"Rows": [[line] for line in account(selection)]}
+        remarks = model.learned.cautions(model.rule, selection.rows.coordinates)
+        sections = {}
+        if self.is_scored:
+            sections = self.evaluation.tables()
+            remarks += self.evaluation.prevalence_notes()
+        if not self.is_scored or model.rule.enclosed is not None:
+            sections["Rows in each field"] = rows_in_fields(model, selection)
+        return sections | about_rows(selection, remarks)
 
     def plot(self, ax: Any) -> Any:
         keywords = plot_keywords(self.job, self.overlay)
-        return self.model.plot(
-            self.selection, ax=ax, by=self.job.by, band=self.job.band, **keywords
-        )
+        return self.model.plot(self.selection, ax=ax, band=self.job.band, **keywords)
 
     def table(self) -> tuple[Copy, list[str]]:
         """Return the table with predictions added, and a sentence on each thing to know of them."""

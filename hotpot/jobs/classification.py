@@ -14,10 +14,12 @@ from hotpot.data.reasons import rows_text
 from hotpot.data.selection import read_role
 from hotpot.data.sources import Source
 from hotpot.jobs.copying import copy_with
-from hotpot.jobs.job import ClassifyJob
+from hotpot.jobs.job import ClassifyJob, Framed
 from hotpot.jobs.predicting import Prediction
+from hotpot.jobs.sections import NO_CLASS_TEXT, Sections, lines_by_reason
 from hotpot.measuring.wording import aligned_lines, printable
 from hotpot.models.model import Model
+from hotpot.options.declaring import declared
 from hotpot.options.voice import spelled
 from hotpot.output.report import codes_text
 from hotpot.tables.writing import Copy
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
     from hotpot.output.figures.plate import Panel, Plate
 
-NONE, NOT_GIVEN, ROWS = "(no class)", "(not given)", "rows"
+NOT_GIVEN, ROWS = "(not given)", "rows"
 #: A column with more values than this, such as a measurement, is not counted by in print.
 _MOST_PRINTED = 20
 
@@ -119,7 +121,7 @@ class Classification(Mapping[str, Array]):
             groups = read_role(self.source, "by", by, self._count)
         values, found = [*groups.classes.tolist(), NOT_GIVEN], {}
         for name, each in self.predictions.items():
-            fields = [*each.model.classes.tolist(), NONE]
+            fields = [*each.model.classes.tolist(), NO_CLASS_TEXT]
             cells = np.zeros((len(fields), len(values)), int)
             np.add.at(cells, (each.codes, groups.codes), 1)  # -1 is the last of each
             expected = cells.astype(float)
@@ -173,6 +175,10 @@ class Classification(Mapping[str, Array]):
         at: Mapping[str, Any] | None = None,
         size: Pair | None = None,
         figure: "Figure | None" = None,
+        xlim: Pair | None = None,
+        ylim: Pair | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
     ) -> "Plate":
         """Draw a plate: a lettered panel for each diagram, with the rows that it gives a class.
 
@@ -183,6 +189,7 @@ class Classification(Mapping[str, Array]):
             In inches. By default 7 wide, or 3.35 for one panel, and as high as the panels need.
         figure : matplotlib figure, optional
             It is cleared and resized.
+        xlim, ylim, xlabel, ylabel : as for `Model.plot`, for a plate of one panel
 
         Returns
         -------
@@ -191,7 +198,8 @@ class Classification(Mapping[str, Array]):
         """
         from hotpot.output.figures.plate import PAGE_HEIGHT, draw_plate
 
-        panels, marking, marks_style = self._panels(by, style, at)
+        frame = {"xlim": xlim, "ylim": ylim, "xlabel": xlabel, "ylabel": ylabel}
+        panels, marking, marks_style = self._panels(by, style, at, frame)
         plate = draw_plate(figure, panels, marking, marks_style, size)
         if not size and (height := plate.figure.get_figheight()) > PAGE_HEIGHT:
             warnings.warn(
@@ -228,7 +236,7 @@ class Classification(Mapping[str, Array]):
         from hotpot.output.figures.plate import draw_plate, in_pages
         from hotpot.output.figures.style import offscreen, save_pages
 
-        panels, marking, marks_style = self._panels(by, style, at)
+        panels, marking, marks_style = self._panels(by, style, at, {})
         pages = [
             draw_plate(offscreen(), own, marking, marks_style, None) for own in in_pages(panels)
         ]
@@ -236,7 +244,7 @@ class Classification(Mapping[str, Array]):
         return " ".join(page.caption for page in pages)
 
     def _panels(
-        self, by: Any, style: str | None, at: Mapping[str, Any] | None
+        self, by: Any, style: str | None, at: Mapping[str, Any] | None, given: dict[str, Any]
     ) -> tuple[list["Panel"], Marking | None, str]:
         """Return the panels, what their shared legend keys, and the style of the marks."""
         from hotpot.models.drawing import own_values, require_known
@@ -245,6 +253,12 @@ class Classification(Mapping[str, Array]):
 
         predictions = self.predictions.values()
         require_known(at, [each.model.rule for each in predictions])
+        frame = {each.name: getattr(self.job, each.name) for each, _ in declared(Framed)}
+        frame |= {name: own for name, own in given.items() if own is not None}
+        if len(predictions) > 1 and (option := next(filter(frame.get, frame), None)):
+            raise InputError(
+                f"{spelled(option)} is for one panel: choose just one with {spelled('diagrams')}."
+            )
         marks_style = style or ("print" if by is None else "colour")
         if style is None:
             styles = {each.model.presentation.style for each in predictions}
@@ -264,7 +278,8 @@ class Classification(Mapping[str, Array]):
             own = None if is_by_class else marking.of(each.has_class[is_drawn])
             marks = Marks(each.classed, codes, codes, own, fullest, marks_style, each.covariances)
             title = _panel_title(model, len(codes))
-            draw = partial(model.plot, marks, None, style=style, at=own_values(model.rule, at))
+            own_at = own_values(model.rule, at)
+            draw = partial(model.plot, marks, None, style=style, at=own_at, **frame)
             panels.append(Panel(title, draw, len(panels)))
         return panels, None if by is None else marking, marks_style
 
@@ -310,6 +325,19 @@ class Classification(Mapping[str, Array]):
                 columns.append(["expected", *(f"{n:,.1f}" for n in expected[:, place])])
         header, *cells = map(list, zip(*columns, strict=True))
         return cells if header == ["", ROWS] else [header, *cells]
+
+    def sections(self) -> Sections:
+        sections = {}
+        for name, each in self.predictions.items():
+            sections[f"{name}: rows in each field"] = self.count_cells(name)
+            notes = [*each.notes(), *filter(None, [each.model.presentation.conditions])]
+            sections[f"{name}: what was done"] = [[printable(note)] for note in notes]
+        reasons = {name: each.reasons for name, each in self.predictions.items()}
+        read = [f"Read {rows_text(self._count)}.", *self.source.notes(), *self._passed_over]
+        return sections | {
+            "Rows": [[printable(line)] for line in read],
+            "Rows with no class": lines_by_reason(reasons, self.source.lines),
+        }
 
     def __repr__(self) -> str:
         sections = [[f"Read {rows_text(self._count)}.", *self.source.notes()]]

@@ -1,6 +1,6 @@
 """The job that applies several diagrams, or all that a table's columns allow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from hotpot.data.errors import no_error_for
@@ -41,20 +41,24 @@ def run_classify(job: ClassifyJob, source: Source) -> Classification:
     return Classification(job, source, predictions, passed_over)
 
 
-def _allowed(job: ClassifyJob, source: Source) -> list[str]:
+def allowed_diagrams(source: Source, columns: Mapping[str, str] | None = None) -> list[str]:
     """Only a diagram's columns are looked at here: its fields take far longer to read."""
     planes = {}
     for name in list_diagrams():
         plane = diagram_plane(name)
-        own = {old: new for old, new in (job.columns or {}).items() if old in plane.known_names}
+        own = {old: new for old, new in (columns or {}).items() if old in plane.known_names}
         planes[name] = plane.with_columns(own)
 
     def allowed_by(table: Source | None) -> list[str]:
-        return (
-            [] if table is None else [n for n, plane in planes.items() if has_columns(table, plane)]
-        )
+        if table is None:
+            return []
+        return [name for name, plane in planes.items() if has_columns(table, plane)]
 
-    if allowed := allowed_by(source) or allowed_by(source.transposed()):
+    return allowed_by(source) or allowed_by(source.transposed())
+
+
+def _allowed(job: ClassifyJob, source: Source) -> list[str]:
+    if allowed := allowed_diagrams(source, job.columns):
         return allowed
     raise MissingColumns(
         f"No installed diagram has its columns in this table, whose columns are "

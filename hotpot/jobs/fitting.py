@@ -2,13 +2,12 @@
 
 import warnings
 from collections.abc import Mapping, Set
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hotpot.data.labels import code_of, one_or_more
-from hotpot.data.roles import Roles
 from hotpot.data.selection import Selection, select
 from hotpot.data.sources import Source
 from hotpot.jobs.alone import each_feature_alone
@@ -16,7 +15,7 @@ from hotpot.jobs.job import CrossValidateJob, EncloseJob, FitJob, LabelsJob, Sha
 from hotpot.jobs.naming import named_models
 from hotpot.jobs.study import Study
 from hotpot.learning.enclosing.fit import enclose_rows
-from hotpot.learning.options import DEFAULT, Options
+from hotpot.learning.options import Options
 from hotpot.learning.pairs import best_pair
 from hotpot.learning.steps import fit_rule
 from hotpot.learning.validation import fitting, prepared
@@ -29,7 +28,7 @@ from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
 from hotpot.options.voice import spelled
 from hotpot.rules.classes import plain_label
-from hotpot_core import Boundary, InputError, list_boundaries
+from hotpot_core import Boundary, InputError
 from hotpot_core.errors import listed
 
 
@@ -166,17 +165,3 @@ def run_enclose(job: EncloseJob, source: Source) -> Study:
         selection = replace(selection, notes=[*selection.notes, note])
     uncertainty = model.uncertainty(level, job.progress) if job.intervals else None
     return Study(job, selection, model, overlay, uncertainty)
-
-
-def turnable(job: FitJob, source: Source, model: Model) -> Model:
-    """Return the fit, by angle alone, of a job's shape or else the default, to the same columns."""
-    as_measured: dict[str, Any] = {"covariates": None, "errors": None, "features": model.features}
-    lesson = FitJob(
-        **{each.name: getattr(job, each.name) for each in fields(Roles)} | as_measured,
-        axes=job.axes,
-        boundary=job.boundary if job.boundary in list_boundaries() else DEFAULT,
-        positive=model.steps[0].label if job.positive is None else job.positive,
-        learn="angle",
-        cv=False,
-    )
-    return run_fit(lesson, source).model

@@ -107,17 +107,21 @@ class Marked:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Looks(Styled):
-    """How the figure is drawn. Each is a keyword of `Model.plot`."""
-
-    overlay: Sequence[Any] = option(
-        "--overlay MODEL", "Another rule, to draw as lines.", REPEATED, default=()
-    )
+class Framed:
     xlim: Pair | None = option("--xlim LOW HIGH", "The first axis's limits.", TWO_NUMBERS)
     ylim: Pair | None = option("--ylim LOW HIGH", "The second axis's limits.", TWO_NUMBERS)
     xlabel: str | None = option("--xlabel TEXT", "The first axis's label.")
     ylabel: str | None = option("--ylabel TEXT", "The second axis's label.")
     tex: bool = option("--tex", "Set $...$ in the labels as mathematics.", SWITCH, default=False)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Looks(Marked, Framed, Styled):
+    """How the figure is drawn. Each is a keyword of `Model.plot`."""
+
+    overlay: Sequence[Any] = option(
+        "--overlay MODEL", "Another rule, to draw as lines.", REPEATED, default=()
+    )
 
 
 # The jobs
@@ -202,7 +206,7 @@ class EncloseJob(Looks, WithIntervals, Assured, Constrained, Scaled, Job):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class ApplyJob(Marked, Looks, InPopulation, Favouring, Job):
+class ApplyJob(Looks, InPopulation, Favouring, Job):
     #: A model, its file, or a diagram's name.
     model: Any
     versus: Any = option("--versus MODEL", "Another model, to compare on the same rows.")
@@ -212,7 +216,7 @@ class ApplyJob(Marked, Looks, InPopulation, Favouring, Job):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class ClassifyJob(Styled, Marked, Job):
+class ClassifyJob(Framed, Styled, Marked, Job):
     diagrams: Sequence[Any] = option(
         "--diagram NAME",
         "A diagram or a saved model. Default: all that the columns allow.",

@@ -1,26 +1,27 @@
 """What comes of a job that learns a rule."""
 
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from hotpot.data.selection import Selection
 from hotpot.jobs.account import account, account_as_dict
+from hotpot.jobs.applying import Applied
 from hotpot.jobs.copying import copy_with
-from hotpot.jobs.job import EncloseJob, FitJob
+from hotpot.jobs.job import ApplyJob, EncloseJob, FitJob
+from hotpot.jobs.lesson import Lesson, lesson_on
 from hotpot.jobs.naming import plot_keywords
+from hotpot.jobs.sections import Sections, about_rows, rows_in_fields
 from hotpot.measuring.wording import aligned_lines, printable, share
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
 from hotpot.models.uncertainty import Uncertainty
 from hotpot.output.report import training_figures
 from hotpot.output.saved.writing import open_ended
+from hotpot.rules import NO_CLASS
 from hotpot.tables.writing import Copy
 from hotpot_core import InputError
-
-#: Small tables, by their headings.
-Sections: TypeAlias = dict[str, list[list[str]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,25 @@ class Study:
 
     def plot(self, ax: Any) -> Any:
         band = self.uncertainty.level if self.uncertainty else None
-        return self.model.plot(ax=ax, band=band, **plot_keywords(self.job, self.overlay))
+        keywords, rows = plot_keywords(self.job, self.overlay), None
+        if self._has_other_classes:  # which the region was not fitted to, but is meant for
+            has_class = self.model.rule.classify(self.selection.rows.coordinates) != NO_CLASS
+            rows = replace(self.selection.only(has_class), labels=None)
+        elif self.job.by is not None:
+            rows = self.selection
+        return self.model.plot(rows, ax=ax, band=band, **keywords | {"by": self.marked_by})
+
+    @property
+    def marked_by(self) -> Any:
+        is_by_label = self.job.by is None and self._has_other_classes
+        return self.selection.label if is_by_label else self.job.by
+
+    @property
+    def _has_other_classes(self) -> bool:
+        return isinstance(self.job, EncloseJob) and len(self.selection.rows.classes) > 1
+
+    def table(self) -> tuple[Copy, list[str]]:
+        return Applied(ApplyJob(model=self.model), self.selection.source).table()
 
     def plot_roc(self, ax: Any) -> Any:
         """Draw the held-out rows if there are any, and else the training rows."""
@@ -74,6 +93,9 @@ class Study:
             sections.append(f"Cross-validation: {held_out}")
         elif table := self.figures():
             sections.append("\n".join(aligned_lines(table) + self._fold_notes()))
+        if self._has_other_classes:
+            counts = aligned_lines(rows_in_fields(model, self.selection), are_numbers=True)
+            sections.append("\n".join(counts))
         sections += ["\n".join(self.alone), "\n".join(model.hints())]
         return "\n\n".join(filter(None, sections))
 
@@ -82,8 +104,18 @@ class Study:
         if self.uncertainty:
             heading = f"Error bars: {100 * self.uncertainty.level:g}% intervals"
             sections[heading] = self.uncertainty.cells()
-        lines = account(self.selection) + self._fold_notes() + self.model.hints()
-        return sections | {"Rows": [[line] for line in lines]}
+        if isinstance(self.job, EncloseJob):
+            sections["Rows inside and outside"] = rows_in_fields(self.model, self.selection)
+        remarks = self._fold_notes() + self.model.hints()
+        if not self.held_out:
+            return sections | about_rows(self.selection, remarks)
+        remarks += self.held_out.prevalence_notes()
+        return sections | about_rows(self.selection, remarks) | self.held_out.tables()
+
+    def lesson(self) -> Lesson:
+        rule = self.model.rule
+        code = rule.codes[0] if rule.positive is None else rule.positive
+        return lesson_on(self.selection.rows, rule.axes, code)
 
     def figures(self) -> list[list[str]]:
         """Return the headline scores, each with its name."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from hotpot.measuring.estimates import Statistic, checked_share
 from hotpot.measuring.outcomes import Outcomes
 from hotpot.measuring.paired import Paired, require_same_rows
 from hotpot.measuring.repeats import CALIBRATION, estimate
-from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
+from hotpot.measuring.wording import aligned_lines, confusion_cells, printable, share
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats, Ints, Pair
 from hotpot_core.errors import listed, require_choice
@@ -246,37 +247,49 @@ class Scorecard:
         units = "rows" if self.outcomes.weights.groups is None else "groups"
         return [f"There are {folds.made} folds, not {folds.asked}: one for each of the {units}."]
 
-    def __repr__(self) -> str:
+    def tables(self) -> dict[str, list[list[str]]]:
+        """Return every figure, in small tables by their headings. A table may be empty."""
         overall = [[_title(measure), self.stated(measure)] for measure in OVERALL]
         if not math.isnan(self.brier):
             is_one_class = len(self.classes) > 2 and self.positive is not None
             whose = f"  for {printable(self.positive)}" if is_one_class else ""
             overall.append(["Brier score", f"{self.brier:.3f}{whose}"])
-        sections = [[f"{self.rows_text()}, with 95% intervals", *aligned_lines(overall)]]
+        tables = {f"{self.rows_text()}, with 95% intervals": overall}
         if len(self.classes) == 2:  # the other class's figures are these same ones, swapped
             known = [m for m in ("auc", *CALIBRATION) if not math.isnan(getattr(self, m))]
-            table = [[_title(m), self.stated(m)] for m in (*RATES, *DIAGNOSTIC, *known)]
-            sections.append([f"For {printable(self.positive)}", *aligned_lines(table)])
+            cells = [[_title(m), self.stated(m)] for m in (*RATES, *DIAGNOSTIC, *known)]
+            tables[f"For {printable(self.positive)}"] = cells
         else:
-            sections.append(self._lines_by_class(BY_CLASS))
-        if self.prevalence:
-            whose = printable(self.positive)
-            sections[-1].append(
-                f"Predictive values are for a prevalence of {self.prevalence:g} of {whose}."
-            )
-        if len(self.classes) > 2:
-            sections.append(self._lines_by_class(CALIBRATION))
+            tables["By class"] = self._cells_by_class(BY_CLASS)
+            tables["Calibration"] = self._cells_by_class(CALIBRATION)
         confusion = self.confusion if self.repeats == 1 else self.confusion.round(1)
-        sections += [confusion_lines(self.classes, confusion), self.fold_notes()]
+        return tables | {"Confusion matrix": confusion_cells(self.classes, confusion)}
+
+    def prevalence_notes(self) -> list[str]:
+        if not self.prevalence:
+            return []
+        whose = printable(self.positive)
+        return [f"Predictive values are for a prevalence of {self.prevalence:g} of {whose}."]
+
+    def __repr__(self) -> str:
+        *tables, (_, confusion) = self.tables().items()
+        sections = []
+        for heading, cells in filter(itemgetter(1), tables):
+            if cells[0][0]:
+                sections.append([heading, *aligned_lines(cells)])
+            else:
+                sections.append(aligned_lines([["class", *cells[0][1:]], *cells[1:]]))
+        sections[1] += self.prevalence_notes()
+        sections += [aligned_lines(confusion, are_numbers=True), self.fold_notes()]
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
-    def _lines_by_class(self, measures: tuple[str, ...]) -> list[str]:
+    def _cells_by_class(self, measures: tuple[str, ...]) -> list[list[str]]:
         labels = sorted(self.classes.tolist(), key=lambda label: label != self.positive)
         known = [m for m in measures if any(self[each].stated(m) != "-" for each in labels)]
         if not known:
             return []
         table = [[printable(each), *map(self[each].stated, known)] for each in labels]
-        return aligned_lines([["class", *map(_title, known)], *table])
+        return [["", *map(_title, known)], *table]
 
 
 def _title(measure: str) -> str:

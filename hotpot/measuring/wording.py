@@ -25,12 +25,16 @@ def aligned_lines(table: Sequence[Sequence[str]], are_numbers: bool = False) -> 
     ]
 
 
-def confusion_lines(classes: Array, confusion: Array) -> list[str]:
+def confusion_cells(classes: Array, confusion: Array) -> list[list[str]]:
     labels = [printable(label) for label in classes]
     table = [["", *(f"predicted {label}" if len(labels) <= 4 else label for label in labels)]]
     for label, counts in zip(labels, confusion, strict=True):
         table.append([f"true {label}", *(f"{count:.10g}" for count in counts)])
-    return aligned_lines(table, are_numbers=True)
+    return table
+
+
+def confusion_lines(classes: Array, confusion: Array) -> list[str]:
+    return aligned_lines(confusion_cells(classes, confusion), are_numbers=True)
 
 
 def p_text(p_value: float) -> str:

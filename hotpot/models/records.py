@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,7 @@ def _blaming(diagram: Diagram) -> Iterator[None]:
         raise InputError(f"The diagram {diagram.name!r} is faulty. {error}") from None
 
 
+@lru_cache(maxsize=256)
 def _plane_of(diagram: Diagram) -> Plane:
     with _blaming(diagram):
         plane = read_plane(diagram.features, diagram.axes, covariates=diagram.covariates)

@@ -1,7 +1,7 @@
 """Fields that are options."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, Field, field, fields
 from typing import Any, NamedTuple
 
@@ -40,12 +40,14 @@ def chosen(value: Any) -> dict[str, Any]:
     return {each.name: own for each, own in given if own != each.default}
 
 
-def command_words(value: Any) -> list[str]:
-    """Return the arguments that give the command this value."""
+def command_words(value: Any, names: Iterable[str] | None = None) -> list[str]:
+    """Return the arguments that give the command this value, or only some of its options."""
     flags = {each.name: flag for each, flag in declared(value)}
+    wanted = set(flags if names is None else names)
     return [
         word
         for name, own in chosen(value).items()
+        if name in wanted
         for word in flags[name].form.write(flags[name].names[0], own)
     ]
 

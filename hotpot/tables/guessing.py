@@ -16,20 +16,46 @@ from hotpot.tables.table import Table
 from hotpot_core import InputError
 from hotpot_core.errors import listed
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|idx|index|row|recno|objid)\W*$)|[a-z](ID|Id)$"
+    r"|(?i:^(patient|subject|participant|sample|specimen|case|record)[\W_]*(num|number|code)?$)"
+)
+_NOTES_NAME = re.compile(r"(?i:(^|[\W_])(note|comment|remark)s?\W*$)")
 _CODE = re.compile(r"[\w-]*\d[\w-]*")
 _GLANCE = 20_000
 _FLOAT_DIGITS = 15
 
 
-def likely_columns(table: Table) -> tuple[list[str], str | None]:
-    """Return the columns of measurements, and that of the labels, for a user to start from."""
-    places = data_columns(table)
-    few = [p for p in places if 1 < len(set(table.cells(p, _GLANCE))) <= MAX_CLASSES]
-    label = last_label(table, places) if len(places) == 3 and few else [None, *few][-1]
-    numbers = [p for p in places if p != label and holds_numbers(table, p)]
-    numbers.sort(key=lambda place: bool(_ID_NAME.search(table.names[place])))
-    return [table.names[p] for p in numbers], None if label is None else table.names[label]
+def likely_columns(table: Table) -> tuple[list[str], list[str]]:
+    """Return the columns of measurements, and any that could be labels, the likeliest last."""
+    places = [p for p in data_columns(table) if not _NOTES_NAME.search(table.names[p])]
+    labels = [place for place in places if _could_be_labels(table, place)]
+    # Words are likelier classes than a score from 1 to 5 is.
+    labels.sort(key=lambda place: not holds_numbers(table, place))
+    numbers = [p for p in places if holds_numbers(table, p) and not names_rows(table, p)]
+    if labels and labels[-1] in numbers:
+        labels = sorted(labels, key=lambda place: place == last_label(table, labels))
+        numbers.remove(labels[-1])
+    numbers.sort(key=labels.__contains__)
+    if len(numbers) == 2:  # which are then the measurements, however few their values
+        labels = [place for place in labels if place not in numbers]
+    return [table.names[p] for p in numbers], [table.names[p] for p in labels]
+
+
+def _could_be_labels(table: Table, place: int) -> bool:
+    cells = table.cells(place, _GLANCE)
+    filled = [cell for cell in cells if _is_filled(table, cell)]
+    count = len(set(filled))
+    is_few = 1 < count <= MAX_CLASSES and (count == 2 or 2 * count <= len(filled))
+    return is_few and 2 * len(filled) > len(cells) and not names_rows(table, place)
+
+
+def names_rows(table: Table, place: int) -> bool:
+    """Whether both its name and its whole numbers say that a column numbers rows or subjects."""
+    if not _ID_NAME.search(table.names[place]):
+        return False
+    numbers = [as_number(as_text(cell), ".") for cell in table.cells(place, _GLANCE)]
+    return all(number % 1 == 0 for number in numbers if number is not None)
 
 
 def unsuited(table: Table, place: int) -> str | None:
@@ -65,7 +91,7 @@ def data_columns(table: Table) -> list[int]:
 def last_label(table: Table, places: list[int]) -> int:
     """Return the last column, unless it holds measurements and another looks like labels."""
     if words := [place for place in places if not holds_numbers(table, place)]:
-        return words[-1]
+        return max(reversed(words), key=lambda place: _could_be_labels(table, place))
     last = _distinct(table, places[-1])
     if len(last) <= 2 or (len(last) <= MAX_CLASSES and float not in map(type, last)):
         return places[-1]
@@ -74,6 +100,7 @@ def last_label(table: Table, places: list[int]) -> int:
 
 def only_label(table: Table, places: list[int]) -> int:
     possible = [p for p in places if not holds_numbers(table, p) or len(_distinct(table, p)) == 2]
+    possible = [p for p in possible if not _NOTES_NAME.search(table.names[p])] or possible
     if len(possible) != 1:
         raise _which_label(table, places)
     return possible[0]

@@ -56,6 +56,8 @@ class Table:
     column_lines: tuple[int, ...] = ()
     #: If rows such as Mean and SD have been blanked, the table that still has their cells.
     with_summaries: "Table | None" = None
+    #: If a spreadsheet would show the file as it is read, each column's place there.
+    sheet_places: tuple[int, ...] = ()
 
     @property
     def is_transposed(self) -> bool:
@@ -88,10 +90,6 @@ class Table:
 
     def codebook(self, place: int) -> Codebook | None:
         return None if self.arrow is None else Codebook.of(self.arrow.field(place))
-
-    def row_names(self) -> list[str]:
-        """Return the texts of the file's first column, if it could be read transposed."""
-        return transposing.first_column(self.grid.rows) if self.grid else []
 
     def transposed(self) -> "Table | None":
         """Return the table with the file's columns as its rows, if the format allows that."""
@@ -135,12 +133,11 @@ class Table:
             raise InputError(self.lacks(name))
         return found[0]
 
-    def lacks(self, name: str) -> str:
-        note = "" if any(self.header) else "The file has no header. "
-        return (
-            f"There is no column {name!r}.{did_you_mean(name, self.names)} "
-            f"{note}The columns are {self.listed_names()}."
-        )
+    def lacks(self, *names: str, guesses: bool = True) -> str:
+        note = "" if any(self.header) else " The file has no header."
+        guess = did_you_mean(names[0], self.names) if guesses else ""
+        missing = " or ".join(map(repr, names))
+        return f"There is no column {missing}.{guess}{note} The columns are {self.listed_names()}."
 
     def where(self, row: int, place: int) -> str:
         if self.is_transposed:
@@ -288,6 +285,7 @@ def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
         echoes=tuple(echoes),
         footnotes=footnotes,
         grid=grid,
+        sheet_places=() if grid.separator == " " else tuple(order),
     )
     return _without_summaries(table)
 

@@ -48,10 +48,11 @@ def page(browser, server):
     page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
+    own = ("http://127.0.0.1:", "blob:http://127.0.0.1:")
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
     page.goto(server.url)
     page.get_by_text("First open a table.").wait_for()
     yield page
-    assert not page.locator(".shiny-output-error").count()
+    assert "hotpot failed" not in page.inner_text(".notices")
     page.close()
     assert not faults

@@ -51,7 +51,7 @@ def survey(request, tmp_path):
 
 
 def test_the_other_columns_work_beside_a_vector(cli, survey):
-    assert likely_columns(open_table(str(survey))) == (["g", "z"], "kind")
+    assert likely_columns(open_table(str(survey))) == (["g", "z"], ["kind"])
     fitted = json.loads(cli("fit", survey, "--boundary", "line", "--no-cv", "--json").out)
     assert (fitted["features"], fitted["accuracy"]) == (["g", "z"], 1)
     table = hotpot.read_table(survey).dropna()

@@ -1,0 +1,323 @@
+"""The controls, in parts. They carry no values: the page fills those in from `Form.values`."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from htmltools import HTML, Tag, TagList, tags
+
+from hotpot.app.choices import BEST, READING, TASKS, TYPED, Choices
+from hotpot.app.wording import TITLES
+from hotpot.learning.options import DEFAULT
+from hotpot.rules import Region
+from hotpot.rules.classes import MAX_CLASSES
+from hotpot.rules.covariates import MAX_COVARIATES
+from hotpot_core import Boundary
+from hotpot_core.discovery import registry
+
+_NODES = 80
+_SCALES = {"linear": "linear", "log": "logarithmic", "asinh": "asinh"}
+_MEASURES = ("sensitivity", "specificity", "precision", "NPV")
+_PLANES = {
+    "": "x against y",
+    "ternary": "three parts of a whole",
+    "logratio": "three parts, as log-ratios",
+}
+_BELOW_LIMIT = {"": "ask", "limit": "put it at its limit", "half": "put it at half its limit"}
+
+
+@cache
+def _thumbnail(shape: Boundary) -> HTML:
+    across, up = np.meshgrid(*[np.linspace(-1.5, 1.5, _NODES)] * 2)
+    margins = np.nan_to_num(Region(shape, shape.defaults).margin((across, -up)), nan=-1).clip(-1, 1)
+    contours: Any = contour_generator(z=margins, fill_type="OuterOffset")
+    rings = (
+        ring
+        for part in zip(*contours.filled(0, 2), strict=True)
+        for ring in np.split(part[0], part[1][1:-1])
+    )
+    path = "".join("M" + " ".join(f"{a:.1f},{b:.1f}" for a, b in ring) + "Z" for ring in rings)
+    return HTML(f'<svg viewBox="2 2 75 75" aria-hidden="true"><path d="{path}"/></svg>')
+
+
+def _step(title: str, *parts: Any) -> Tag:
+    return tags.fieldset(tags.legend(title), *parts)
+
+
+def _pair(*parts: Any) -> Tag:
+    return tags.div(*parts, class_="pair")
+
+
+def _more(title: str, *parts: Any, is_open: bool = False) -> Tag:
+    return tags.details(tags.summary(title), *parts, open=is_open or None)
+
+
+def _note(text: str) -> Tag:
+    return tags.p(text, class_="hint")
+
+
+def file_button(kind: str, title: str, name: str) -> Tag:
+    return tags.label(
+        title, tags.input(type="file", id=name, data_upload=kind), class_="button file"
+    )
+
+
+class Form:
+    def __init__(self, choices: Choices) -> None:
+        self.choices, self.task = choices, choices["task"]
+        self.names = choices.table.names if choices.table else []
+        #: What each control that has been laid out is to show.
+        self.values: dict[str, str | bool] = {}
+        self.parts = {
+            "reading": self._reading(),
+            "job": self._job(),
+            "columns": self._columns() if choices.table else _note("First open a table."),
+            "rule": self._rule() if choices.table else TagList(),
+            "matches": self._matches() if choices.table else TagList(),
+            "standard-errors": self._errors() if choices.table else TagList(),
+            "looks": self._looks() if choices.table else TagList(),
+        }
+
+    # Kinds of control
+
+    def _labelled(self, name: str, title: str, control: Tag, value: Any = None) -> Tag:
+        self.values[name] = self.choices[name] if value is None else value
+        control.attrs.update(name=name, id=name.replace(":", "-").replace(" ", "_"))
+        # The page reads a file anew as soon as one of these changes, so not at each letter.
+        control.attrs.update(data_when_done=name in READING or None)
+        label = tags.label(title, for_=control.attrs["id"])
+        if control.attrs.get("type") == "checkbox":
+            return tags.div(control, label, class_="tick")
+        return tags.div(label, control, class_="control")
+
+    def _select(self, name: str, title: str, options: Mapping[str, str], value: Any = None) -> Tag:
+        each = (tags.option(text, value=own) for own, text in options.items())
+        return self._labelled(name, title, tags.select(*each), value)
+
+    def _one_of(
+        self, name: str, title: str, options: Iterable[str], none: str, value: Any = None
+    ) -> Tag:
+        return self._select(name, title, {"": none} | {each: each for each in options}, value)
+
+    def _column(self, name: str, title: str, none: str = "none") -> Tag:
+        """A column that was chosen in another file stays chosen, and says that it is not here."""
+        options = {"": none} | {each: each for each in self.names}
+        options.setdefault(self.choices[name], f"{self.choices[name]} (not in this file)")
+        return self._select(name, title, options)
+
+    def _text(self, name: str, title: str, example: str = "", **more: Any) -> Tag:
+        control = tags.input(type="text", placeholder=example, autocomplete="off", **more)
+        return self._labelled(name, title, control)
+
+    def _tick(self, name: str, title: str) -> Tag:
+        return self._labelled(name, title, tags.input(type="checkbox"), bool(self.choices[name]))
+
+    def _radios(self, name: str, title: str, options: Mapping[str, Any], value: str) -> Tag:
+        self.values[name] = value
+        each = (
+            tags.label(tags.input(type="radio", name=name, value=own), text)
+            for own, text in options.items()
+        )
+        return tags.div(*each, id=name, role="radiogroup", aria_label=title)
+
+    # The parts
+
+    def _reading(self) -> Tag:
+        def lines(name: str) -> Tag:
+            return self._labelled(name, f"{TITLES[name]}, one to a line", tags.textarea(rows="2"))
+
+        return _more(
+            "How the file is read",
+            _pair(
+                self._text("header", TITLES["header"], "0 for none"),
+                self._one_of("decimal", TITLES["decimal"], ".,", "as found"),
+            ),
+            self._select("below_limit", TITLES["below_limit"], _BELOW_LIMIT),
+            lines("missing"),
+            lines("keep"),
+            _pair(self._text("sheet", TITLES["sheet"]), self._text("encoding", TITLES["encoding"])),
+            self._tick("ignore_case", TITLES["ignore_case"]),
+            self._tick("transpose", TITLES["transpose"]),
+            is_open=any(self.choices[name] for name in READING),
+        )
+
+    def _job(self) -> Tag:
+        tasks = {
+            own: text for own, text in TASKS.items() if own != "diagram" or registry().diagrams
+        }
+        parts: list[Any] = [self._radios("task", "What to do", tasks, self.task)]
+        if self.task == "score":
+            if rule := self.choices.rule:
+                parts.append(_note(f"The rule is {rule.model.name}, {rule.origin}."))
+            parts.append(file_button("model", "Open a saved model", "model"))
+        return _step("2. Job", *parts)
+
+    def _columns(self) -> Any:
+        if self.task == "diagram":
+            return self._diagrams()
+        choices = self.choices
+        worth = _more(
+            "Subjects, weights and counts",
+            self._column("group", f"{TITLES['groups']}, for repeated rows"),
+            _pair(
+                self._column("weight", TITLES["sample_weight"]),
+                self._column("count", TITLES["counts"]),
+            ),
+            is_open=any(choices[name] for name in ("group", "weight", "count")),
+        )
+        if self.task == "score":
+            return _step("3. Columns", self._column("truth", TITLES["label"], "as found"), worth)
+        count = min(len(choices.covariates) + 1, MAX_COVARIATES)
+        return _step(
+            "3. Columns",
+            self._select("triangle", "Plot", _PLANES),
+            _pair(self._feature("x", "x"), self._feature("y", "y")),
+            self._feature("z", "Third part") if choices["triangle"] else self._scales(),
+            self._column("label", TITLES["label"]),
+            worth,
+            _more(
+                TITLES["covariates"],
+                _note("Further columns, such as age or sex, that the formula may name."),
+                *(self._column(f"covariate:{n}", f"Covariate {n + 1}") for n in range(count)),
+                is_open=bool(choices.covariates),
+            ),
+        )
+
+    def _feature(self, name: str, title: str) -> Tag:
+        column = self._column(name, title, "a formula of columns")
+        if self.choices[name]:
+            return tags.div(column)
+        return tags.div(column, self._text(f"{name}_formula", f"Formula for {title}", "Na2O + K2O"))
+
+    def _scales(self) -> Tag:
+        def scale(axis: str) -> Tag:
+            chosen = self._select(f"{axis}_scale", f"Scale of {axis}", _SCALES)
+            if self.choices[f"{axis}_scale"] != "asinh":
+                return tags.div(chosen)
+            return tags.div(chosen, self._text(f"{axis}_cofactor", f"Cofactor of {axis}"))
+
+        return _pair(scale("x"), scale("y"))
+
+    def _diagrams(self) -> Tag:
+        assert self.choices.table
+        allowed, others = list[Tag](), list[Tag]()
+        for name, found in registry().diagrams.items():
+            tick = self._tick(f"diagram:{name}", f"{name}: {found.offer.description}")
+            (allowed if name in self.choices.table.diagrams else others).append(tick)
+        none = tags.button("Untick all", type="button", data_action="untick")
+        return _step(
+            f"3. {TITLES['diagrams']}",
+            *([*allowed, none] if allowed else [_note("None has its columns in this table.")]),
+            _more("Diagrams whose columns were not found", *others, is_open=not allowed),
+            self._tick("as_is", TITLES["as_is"]),
+        )
+
+    def _rule(self) -> Any:
+        choices = self.choices
+        if self.task == "diagram":
+            return TagList()
+        if self.task == "score":
+            return _step("4. Scores", _pair(self._positive("the rule's own"), self._prevalence()))
+        parts = [self._gallery()]
+        if choices.shape == TYPED:
+            parts.append(self._text("formula", "A formula or a condition in x and y"))
+            if choices.is_open_curve:
+                parts.append(self._text("domain", TITLES["domain"], "everywhere, or such as x < b"))
+        parts += self._enclosing() if self.task == "enclose" else self._fitting()
+        if self.task == "enclose" or choices["measure"]:
+            parts.append(self._tick("is_sure", "It must hold with 95% confidence"))
+        return _step("4. Rule", *parts, self._tick("has_intervals", TITLES["intervals"]))
+
+    def _gallery(self) -> Tag:
+        def tile(picture: Any, name: str) -> Tag:
+            return tags.span(picture, tags.span(name), class_="tile")
+
+        curves = sorted(registry().curves.items(), key=lambda each: each[0] != DEFAULT)
+        tiles = {name: tile(_thumbnail(found.offer), name) for name, found in curves}
+        if self.task == "fit":
+            tiles[BEST] = tile(tags.b("?", aria_hidden="true"), "best of all")
+        tiles[TYPED] = tile(tags.b("f(x)", aria_hidden="true"), "formula")
+        return self._radios("shape", TITLES["boundary"], tiles, self.choices.shape)
+
+    def _positive(self, none: str, title: str = TITLES["positive"]) -> Tag:
+        return self._one_of(
+            "positive", title, self.choices.classes, none, self.choices.positive or ""
+        )
+
+    def _prevalence(self) -> Tag:
+        return self._text("prevalence", TITLES["prevalence"], "as in the rows")
+
+    def _enclosing(self) -> list[Tag]:
+        pair = [self._text("coverage", TITLES["coverage"])]
+        if self.choices.is_open_curve:
+            sides = {side: f"{side} the curve" for side in ("below", "above")}
+            pair.append(self._select("side", TITLES["side"], sides))
+        return [self._positive("all the rows", TITLES["inside"]), _pair(*pair)]
+
+    def _fitting(self) -> list[Tag]:
+        choices, target = (
+            self.choices,
+            [self._one_of("measure", TITLES["target"], _MEASURES, "none")],
+        )
+        if choices["measure"]:
+            target.append(self._text("least", "Of at least"))
+        parts = [_pair(self._positive("none"), self._prevalence()), _pair(*target)]
+        if not choices["measure"]:
+            parts.append(
+                self._tick("is_balanced", "Give rare classes as much weight as common ones")
+            )
+        if 2 < len(choices.classes) <= MAX_CLASSES:
+            parts.append(self._tick("is_ordered", "The classes are in order, as stages are"))
+            if choices["is_ordered"]:
+                options = {label: label for label in choices.classes}
+                ranks = (
+                    self._select(f"rank:{n}", f"Stage {n + 1}", options)
+                    for n in range(len(options))
+                )
+                parts.append(_pair(*ranks))
+        return parts
+
+    def _matches(self) -> Any:
+        choices, parts, is_lacking = self.choices, [], False
+        assert choices.table
+        for name in choices.matched:
+            plane = next(each for each in choices.planes if name in each.known_names)
+            own, unit = choices.table.own_name(plane, name), plane.unit(name)
+            title = f"{name} ({unit})" if unit else name
+            if name in plane.formulas:
+                title = f"Or {name}, if it is worked out"
+            none = f"as found: {own}" if own else "not found by name"
+            parts.append(self._column(f"match:{name}", title, none))
+            is_lacking |= bool(choices[f"match:{name}"] or (not own and name in plane.columns))
+        return _more(TITLES["columns"], *parts, is_open=is_lacking) if parts else TagList()
+
+    def _errors(self) -> Any:
+        if self.task == "enclose" or not (names := self.choices.measured):
+            return TagList()
+        boxes = (self._text(f"error:{n}", f"Error of {n}", "none", list="names") for n in names)
+        return _more(
+            TITLES["errors"],
+            _note("For each, a column, a number, or a percentage such as 2%."),
+            _pair(*boxes),
+            tags.datalist(*(tags.option(value=name) for name in self.names), id="names"),
+            is_open=any(self.choices[f"error:{name}"] for name in names),
+        )
+
+    def _looks(self) -> Tag:
+        choices = self.choices
+        parts = [self._column("by", TITLES["by"], "their class")]
+        for name in choices.moving:
+            parts.append(
+                self._text(f"at:{name}", f"{TITLES['at']} {name}", "typical values, or 40, 60")
+            )
+        for axis in "xy" if choices.has_frame else ():
+            ends = (
+                self._text(f"{axis}_{end}", f"{axis} {to}")
+                for end, to in (("low", "from"), ("high", "to"))
+            )
+            parts += [self._text(f"{axis}_label", TITLES[f"{axis}label"]), _pair(*ends)]
+        if choices.is_learning:
+            parts.append(self._one_of("overlay", TITLES["overlay"], registry().diagrams, "none"))
+        return _more("The figure", *parts, self._tick("is_print", "Greyscale, for a journal"))

@@ -1,0 +1,217 @@
+"""One visit to the page: what it remembers, and what it does when something is chosen.
+
+All of it is kept by the server, so that a reload loses nothing.
+"""
+
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from hotpot.app.choices import READING, Choices, Values, answered, for_another_table
+from hotpot.app.examples import EXAMPLES, example
+from hotpot.app.opened import OpenTable, OwnRule, Upload
+from hotpot.app.outcome import Outcome
+from hotpot.app.work import Work
+from hotpot.data.features import has_columns
+from hotpot.jobs.study import Study
+from hotpot.models.model import Model, as_model
+from hotpot.tables.questions import Question
+from hotpot_core import InputError
+
+WELCOME = "Drop in a table with two measurements and a column of classes, or try an example."
+#: A plain table is fitted at once only if no other control than these has been set.
+_OF_A_FIRST_FIT = {"task", "x", "y", "z", "label", *READING}
+
+
+class Visit:
+    def __init__(self) -> None:
+        #: Whoever reads or changes the visit holds this.
+        self.lock = RLock()
+        self.folder = tempfile.TemporaryDirectory()
+        self.values: Values = {}
+        self.upload: Upload | None = None
+        #: The upload as it is now read; and the table that the columns were chosen in.
+        self.table: OpenTable | None = None
+        self._chosen_in: OpenTable | None = None
+        self.rule: OwnRule | None = None
+        self.outcome: Outcome | None = None
+        self.problem: Exception | None = None
+        self.work: Work | None = None
+        self._then: Callable[[Work], None] = lambda _: None
+        self._is_run_wanted = False
+        #: Whether a new table could be for the rule that has been fitted, or for a new fit.
+        self.asks_what_for = False
+        #: The tab to turn to, and how many times one has been asked for.
+        self.turning = ("result", 0)
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.values, self.table, self.rule)
+
+    def changes(self) -> list[str]:
+        """Say how the choices differ from those of the result; nothing, if it is still theirs."""
+        if not self.outcome:
+            return []
+        if not self.table:
+            return ["The table is not yet read."]
+        try:
+            return self.outcome.changes(self.choices)
+        except InputError as error:
+            return [f"The choices are not complete. {error}"]
+
+    # What the visitor does
+
+    def choose(self, changed: Values) -> None:
+        self.values = {**self.values, **changed}
+        if "label" in changed:
+            self.values = {n: v for n, v in self.values.items() if not n.startswith("rank:")}
+        if "task" in changed:
+            self.asks_what_for = False
+        if self.upload and changed.keys() & READING:
+            self._read()
+
+    def open_table(self, upload: Upload, is_to_run: bool = False) -> None:
+        """The answers about a file serve for a corrected copy of it."""
+        if not self.upload or self.upload.name != upload.name:
+            self.values = {name: own for name, own in self.values.items() if name not in READING}
+        self.upload, self._is_run_wanted, self.asks_what_for = upload, is_to_run, False
+        self._forget_uploads()
+        self._read()
+
+    def open_example(self, name: str) -> None:
+        _, values = EXAMPLES[name]
+        self.values, self._chosen_in, self.outcome = {}, None, None
+        self.open_table(Upload(example(name), name), is_to_run=True)
+        self.values = values
+
+    def open_model(self, upload: Upload) -> None:
+        def load() -> Model:
+            try:
+                return as_model(upload.path)
+            except InputError as error:
+                raise InputError(str(error).replace(str(upload.path), upload.name)) from None
+            finally:
+                upload.path.unlink()
+
+        def take(work: Work) -> None:
+            self.rule = OwnRule(work.result, f"from {upload.name}")
+            self.choose({"task": "score"})
+            if self.table and has_columns(self.table.source, work.result.rule.plane):
+                self.run()
+
+        self._begin("Opening the model", load, take)
+
+    def answer(self, place: int) -> None:
+        if isinstance(self.problem, Question):
+            self.values = answered(self.values, self.problem.answers[place])
+            self._read()
+
+    def run(self, task: str | None = None) -> None:
+        """Run the choices that are on the page, once the table has been read."""
+        self.choose({"task": task} if task else {})
+        self._is_run_wanted, self.asks_what_for = True, False
+        if not self.upload:
+            self.problem = InputError(WELCOME)
+        elif not self.table:
+            self._read()
+        else:
+            self._begin("Working", partial(Outcome, self.choices), self._show)
+
+    def stop(self) -> None:
+        if self.work:
+            self.work.is_stopped, self.work = True, None
+        self._is_run_wanted = False
+
+    def go_back(self) -> None:
+        """Return to the choices, and the table, that made the result."""
+        if self.outcome:
+            self.stop()
+            made, self.problem, self.asks_what_for = self.outcome.choices, None, False
+            self.values, self.upload = made.values, self.outcome.table.upload
+            self.table = self._chosen_in = made.table
+            self.rule = made.rule if made["task"] == "score" else self.rule
+
+    def dismiss(self) -> None:
+        self.problem = None
+
+    def close(self) -> None:
+        self.stop()
+        self.folder.cleanup()
+
+    # Work
+
+    def settle(self) -> None:
+        """Take what any work has come to."""
+        if (work := self.work) and not work.is_alive():
+            self.work, self.problem = None, work.error
+            if not work.error:
+                self._then(work)
+            elif not isinstance(work.error, Question):  # whose answer is to go on with the run
+                self._is_run_wanted = False
+
+    def _begin(self, title: str, task: Callable[[], Any], then: Callable[[Work], None]) -> None:
+        if self.work:
+            self.work.is_stopped = True
+        self.problem, self.work, self._then = None, Work(title, task), then
+
+    def _read(self) -> None:
+        assert self.upload
+        choices, upload, self.table = self.choices, self.upload, None
+        self._begin(
+            "Reading the table", lambda: OpenTable.read(upload, choices.reading()), self._take
+        )
+
+    def _take(self, work: Work) -> None:
+        """Keep the chosen columns if the table is much like the one that they were chosen in."""
+        table: OpenTable = work.result
+        before, self.table, self._chosen_in = self._chosen_in, table, table
+        is_alike = bool(before and self._is_alike(before, table))
+        if not is_alike:
+            guessed = dict(zip("xyz", table.numbers, strict=False))
+            guessed["label"] = table.labels[-1] if table.labels else ""
+            self.values = {**guessed, **(for_another_table(self.values) if before else self.values)}
+        is_new = not before or before.upload != table.upload
+        rule = (
+            self.rule
+            if self.rule and has_columns(table.source, self.rule.model.rule.plane)
+            else None
+        )
+        if self._is_run_wanted or (is_new and rule and self.choices["task"] == "score"):
+            self.run()
+        elif is_new and rule and self.choices.is_learning:
+            self.asks_what_for = True
+        elif not is_alike and table.is_plain and self._is_first_fit():
+            self.run()
+        elif is_new:
+            self._turn_to("table")
+
+    def _is_alike(self, before: OpenTable, table: OpenTable) -> bool:
+        are_plotted = all(self.values.get(axis) in table.names for axis in "xy")
+        return are_plotted or 2 * len({*before.names} & {*table.names}) > len({*before.names})
+
+    def _is_first_fit(self) -> bool:
+        """Whether nothing has been chosen that the user might not want done to this table."""
+        return self.choices["task"] == "fit" and self.values.keys() <= _OF_A_FIRST_FIT
+
+    def _show(self, work: Work) -> None:
+        outcome: Outcome = work.result
+        self.outcome, outcome.warnings, self._is_run_wanted = outcome, work.warnings, False
+        if isinstance(study := outcome.result, Study):
+            upload = outcome.table.upload
+            self.rule = OwnRule(
+                study.model, f"fitted to {upload.name}", upload, study.selection.label
+            )
+        self._turn_to("result")
+
+    def _turn_to(self, tab: str) -> None:
+        self.turning = tab, self.turning[1] + 1
+
+    def _forget_uploads(self) -> None:
+        needed = [self.upload, self.outcome and self.outcome.table.upload]
+        for path in set(Path(self.folder.name).glob("*/*")) - {
+            each.path for each in needed if each
+        }:
+            path.unlink(missing_ok=True)

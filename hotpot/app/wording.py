@@ -1,0 +1,63 @@
+"""What the page calls each option: on its control, in a message, and beside a result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+#: By the name of a job's field, or of a `Reading`'s.
+TITLES = {
+    "features": "x and y",
+    "label": "Classes",
+    "groups": "Subject",
+    "sample_weight": "Weight",
+    "counts": "Count",
+    "covariates": "Covariates",
+    "errors": "Standard errors",
+    "axes": "Scales",
+    "boundary": "Shape",
+    "domain": "Where it holds",
+    "positive": "Positive class",
+    "inside": "Class to enclose",
+    "order": "Order of the classes",
+    "target": "Target",
+    "confidence": "Confidence",
+    "prevalence": "Prevalence",
+    "class_weight": "Weight of the classes",
+    "coverage": "Share to hold",
+    "side": "The rows lie",
+    "intervals": "Find error bars",
+    "diagrams": "Diagrams",
+    "columns": "Your columns",
+    "as_is": "Take the columns as they stand",
+    "overlay": "Overlay a published rule",
+    "by": "Mark the points by",
+    "at": "Draw the edges at",
+    "style": "Style",
+    "xlim": "Limits of x",
+    "ylim": "Limits of y",
+    "xlabel": "Label of x",
+    "ylabel": "Label of y",
+    "header": "Line of the header",
+    "decimal": "Decimal mark",
+    "missing": "Cells that mean no value",
+    "keep": "Cells to take as they are",
+    "below_limit": "A cell such as <5",
+    "ignore_case": "Merge labels that differ in case",
+    "transpose": "The samples are columns",
+    "sheet": "Sheet",
+    "encoding": "Text encoding",
+}
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{name}: {value_text(each)}" for name, each in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(value_text, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def in_the_pages_words(name: str, value: Any) -> str:
+    title = f"“{TITLES.get(name, name.replace('_', ' '))}”"
+    return title if value is None or value is True else f"{title} as {value_text(value)}"
