@@ -30,8 +30,8 @@ def lesson_for(outcome: Outcome | None) -> TagList:
         about = f"These are the rows of {outcome.table.upload.name}."
         accuracy, (own, rest) = share(study.model.accuracy), lesson.classes
         why = (
-            f" The result's training accuracy is {accuracy}, because that is another rule. Here one "
-            f"S is only turned, to tell {own} from {rest}. A fit also moves and stretches its "
+            f" The result's training accuracy is {accuracy}, because that is another rule. Here "
+            f"one S is only turned, to tell {own} from {rest}. A fit also moves and stretches its "
             "shape, and has one for each class but the last."
         )
     else:

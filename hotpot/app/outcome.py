@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hotpot.app.choices import TASKS, Choices, PageJob
 from hotpot.app.wording import TITLES, value_text
-from hotpot.jobs import run
+from hotpot.jobs import ApplyJob, run
 from hotpot.jobs.applying import Applied
 from hotpot.jobs.classification import Classification
 from hotpot.jobs.spreadsheet import formula_for
@@ -132,7 +132,9 @@ class Outcome:
             )
         if not (model := self.model):
             return found
-        found["model.json"] = Download("Model", "JSON", model.save)
+        # One's own rule is saved as it was opened, without this table's names for its columns.
+        saved = self.job.model if isinstance(self.job, ApplyJob) else model
+        found["model.json"] = Download("Model", "JSON", saved.save)
         found |= self._exports(model, "Rule", "rule", "formula.txt", False)
         found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: model.export("gatingml"))
         if isinstance(model.learned, LearnedClasses):

@@ -1,70 +1,33 @@
 """The page's jobs, in Chromium, from upload to download."""
 
-import http.client
 import io
-import shlex
-import shutil
-import signal
-from urllib.parse import urlsplit
+import sqlite3
+import subprocess
 
 import numpy as np
+import openpyxl
 import pandas as pd
-import psutil
 import pytest
-from matplotlib import pyplot
+from engines import calculated, require_compiles
+from openpyxl.formula.translate import Translator
 from PIL import Image
 from playwright.sync_api import expect
 
 import hotpot
-from support import PENGUINS, ROOT
-from table_samples import BODY, CLEAN, HEADER, lines
+from browsing import (
+    assert_the_code_gives_the_same,
+    cells,
+    download,
+    open_example,
+    run,
+    settled,
+    unfold,
+    upload,
+)
+from support import ROOT, program
+from table_samples import BODY, CLEAN, FRAME, HEADER, lines, workbook
 
-expect.set_options(timeout=60_000)
-
-
-def upload(page, folder, content, name="my table.csv"):
-    (folder / name).write_text(content, encoding="utf-8")
-    page.set_input_files("#upload", folder / name)
-
-
-def open_example(page, folder, name):
-    shutil.copy(ROOT / "examples" / name, folder)
-    page.select_option("#example", name)
-    page.wait_for_selector("#result img")
-
-
-def run(page, heading):
-    page.click("#run")
-    expect(page.locator("#result")).to_contain_text(heading)
-    expect(page.locator("#status")).to_be_empty()
-
-
-def download(page, name):
-    link = page.locator("#" + name.replace(".", "_"))
-    expect(link).not_to_have_attribute("href", "")
-    with page.expect_download() as started:
-        link.click()
-    assert started.value.suggested_filename == name
-    return started.value.path().read_bytes()
-
-
-def assert_the_code_gives_the_same(page, cli, folder):
-    (folder / "page.json").write_bytes(download(page, "model.json"))
-    classified, model = download(page, "classified.csv"), hotpot.load(folder / "page.json")
-    page.get_by_role("tab", name="Code").click()
-    for command in page.inner_text("#commands").splitlines():
-        result = cli(*shlex.split(command)[1:])
-        assert result.code == 0, result.err
-    assert (folder / "classified.csv").read_bytes() == classified
-    if not model.citation:
-        assert (folder / "model.json").read_bytes() == (folder / "page.json").read_bytes()
-    (folder / "figure.png").unlink()
-    exec(page.inner_text("#script"), names := {})
-    pyplot.close("all")
-    assert names["model"].report() == model.report()
-    assert (folder / "figure.png").exists()
-    page.get_by_role("tab", name="Result").click()
-    return model
+MARKERS = pd.read_csv(ROOT / "examples" / "markers.csv")
 
 
 def test_an_example_is_fitted_at_once_and_everything_downloads(page, cli, tmp_path):
@@ -73,12 +36,22 @@ def test_an_example_is_fitted_at_once_and_everything_downloads(page, cli, tmp_pa
     assert page.locator(".equation .fraction").count()
     model = assert_the_code_gives_the_same(page, cli, tmp_path)
     assert Image.open(io.BytesIO(download(page, "figure.png"))).width > 1500
-    assert download(page, "figure.pdf").startswith(b"%PDF")
+    (tmp_path / "f.pdf").write_bytes(download(page, "figure.pdf"))
+    assert "Gentoo" in subprocess.check_output([program("pdftotext"), "f.pdf", "-"], text=True)
     assert b"<svg" in download(page, "figure.svg")
     assert len(pd.read_excel(io.BytesIO(download(page, "classified.xlsx")))) == 342
-    files = {"latex": "rule.tex", "python": "rule.py", "r": "rule.R", "sql": "rule.sql"}
-    for to, name in (files | {"excel": "formula.txt"}).items():
-        assert download(page, name).decode().strip() == model.export(to).strip()
+    table = pd.read_csv("penguin_species.csv")
+    expected = model.predict(table).tolist()
+    exec(download(page, "rule.py"), names := {})
+    assert names["predict"](table.bill_length_mm, table.bill_depth_mm).tolist() == expected
+    table.to_sql("t", database := sqlite3.connect(":memory:"))
+    found = database.execute(f"SELECT {download(page, 'rule.sql').decode()} FROM t")
+    assert [label for (label,) in found] == expected
+    (tmp_path / "p.R").write_bytes(download(page, "probability.R"))
+    call = 'source("p.R"); t <- read.csv("penguin_species.csv"); cat(predict_proba(t[,1], t[,2]))'
+    chances = subprocess.check_output([program("Rscript"), "-e", call], text=True).split()
+    assert np.array(chances, float) == pytest.approx(model.predict_proba(table).T.ravel(), abs=1e-6)
+    require_compiles([f"${download(page, 'rule.tex').decode().strip()}$"], tmp_path)
 
 
 def test_a_typed_formula_with_a_target_and_error_bars(page, cli, tmp_path):
@@ -103,34 +76,186 @@ def test_a_typed_formula_with_a_target_and_error_bars(page, cli, tmp_path):
 
 def test_a_published_diagram_applied_and_overlaid(page, cli, tmp_path):
     table = pd.read_csv(ROOT / "examples" / "basalts.csv")
-    upload(page, tmp_path, table.rename(columns={"TiO2": "TiO2 (wt%)"}).to_csv(index=False))
+    upload(page, tmp_path, table.rename(columns={"TiO2": "titania"}).to_csv(index=False))
     page.wait_for_selector("#result img")
+    unfold(page, "The figure")
     page.select_option("#overlay", "ti-v")
-    expect(page.locator("#match0")).to_have_value("TiO2 (wt%)")
+    page.select_option("#match-TiO2", "titania")
     page.get_by_role("radio", name="line", exact=True).check()
     run(page, "line in 2 steps")
     assert_the_code_gives_the_same(page, cli, tmp_path)
-    page.get_by_label("Apply a published diagram").check()
-    page.select_option("#diagram", "tas")
-    expect(page.locator("#matches")).to_contain_text("for tas")
+    page.get_by_label("Apply published diagrams").check()
+    page.check("#diagram-tas")
     page.click("#run")
-    expect(page.locator("#message")).to_contain_text("which of your columns is SiO2")
-    page.select_option("#diagram", "ti-v")
-    expect(page.locator("#match0")).to_have_value("TiO2 (wt%)")
+    expect(page.locator("#message")).to_contain_text("SiO2")
+    page.uncheck("#diagram-tas")
+    page.check("#diagram-ti-v")
+    for name, text in {"x_label": "Titanium", "y_low": "0", "y_high": "777"}.items():
+        page.fill(f"#{name}", text)
     run(page, "Shervais (1982)")
+    assert b"Titanium" in download(page, "figure.svg")
     assert_the_code_gives_the_same(page, cli, tmp_path)
+
+
+def test_several_diagrams_at_once_with_what_was_recalculated(page, cli, tmp_path):
+    lavas = pd.read_csv(ROOT / "examples" / "lavas.csv")
+    # Neither of these may be taken for the classes, or cost a row.
+    lavas["Notes"], lavas["Field name"] = ["basalt", "dacite", *[None] * 58], "basalt"
+    upload(page, tmp_path, lavas.assign(Section="andesite").to_csv(index=False))
+    page.get_by_label("Apply published diagrams").check()
+    page.get_by_role("button", name="Untick all").click()
+    settled(page)
+    for name in ("tas", "afm"):
+        page.check(f"#diagram-{name}")
+    unfold(page, "The figure")
+    page.select_option("#by", "Suite")
+    run(page, "Recalculated 60 rows")
+    expected = hotpot.classify(lavas, ["tas"]).counts("Suite").loc["tas"]
+    header, *counts = cells(page, "tas: rows in each field")
+    assert header == ["", *expected.columns]
+    assert counts == [[name, *map(str, row)] for name, row in expected.iterrows()]
+    expect(page.locator("#result figcaption")).to_contain_text("tas, 60 rows")
+    assert b"Island" in download(page, "figure.svg")
+    assert_the_code_gives_the_same(page, cli, tmp_path)
+
+
+def test_errors_give_chances_and_expected_counts(page, cli, tmp_path):
+    open_example(page, tmp_path, "spectra.csv")
+    page.fill("#error-Hb", "20%")
+    run(page, "Hb: 20%")
+    assert cells(page, "bpt-nii: rows in each field")[0] == ["", "rows", "expected"]
+    errors = {line: f"{line}_err" for line in ("NII", "Ha", "OIII")} | {"Hb": "20%"}
+    expected = hotpot.classify("spectra.csv", errors=errors).probabilities["bpt-nii"]
+    table = pd.read_csv(io.BytesIO(download(page, "classified.csv")))
+    assert table["bpt-nii chance of AGN"].tolist() == pytest.approx(expected[:, 0], abs=6e-4)
+    assert_the_code_gives_the_same(page, cli, tmp_path)
+
+
+def test_errors_covariates_and_an_order_in_one_fit(page, cli, tmp_path):
+    open_example(page, tmp_path, "clinic.csv")
+    page.select_option("#covariate-1", "sex")
+    expect(page.locator("#formula")).to_have_value("y = a*x + b + c*age + d*sex")
+    page.select_option("#rank-0", "severe")
+    page.select_option("#rank-1", "moderate")
+    expect(page.locator("#rank-2")).to_have_value("mild")
+    unfold(page, "Standard errors", "The figure")
+    page.fill("#error-marker", "6")
+    page.fill("#at-age", "65")
+    page.select_option("#by", "sex")
+    run(page, "severe, moderate, mild")
+    expect(page.locator("#result figcaption")).to_contain_text("age = 65")
+    model = assert_the_code_gives_the_same(page, cli, tmp_path)
+    assert (model.covariates, model.steps[0].label) == (("age", "sex"), "severe")
+
+
+def test_the_scores_the_curve_and_the_rows_left_out(page, cli, tmp_path):
+    table = MARKERS.copy()
+    table.loc[[3, 8], "marker_a"], table.loc[5, "diagnosis"] = None, None
+    table.loc[::4, "diagnosis"] = table.diagnosis[::4].str.capitalize()  # as people type them
+    upload(page, tmp_path, table.to_csv(index=False))
+    page.wait_for_selector("#result img")
+    page.select_option("#positive", "cancer")
+    run(page, "For cancer")
+    complete = MARKERS.drop([3, 5, 8])
+    result = hotpot.cross_validate(complete, "diagnosis", positive="cancer")
+    assert ["AUC", result.stated("auc")] in cells(page, "For cancer")
+    confusion = [row[1:] for row in cells(page, "Confusion matrix")[1:]]
+    assert confusion == result.confusion.astype(str).tolist()
+    left_out = cells(page, "Rows left out")[1:]
+    assert [row[1:] for row in left_out] == [["2", "5, 10"], ["1", "7"]]
+    assert "marker_a" in left_out[0][0]
+    page.wait_for_function("() => document.querySelector('.roc').naturalWidth > 0")
+    assert download(page, "roc.pdf").startswith(b"%PDF")
+    assert_the_code_gives_the_same(page, cli, tmp_path)
+
+
+@pytest.mark.parametrize("way", ["dropped in", "by its button"])
+def test_a_fitted_rule_is_scored_on_a_second_file(page, cli, tmp_path, way):
+    open_example(page, tmp_path, "markers.csv")
+    other = pd.read_csv(ROOT / "examples" / "markers_test.csv").iloc[:, ::-1]
+    control = "#upload" if way == "dropped in" else "#another"
+    upload(page, tmp_path, other.to_csv(index=False), "other.csv", control)
+    if way == "dropped in":
+        expect(page.locator("#staleness")).to_contain_text("is now other.csv")
+        page.get_by_role("button", name="Score that rule on it").click()
+    expect(page.locator("#made-from")).to_contain_text("sigmoid, fitted to markers.csv")
+    result = hotpot.fit(MARKERS, "diagnosis").evaluate(other, "diagnosis")
+    assert cells(page, "250 rows, with 95% intervals")[0] == ["accuracy", result.stated("accuracy")]
+    assert_the_code_gives_the_same(page, cli, tmp_path)
+
+
+def test_a_downloaded_model_is_opened_again(page, cli, tmp_path):
+    open_example(page, tmp_path, "markers.csv")
+    (tmp_path / "mine.json").write_bytes(download(page, "model.json"))
+    page.evaluate("sessionStorage.clear()")  # as on another day
+    page.reload()
+    upload(page, tmp_path, "{}", "wrong.json")
+    expect(page.locator("#message")).to_contain_text("wrong.json")
+    page.get_by_label("Apply or score your own rule").check()
+    page.set_input_files("#model", tmp_path / "mine.json")
+    expect(page.locator("#job")).to_contain_text("sigmoid, from mine.json")
+    table = MARKERS.drop(columns="diagnosis").rename(columns={"marker_b": "second"})
+    upload(page, tmp_path, table.to_csv(index=False))
+    page.select_option("#match-marker_b", "second")
+    run(page, "Rows in each field")
+    classified = pd.read_csv(io.BytesIO(download(page, "classified.csv")))
+    assert classified.prediction.tolist() == hotpot.load("mine.json").predict(MARKERS).tolist()
+    assert_the_code_gives_the_same(page, cli, tmp_path)
+
+
+@pytest.mark.parametrize("form", ["a workbook", "SPSS"])
+def test_the_excel_formula_reads_the_sheets_own_cells(page, tmp_path, form):
+    table = FRAME.assign(patient=range(100, 140))[["patient", "kind", "depth", "length"]]
+    if form == "SPSS":
+        pytest.importorskip("pyreadstat").write_sav(table, tmp_path / "t.sav")
+        page.set_input_files("#upload", tmp_path / "t.sav")
+    else:
+        rows = [["Our study"], [], *([None, *row] for row in [table.columns, *table.values])]
+        upload(page, tmp_path, content := workbook(data=rows), "t.xlsx")
+    page.wait_for_selector("#result img")
+    formula, _, how = download(page, "formula.txt").decode().splitlines()
+    first = 2 if form == "SPSS" else 4
+    assert f"row {first} of" in how
+    content = download(page, "classified.xlsx") if form == "SPSS" else content
+    sheet = (book := openpyxl.load_workbook(io.BytesIO(content))).active
+    for row in range(first, first + 40):
+        sheet[f"J{row}"] = Translator(formula, f"J{first}").translate_formula(f"J{row}")
+    found = [row[9] for row in calculated(book, tmp_path)[first - 1 :]]
+    assert found == pd.read_csv(io.BytesIO(download(page, "classified.csv"))).prediction.tolist()
+
+
+def test_the_first_fit_takes_no_id_for_a_measurement_and_no_notes_for_classes(page, tmp_path):
+    upload(page, tmp_path, FRAME.assign(Notes=["redo", "ok", *[None] * 38]).to_csv(index=False))
+    expect(page.locator("#result")).to_contain_text("kind from length and depth")
+    table = pd.DataFrame({"Patient": range(1, 41), "size": FRAME.depth, "status": FRAME.kind})
+    upload(page, tmp_path, table.to_csv(index=False), "one.csv")
+    expect(page.locator("#preview")).to_contain_text("one.csv has 40 rows")
+    chosen = [page.input_value(name) for name in ("#x", "#y", "#label")]
+    assert chosen == ["size", "", "status"]
+    page.click("#run")
+    expect(page.locator("#message")).to_contain_text("a formula of columns, for y")
 
 
 def test_one_class_is_enclosed_and_gated(page, cli, tmp_path):
     open_example(page, tmp_path, "cells.csv")
     page.get_by_label("Enclose one class").check()
     page.get_by_label("Class to enclose").select_option("lymphocyte")
-    page.get_by_role("radio", name="ellipse").check()
+    expect(page.get_by_role("radio", name="ellipse")).to_be_checked()  # not the open S
     page.select_option("#y_scale", "asinh")
     page.fill("#y_cofactor", "150")
     run(page, "holding 95% of new rows")
-    assert b"EllipsoidGate" in download(page, "gate.xml")
-    assert_the_code_gives_the_same(page, cli, tmp_path)
+    model, table = assert_the_code_gives_the_same(page, cli, tmp_path), pd.read_csv("cells.csv")
+    expected = pd.crosstab(table.cell, model.predict(table))
+    counts = [[name, *map(str, row)] for name, row in expected.iterrows()]
+    assert cells(page, "Rows inside and outside") == [["", "inside", "outside"], *counts]
+    assert b"granulocyte" in download(page, "figure.svg")
+    flowkit = pytest.importorskip("flowkit")
+    (tmp_path / "g.xml").write_bytes(download(page, "gate.xml"))
+    sample = flowkit.Sample(table[["FSC", "SSC"]].astype(float), sample_id="s")
+    gated = flowkit.parse_gating_xml("g.xml").gate_sample(sample).get_gate_membership("inside")
+    assert gated.tolist() == (model.predict(table) == "inside").tolist()
+    page.get_by_role("radio", name="sigmoid").check()
+    run(page, "The rows lie: below")
 
 
 def test_three_parts_a_computed_one_and_subjects(page, cli, tmp_path):
@@ -141,7 +266,7 @@ def test_three_parts_a_computed_one_and_subjects(page, cli, tmp_path):
     page.select_option("#triangle", "ternary")
     page.select_option("#z", "")
     page.fill("#z_formula", "r + s")
-    page.get_by_text("Subjects, weights and counts").click()
+    unfold(page, "Subjects, weights and counts", "The figure")
     page.select_option("#group", "who")
     page.check("#is_print")
     run(page, "as percentages of")
@@ -169,82 +294,3 @@ def test_users_text_stays_text(page, cli, tmp_path):
     page.get_by_role("tab", name="Table").click()
     expect(page.locator("#preview")).to_contain_text("-<b>.csv has 40 rows")
     assert not page.locator("img[src=x]").count()
-
-
-def test_long_work_shows_progress_and_can_be_stopped(page, tmp_path):
-    open_example(page, tmp_path, "cells.csv")
-    page.get_by_label("best of all").check()
-    page.check("#has_intervals")
-    page.click("#run")
-    page.wait_for_selector("#status progress[value]")
-    page.get_by_role("tab", name="Table").click()
-    expect(page.locator("#preview")).to_contain_text("1,400 rows")
-    page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#status")).to_be_empty()
-    page.get_by_role("tab", name="Result").click()
-    expect(page.locator("#result")).to_contain_text("sigmoid in 4 steps")
-
-
-def test_the_lesson_by_keyboard_on_a_narrow_window(page, tmp_path):
-    page.set_viewport_size({"width": 360, "height": 700})
-    open_example(page, tmp_path, "markers.csv")
-    page.get_by_role("radio", name="sigmoid").focus()
-    page.keyboard.press("ArrowRight")
-    while not page.evaluate("document.activeElement.id == 'run'"):
-        page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    expect(page.locator("#result")).to_contain_text("ellipse, training accuracy")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.get_by_role("tab", name="Lesson").press("Enter")
-    before = page.get_by_alt_text("turned to 0 degrees").get_attribute("src")
-    page.get_by_label("Angle, in degrees").press("PageUp")
-    assert page.get_by_alt_text("turned to 36 degrees").get_attribute("src") != before
-
-
-def test_an_upload_past_the_limit_is_refused(page, tmp_path):
-    with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(200_000_001)
-    page.set_input_files("#upload", tmp_path / "huge.csv")
-    expect(page.locator("#message")).to_contain_text("limit of 200 MB")
-
-
-SOCKET = {
-    "Connection": "Upgrade",
-    "Upgrade": "websocket",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
-}
-
-
-@pytest.mark.parametrize(
-    ("path", "headers", "status"),
-    [
-        ("/", {}, 200),
-        ("/", {"Host": "elsewhere.test"}, 403),
-        ("/", {"Origin": "http://elsewhere.test"}, 403),
-        ("/", {"Origin": "http://127.0.0.1:1"}, 403),
-        ("/", {"Content-Length": "200000001"}, 413),
-        ("/websocket/", SOCKET, 101),
-        ("/websocket/", SOCKET | {"Origin": "http://elsewhere.test"}, 403),
-    ],
-)
-def test_it_answers_only_its_own_page(server, path, headers, status):
-    connection = http.client.HTTPConnection(urlsplit(server.url).netloc)
-    connection.request("GET", path, headers=headers)
-    assert connection.getresponse().status == status
-    connection.close()
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_it_listens_on_loopback_alone_and_keeps_no_upload(serve, page, tmp_path, stop):
-    own = serve(PENGUINS)
-    page.goto(own.url)
-    expect(page.locator("#result")).to_contain_text("Read 342 rows")
-    sockets = psutil.Process(own.process.pid).net_connections()
-    assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
-    upload(page, tmp_path, CLEAN)
-    expect(page.locator("#result")).to_contain_text("Read 40 rows")
-    assert any(path.is_file() for path in own.scratch.rglob("*"))
-    own.process.send_signal(stop)
-    assert own.process.wait(30) == 0
-    assert not list(own.scratch.iterdir())

@@ -109,7 +109,7 @@ def test_a_random_job_gives_one_result_by_every_road(cli, tmp_path, monkeypatch,
 
     script, names, out = recipes.script(study, Reading(), "t.csv"), {}, io.StringIO()
     with contextlib.redirect_stdout(out):
-        exec(script.rpartition("\n")[0], names)  # all but the figure
+        exec(script.partition("\ndrawn")[0], names)  # all but the figure
     assert saved(names["model"], tmp_path / "script.json") == expected
 
     if kind is FitJob:
