@@ -82,7 +82,8 @@ def assert_the_code_gives_the_same(page, cli, folder):
         written = hotpot.read_table(folder / "classified.csv")
         assert all(written[name].tolist() == own.tolist() for name, own in names["found"].items())
     else:
-        assert names["model"].report() == model.report()
+        renamed = model.with_columns(dict(zip(model.columns, names["model"].columns, strict=True)))
+        assert names["model"].report() == renamed.report()
     assert (folder / "figure.png").exists()
     page.get_by_role("tab", name="Result").click()
     return model

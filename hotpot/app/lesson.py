@@ -71,7 +71,7 @@ def _pot(lesson: Lesson) -> Tag:
     each = zip((lesson.places * [_HALF, -_HALF]).tolist(), lesson.is_under.tolist(), strict=True)
     picture = tags.svg(
         turning,
-        *(_mark(*place, is_under) for place, is_under in each),
+        *(_mark(across, down, is_under) for (across, down), is_under in each),
         viewBox=f"{-_FRAME} {-_FRAME} {2 * _FRAME} {2 * _FRAME}",
         role="img",
         aria_label="The S, turned among the rows",

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path, PurePath
 from threading import Lock
 from typing import Any
@@ -26,7 +27,7 @@ from hotpot_core import InputError
 MOST_VISITS = 20
 #: In seconds, how long an answer is held back in case the work ends meanwhile.
 _PATIENCE = 0.15
-_ACTIONS = {
+_ACTIONS: dict[str, Callable[[Visit, Any], None]] = {
     "run": Visit.run,
     "stop": lambda visit, _: visit.stop(),
     "answer": lambda visit, place: visit.answer(int(place)),

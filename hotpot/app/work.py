@@ -36,7 +36,8 @@ def collect_warnings() -> None:
 @contextmanager
 def in_turn() -> Iterator[list[str]]:
     """Yield the warnings that are raised meanwhile."""
-    token = _WARNINGS.set(raised := [])
+    raised: list[str] = []
+    token = _WARNINGS.set(raised)
     try:
         with _TURN, speaking(in_the_pages_words):
             yield raised

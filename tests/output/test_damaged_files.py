@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import hotpot
-from hotpot.output.notation.rounding import _Rounding
+from hotpot.output.notation import rounding
 from hotpot_core import boundary
 from support import ROOT, blobs, clouds
 
@@ -19,6 +19,13 @@ MISSING = object()
 MODELS = {
     "turned": lambda: hotpot.fit(X, Y, "parabola", positive=True, target="sensitivity >= 0.9"),
     "steps": lambda: hotpot.fit(*blobs(3, n=15), "y > a*x + b"),
+    "in order": lambda: hotpot.fit(
+        np.c_[X, np.arange(60) % 7],
+        np.digitize(X[:, 1], [16.9, 17.1]),
+        "y = a*x + b + c*x3",
+        covariates=["x3"],
+        order=[0, 1, 2],
+    ),
     "enclosed": lambda: hotpot.enclose(X, "ellipse", 0.8),
     "defined": lambda: hotpot.define(
         {"a": [(30, 1), (50, 1), (40, 30)], "b": "x > 1.6"}, "c", ("p - q", "q"), axes="log"
@@ -39,6 +46,7 @@ DRAWN_FROM = {
     "triangle",
     "decimal",
     "vertices",
+    "covariates",
 }
 RELEASED = ["model-v1.json", "model-v2.json", "model-v3-contour.json"]
 
@@ -88,17 +96,20 @@ def uses_of(model, path):
 def _search_and_print_once(monkeypatch):
     """Most changes leave each formula and region as it was, and printing and rounding are slow."""
     monkeypatch.setattr(boundary, "write_formula", cache(boundary.write_formula))
-    search, found = _Rounding.shortest, {}
+    search, found = rounding._shortest, {}
 
-    def shortest(self):
-        shape, arrays = self.region.shape, (*self.rows, *self.places, self.box)
-        key = repr([self.region, shape.formula, shape.domain, shape.params, self.allowed])
-        key = (key, *(each.tobytes() for each in arrays))
+    def key_of(own):
+        shape, arrays = own.region.shape, (*own.rows, *own.places, own.box)
+        key = repr([own.region, shape.formula, shape.domain, shape.params, own.allowed])
+        return (key, *(each.tobytes() for each in arrays))
+
+    def shortest(roundings):
+        key = tuple(map(key_of, roundings))
         if key not in found:
-            found[key] = search(self)
+            found[key] = search(roundings)
         return found[key]
 
-    monkeypatch.setattr(_Rounding, "shortest", shortest)
+    monkeypatch.setattr(rounding, "_shortest", shortest)
 
 
 @pytest.mark.parametrize("name", [*MODELS, *RELEASED])

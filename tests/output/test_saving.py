@@ -192,3 +192,9 @@ def test_a_diagram_of_version_4_opens_with_its_preparation():
     found = hotpot.classify(dict(zip(oxides, np.transpose(analyses), strict=True)), model)
     assert found["tas"].tolist() == ["basaltic andesite", None]
     assert "O1, basaltic andesite" in str(model)
+
+
+def test_an_ordered_model_of_version_4_opens_with_its_covariates():
+    model = hotpot.load(FIXTURES / "model-v4-ordered.json")
+    [chances] = model.predict_proba({"marker": [50], "stiffness": [9], "age": [60], "sex": ["M"]})
+    assert chances == pytest.approx([0.416764, 0.538877, 0.04436], abs=1e-6)

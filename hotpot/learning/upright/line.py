@@ -100,7 +100,7 @@ class Line(Family):
         return np.asarray(margins)
 
     def sliding_step(self, theta: Floats, points: Points) -> Floats:
-        return np.eye(len(theta))[1]
+        return np.asarray(np.eye(len(theta))[1])
 
     def _multiples(self, thetas: Floats) -> Floats:
         angle, bias, *factors = thetas.T
