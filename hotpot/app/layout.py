@@ -3,13 +3,15 @@
 from functools import lru_cache
 from hashlib import blake2s
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from htmltools import HTML, Tag, tags
 
 from hotpot.app import views
+from hotpot.app.choices import Choices, Values
 from hotpot.app.examples import EXAMPLES
 from hotpot.app.form import Form, file_button
+from hotpot.app.opened import OpenTable, OwnRule
 from hotpot.app.outcome import Outcome
 from hotpot.app.visit import WELCOME, Visit
 from hotpot_core import __version__
@@ -20,8 +22,12 @@ TOO_LARGE = f"That file is over the page's limit of {LARGEST_UPLOAD // 10**6} MB
 _HERE = Path(__file__).parent
 _TABS = {"result": "Result", "table": "Table", "code": "Code", "lesson": "Lesson"}
 _OF_THE_FORM = ("job", "columns", "rule", "matches", "standard-errors", "looks")
-#: Laying out a result is slow beside the rest, so the last few are kept.
-_RESULTS_KEPT = 4
+_NOT_RUN = "Choose the job and the columns, and press Run."
+#: The page asks several times a second during work, so this many forms and results stay laid out.
+_KEPT = 4
+
+#: Parts of the page by their ids, each as `_marked` gives it.
+Marked: TypeAlias = dict[str, tuple[str, str]]
 
 
 def _part(name: str, **more: Any) -> Tag:
@@ -109,8 +115,8 @@ def script() -> str:
     return (_HERE / "page.js").read_text(encoding="utf-8")
 
 
-@lru_cache(_RESULTS_KEPT)
-def _of_outcome(outcome: Outcome) -> dict[str, tuple[str, str]]:
+@lru_cache(_KEPT)
+def _of_outcome(outcome: Outcome) -> Marked:
     # Two results that look alike may yet differ in their pictures of the ROC curve.
     mark = f"<!-- {id(outcome)} -->"
     return {
@@ -124,25 +130,32 @@ def _marked(part: Any) -> tuple[str, str]:
     return blake2s((html := str(part)).encode()).hexdigest(), html
 
 
+@lru_cache(_KEPT)
+def _of_choices(
+    values: tuple[tuple[str, str | bool], ...], table: OpenTable | None, rule: OwnRule | None
+) -> tuple[Marked, Values]:
+    form = Form(Choices(dict(values), table, rule))
+    parts = form.parts | {"preview": views.preview(table)}
+    return {name: _marked(part) for name, part in parts.items()}, form.values
+
+
 def state(visit: Visit, shown: dict[str, str]) -> dict[str, Any]:
     """Return the controls' values, and those parts whose marks the browser does not have."""
-    form, changes, work = Form(visit.choices), visit.changes(), visit.work
-    parts = form.parts | {
+    changes, work = visit.changes(), visit.work
+    marked, values = _of_choices(tuple(visit.values.items()), visit.table, visit.rule)
+    parts = {
         "opened": views.hint(visit.upload.name) if visit.upload else "",
         "message": views.message(visit),
         "status": views.status(visit),
         "staleness": views.staleness(changes),
-        "preview": views.preview(visit.table),
-        "result": views.hint(
-            "Choose the job and the columns, and press Run." if visit.table else WELCOME
-        ),
+        "result": views.hint(_NOT_RUN if visit.table else WELCOME),
         "code": views.hint("First run a job."),
     }
-    marked = {name: _marked(part) for name, part in parts.items()}
+    marked = marked | {name: _marked(part) for name, part in parts.items()}
     marked |= _of_outcome(visit.outcome) if visit.outcome else {}
     return {
         "parts": {name: own for name, own in marked.items() if shown.get(name) != own[0]},
-        "values": form.values,
+        "values": values,
         "is_stale": bool(changes),
         "work": work and {"title": work.title, "share": work.share},
         "turning": visit.turning,

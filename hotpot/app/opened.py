@@ -25,6 +25,9 @@ class Upload(NamedTuple):
     #: What its owner calls it.
     name: str
 
+    def by_own_name(self, message: str) -> str:
+        return message.replace(str(self.path), self.path.name).replace(self.path.name, self.name)
+
 
 @dataclass(frozen=True, eq=False)
 class OpenTable:

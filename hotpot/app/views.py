@@ -46,7 +46,7 @@ def problem_text(problem: Exception, visit: Visit) -> str:
         text = (
             f"Under “{TITLES['columns']}”, choose which is {', and which is '.join(problem.names)}."
         )
-    return text.replace(str(visit.upload.path), visit.upload.name) if visit.upload else text
+    return visit.upload.by_own_name(text) if visit.upload else text
 
 
 def message(visit: Visit) -> Any:

@@ -92,7 +92,7 @@ class Visit:
             try:
                 return as_model(upload.path)
             except InputError as error:
-                raise InputError(str(error).replace(str(upload.path), upload.name)) from None
+                raise InputError(upload.by_own_name(str(error))) from None
             finally:
                 upload.path.unlink()
 
