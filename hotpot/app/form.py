@@ -209,7 +209,7 @@ class Form:
         none = tags.button("Untick all", type="button", data_action="untick")
         return _step(
             f"3. {TITLES['diagrams']}",
-            *([*allowed, none] if allowed else [_note("None has its columns in this table.")]),
+            *([none, *allowed] if allowed else [_note("None has its columns in this table.")]),
             _more("Diagrams whose columns were not found", *others, is_open=not allowed),
             self._tick("as_is", TITLES["as_is"]),
         )

@@ -42,6 +42,7 @@ async function exchange(action = null, value = null) {
   const sent = changed;
   let wait = HEARTBEAT;
   changed = {};
+  if (action || Object.keys(sent).length) document.body.classList.add("asking");
   try {
     const body = JSON.stringify({changed: sent, action, value, shown});
     const state = await (await ask("update", {method: "POST", body})).json();
@@ -51,6 +52,7 @@ async function exchange(action = null, value = null) {
     changed = {...sent, ...changed};
     throw error;
   } finally {
+    document.body.classList.remove("asking");
     timer = setTimeout(() => inOrder(exchange), wait);
   }
 }
