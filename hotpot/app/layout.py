@@ -9,8 +9,8 @@ from htmltools import HTML, Tag, tags
 
 from hotpot.app import views
 from hotpot.app.choices import Choices, Values
+from hotpot.app.controls import Controls, file_button
 from hotpot.app.examples import EXAMPLES
-from hotpot.app.form import Form, file_button
 from hotpot.app.opened import OpenTable, OwnRule
 from hotpot.app.outcome import Outcome
 from hotpot.app.visit import WELCOME, Visit
@@ -134,9 +134,9 @@ def _marked(part: Any) -> tuple[str, str]:
 def _of_choices(
     values: tuple[tuple[str, str | bool], ...], table: OpenTable | None, rule: OwnRule | None
 ) -> tuple[Marked, Values]:
-    form = Form(Choices(dict(values), table, rule))
-    parts = form.parts | {"preview": views.preview(table)}
-    return {name: _marked(part) for name, part in parts.items()}, form.values
+    controls = Controls(Choices(dict(values), table, rule))
+    parts = controls.parts | {"preview": views.preview(table)}
+    return {name: _marked(part) for name, part in parts.items()}, controls.values
 
 
 def state(visit: Visit, shown: dict[str, str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from htmltools import HTML, Tag, TagList, tags
 
-from hotpot.app.form import file_button
+from hotpot.app.controls import file_button
 from hotpot.app.opened import OpenTable
 from hotpot.app.outcome import Outcome
 from hotpot.app.recipes import commands, script

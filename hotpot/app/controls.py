@@ -1,4 +1,4 @@
-"""The controls, in parts. They carry no values: the page fills those in from `Form.values`."""
+"""The controls, in parts. They carry no values: the page fills those in from `Controls.values`."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -64,7 +64,7 @@ def file_button(kind: str, title: str, name: str) -> Tag:
     )
 
 
-class Form:
+class Controls:
     def __init__(self, choices: Choices) -> None:
         self.choices, self.task = choices, choices["task"]
         self.names = choices.table.names if choices.table else []
