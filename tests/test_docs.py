@@ -121,9 +121,12 @@ def test_the_notebook(tmp_path, monkeypatch):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     kinds = Counter(kind for output in outputs for kind in output.get("data", ()))
     assert (kinds["image/png"], kinds["text/latex"]) == (4, 1)
-    assert any("image/gif" in output.get("data", {}).get("text/html", "") for output in outputs)
-    own, new = (float(output["text"].split()[-1]) for output in outputs if "text" in output)
+    pages = [output.get("data", {}).get("text/html", "") for output in outputs]
+    assert sum("image/gif" in page for page in pages) == 2
+    printed = "".join(output.get("text", "") for output in outputs)
+    own, new, full_own, full_new = map(float, re.findall(NUMBER, printed))
     assert own > 0.58 > 0.53 > new
+    assert own > full_own > 0.53 > full_new
 
 
 def test_docstrings():
