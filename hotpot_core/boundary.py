@@ -126,8 +126,8 @@ class Boundary:
             raise CurveError("A condition takes no domain: add it with and, as in '... and x < b'.")
         if self.covariates and self.domain:
             raise CurveError(
-                "A curve with a covariate takes no domain: write it as a condition, as in "
-                "'x < b and y < a/(x - b) + c'."
+                "A curve with a covariate takes no domain: to say where it holds, write it as a "
+                "condition, as in 'x < b and y < a/(x - b) + c'."
             )
         symbols = self.interval.condition.free_symbols
         symbols |= self.expr.free_symbols if self.has_closed_form else set()

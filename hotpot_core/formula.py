@@ -334,7 +334,7 @@ class Parser:
     def name(self, token: Token) -> Any:
         name = token.text
         if token.kind == "quoted":
-            self.fail(token, f"{name} is not the name of a feature or of a covariate")
+            self.fail(token, f"{name} is not the name of an axis or of a covariate")
         if name == "x":
             return x
         if name in self.declared:

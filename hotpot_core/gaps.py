@@ -78,7 +78,8 @@ def require_unbroken(curve: Boundary, values: Mapping[str, float], low: float, h
     setting = "".join(f", {name} = {value:.6g}" for name, value in values.items())
     raise CurveError(
         f"The curve {gap}{setting}, within the data's range ({low:.10g} to {high:.10g}). "
-        f'Give it a domain such as domain="x {side} {edge}"; beyond that it keeps its edge value.'
+        f"Say where it holds, with a domain such as 'x {side} {edge}'; beyond that it keeps its "
+        "edge value."
     )
 
 

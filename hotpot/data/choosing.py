@@ -9,13 +9,14 @@ from hotpot.data.covariates import as_found_in
 from hotpot.data.features import places_in, plane_for, plane_in
 from hotpot.data.roles import AUTO, Roles
 from hotpot.data.sources import Source
-from hotpot.options.voice import spelled
+from hotpot.options.voice import offers, spelled
 from hotpot.rules import Plane, Rule
 from hotpot.rules.covariates import read_covariates
 from hotpot.rules.read_plane import plane_kind
 from hotpot_core import InputError
 from hotpot_core.errors import listed
 
+_NO_PAIR_TO_CHOOSE = "auto chooses two columns to fit labels with: here, name the columns."
 _NUMBER_WORDS = {2: "two", 3: "three"}
 
 
@@ -42,7 +43,7 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
     """Complete what the user named, for rows to learn from."""
     size = plane_kind(axes).size
     if roles.is_auto and not (size == 2 and is_labelled):
-        raise InputError("auto chooses two columns to fit labels with: here, name the features.")
+        raise InputError(_NO_PAIR_TO_CHOOSE)
     covariates = as_found_in(source, read_covariates(roles.covariates))
     if roles.is_auto and (covariates or roles.errors):
         given = spelled("covariates" if covariates else "errors")
@@ -57,8 +58,8 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
         wanted = 0 if plane else size
         if len(free) <= wanted:
             raise InputError(
-                f"{_NUMBER_WORDS[size].capitalize()} features and a label are needed, but the "
-                f"columns are {listed(source.names, 40)}."
+                f"{_NUMBER_WORDS[size].capitalize()} measurements and a label are needed, but "
+                f"the columns are {listed(source.names, 40)}."
             )
         if len(free) > wanted + 1 and roles.features is None:
             raise _which_columns(source, size, "label")
@@ -85,7 +86,7 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
     for covariate, place in zip(covariates, of_covariates, strict=True):
         if place == label or covariate.name in plane.features:
             raise InputError(
-                f"{covariate.name!r} is {'the label' if place == label else 'a feature'}, so it "
+                f"{covariate.name!r} is {'the label' if place == label else 'on an axis'}, so it "
                 "cannot be a covariate too."
             )
     plane = replace(plane, covariates=covariates)
@@ -96,7 +97,7 @@ def choose_for_rule(source: Source, roles: Roles, rule: Rule, labelling: Labelli
     """Find a rule's features in a source and, if it has them, labels of its classes."""
     own, features, needs_labels = rule.plane, roles.features, labelling is Labelling.NEEDED
     if roles.is_auto:
-        raise InputError("auto chooses two columns to fit labels with: here, name the features.")
+        raise InputError(_NO_PAIR_TO_CHOOSE)
     has_no_names = own.is_unnamed and features is None and not source.has(own.features[0])
     if has_no_names and needs_labels and roles.label is None:
         return choose_columns(source, roles, own.scales, True)  # laid out as for a fit
@@ -128,7 +129,7 @@ def _taken_and_free(
     features = list(map(source.place, filter(source.has, plane.features))) if plane else []
     taken = [*features, *named.values()]
     if len(set(taken)) < len(taken) or named.get("label") in read:
-        raise InputError("The features, label, weight, count and group must be different columns.")
+        raise InputError(_one_role_each(source, named, taken))
     errors = roles.errors if isinstance(roles.errors, Mapping) else {}
     told = [each for each in errors.values() if isinstance(each, str)]
     of_errors = list(map(source.place, filter(source.has, told)))
@@ -138,6 +139,15 @@ def _taken_and_free(
     if len(free) > 2 and not roles.is_auto:
         free = [place for place in free if source.names[place] != own]
     return named.get("label"), free
+
+
+def _one_role_each(source: Source, roles: dict[str, int], taken: list[int]) -> str:
+    """Unless a column is taken twice, the labels' is in the formula of an axis."""
+    twice = [place for place in taken if taken.count(place) > 1] or [roles["label"]]
+    return (
+        f"Column {source.names[twice[0]]!r} has two roles. The measurements, label, weight, count "
+        "and group must be different columns."
+    )
 
 
 def _candidates(source: Source, places: list[int]) -> tuple[list[int], list[str]]:
@@ -154,11 +164,12 @@ def _candidates(source: Source, places: list[int]) -> tuple[list[int], list[str]
 
 def _which_columns(source: Source, size: int, *others: str) -> InputError:
     count, everything = len(source.names), listed(source.names, 40)
-    problem = f"The table must have features in exactly {_NUMBER_WORDS[size]} columns, but has"
+    problem = f"The table must have measurements in exactly {_NUMBER_WORDS[size]} columns, but has"
     if count < size:
         return InputError(f"{problem} {count}: {everything}.")
     options = " and ".join(map(spelled, ("features", *others)))
-    best = f", or {spelled('features', AUTO)} for the best pair" if size == 2 else ""
+    may_choose = size == 2 and offers("features", AUTO)
+    best = f", or {spelled('features', AUTO)} for the best pair" if may_choose else ""
     return InputError(
         f"{problem} {count}: {everything}. Which should be used? Give {options}{best}."
     )

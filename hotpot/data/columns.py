@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hotpot.options.voice import offers, spelled
 from hotpot.rules import NO_CLASS, Columns, Names, Rule
 from hotpot.rules.far_edges import warn_of_far_edges
 from hotpot.tables.cells import MISSING
@@ -13,7 +14,10 @@ from hotpot_core import CurveError, InputError
 from hotpot_core.arrays import Array, Floats
 from hotpot_core.errors import listed
 
-TO_CLASSIFY = " hotpot.classify gives such rows no class, and goes on."
+
+def to_classify() -> str:
+    """Return the advice for a row that can have no class."""
+    return " hotpot.classify gives such rows no class, and goes on." if offers("classify") else ""
 
 
 def aligned(values: Any, X: Any, what: str) -> Any:
@@ -53,9 +57,20 @@ def unit_of(column: Any) -> str | None:
     return None if unit is None else str(unit) or None
 
 
+class ColumnNumbers(np.ndarray[Any, Any]):
+    """What a transposed table has for its rows' lines. Any selection of them is one too."""
+
+
+def line_noun(lines: Array | None) -> str:
+    """Return what a row is in its file."""
+    return "column" if isinstance(lines, ColumnNumbers) else "line"
+
+
 def where(row: int, lines: Array | None) -> str:
     """Name a row. ``lines`` numbers the rows as in their file."""
-    return f"in row {row}" if lines is None else f"on line {lines[row]}"
+    if lines is None:
+        return f"in row {row}"
+    return f"{'in column' if isinstance(lines, ColumnNumbers) else 'on line'} {lines[row]}"
 
 
 def is_masked(values: Any) -> Array | None:
@@ -112,7 +127,9 @@ def require_finite(columns: Sequence[Floats], names: Sequence[str], lines: Array
     for column, name in zip(columns, names, strict=True):
         if len(bad := np.flatnonzero(~np.isfinite(column))):
             what = "NaN (a missing value)" if np.isnan(column[bad[0]]) else "infinity"
-            advice = ", counting from 0." if lines is None else ". dropna leaves such rows out."
+            advice = ". dropna leaves such rows out." if offers("dropna") else "."
+            if lines is None:
+                advice = ", counting from 0."
             raise InputError(f"Column {name!r} has {what} {where(bad[0], lines)}{advice}")
 
 
@@ -139,7 +156,7 @@ def classified(rule: Rule, columns: Columns, lines: Array | None = None) -> Arra
         require_finite(columns, [*rule.plane.names, *rule.plane.covariate_names], lines)
         require_in_range(columns[:2], rule.axes, rule.plane.names, lines)
     except InputError as error:
-        raise InputError(f"{error}{TO_CLASSIFY}") from None
+        raise InputError(f"{error}{to_classify()}") from None
     row = int(codes.argmin())
     place = f"at {where(row, lines)[3:]} ({columns[0][row]:g}, {columns[1][row]:g})"
     if any(region.shape.is_condition for region in rule.regions):
@@ -148,6 +165,6 @@ def classified(rule: Rule, columns: Columns, lines: Array | None = None) -> Arra
             "'x > 0 and y < ln(x)', so that every point gets a class."
         )
     raise CurveError(
-        f"The curve is not finite {place}. "
-        'Fit it with a domain such as domain="x > 0", so that every point gets a class.'
+        f"The curve is not finite {place}. Fit it with a domain, such as "
+        f"{spelled('domain', 'x > 0')}, so that every point gets a class."
     )

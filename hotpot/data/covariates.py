@@ -9,7 +9,7 @@ from hotpot.data.matching import match
 from hotpot.data.preparing import Values
 from hotpot.data.reasons import Fault
 from hotpot.data.sources import Source
-from hotpot.options.voice import spelled
+from hotpot.options.voice import offers, spelled
 from hotpot.rules.covariates import Covariate
 from hotpot.rules.names import quoted
 from hotpot_core import Column, InputError
@@ -44,11 +44,16 @@ def words_in(source: Source, place: int) -> tuple[str, ...]:
 def require_numbers(source: Source, covariate: Covariate, place: int) -> None:
     """Refuse words for a covariate of which the rule does not say what each counts as."""
     if len(words := words_in(source, place)) in (1, 2):
-        pair = (*words, "OTHER")[:2]
+        coding = {covariate.name: (*words, "OTHER")[:2]}
+        advice = "In the table, put for each word the number that it stands for."
+        if offers("covariates", coding):
+            advice = (
+                "Say which word counts as 0 and which as 1 where the rule is defined, as in "
+                f"{spelled('covariates', coding)}."
+            )
         raise InputError(
             f"The rule takes {quoted(covariate.name)} for a number, but the column holds "
-            f"{listed(words)}. Say which word counts as 0 and which as 1 where the rule is "
-            f"defined, as in {spelled('covariates', {covariate.name: pair})}."
+            f"{listed(words)}. {advice}"
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.data.columns import TO_CLASSIFY, with_unit
+from hotpot.data.columns import to_classify, with_unit
 from hotpot.data.locating import LocatedRows, locate
 from hotpot.data.matching import match, near_misses
 from hotpot.data.preparing import Preparer
@@ -137,16 +137,17 @@ def _by_position(source: Source, plane: Plane, free: Sequence[int]) -> tuple[Pla
         )
     if plane.covariates and len(names) != len(plane.columns):
         raise MissingColumns(
-            f"The model reads {listed(plane.columns)}, covariates included, but X has "
+            f"The model reads {listed(plane.columns)}, covariates included, but the table has "
             f"{len(names)} columns."
         )
     if len(names) not in (plane.size, len(plane.columns)):
         if source.lines is None:
             number = "two" if plane.size == 2 else "three"
             raise InputError(f"X must have exactly {number} columns, but has {len(names)}.")
+        meant = spelled("columns", dict.fromkeys(plane.features, "NAME"))
         raise InputError(
-            f"The model does not name its features. Give {spelled('features')} with "
-            f"{plane.size} of {listed(source.names, 40)}."
+            f"The model does not name its columns. Say which of {listed(source.names, 40)} they "
+            f"are, with {meant}."
         )
     own = plane.features if len(names) == plane.size else plane.columns
     note = f"Read {' and '.join(map(repr, names))} as the model's {' and '.join(own)}."
@@ -166,7 +167,7 @@ def read_features(X: Any, plane: Plane) -> LocatedRows:
     """Find a plane's columns: by name in a frame, otherwise by position."""
     source = facing(as_source(X), plane)
     located = locate(source, plane_for(source, plane)[0])
-    located.require_defined(TO_CLASSIFY)
+    located.require_defined(to_classify())
     return located
 
 
@@ -175,7 +176,7 @@ def in_plane(plane: Plane, other: Plane, coordinates: Columns) -> Columns:
     values, names = other.features_at(coordinates), other.features
     if plane.is_unnamed or other.is_unnamed:
         if len(values) != plane.size:
-            raise InputError("A rule for three parts of a whole cannot be set on two features.")
+            raise InputError("A rule for three parts of a whole cannot be set on two axes.")
         names = plane.features
     columns = list(map(with_unit, values, map(other.unit, other.features)))
     if plane.covariates:
@@ -185,7 +186,7 @@ def in_plane(plane: Plane, other: Plane, coordinates: Columns) -> Columns:
     plane = _as_found_in(source, replace(plane, meanings=plane.meanings.for_any_point()))
     if _lacking(source, plane):
         raise InputError(
-            f"One rule has the features {listed(plane.features)}, where the other has "
+            f"One rule has the axes {listed(plane.features)}, where the other has "
             f"{listed(other.features)}. They must have the same names."
         )
     return locate(source, plane).coordinates

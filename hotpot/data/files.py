@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.data.columns import with_unit
+from hotpot.data.columns import ColumnNumbers, with_unit
 from hotpot.data.labels import Labels, sorted_labels
 from hotpot.data.matching import header_unit
 from hotpot.data.sources import Source
@@ -43,6 +43,8 @@ class FileSource(Source, Mapping[str, Array]):
         #: Which of the table's rows these are.
         self.rows = np.flatnonzero(~table.is_blank) if rows is None else rows
         self.lines = table.lines[self.rows]
+        if table.is_transposed:
+            self.lines = self.lines.view(ColumnNumbers)
         self._columns: dict[int, Array] = {}
 
     # What a user sees

@@ -85,7 +85,7 @@ class LocatedRows:
         place = f"{where(row, self.source.lines)} ({values})"
         for text, feature in zip(self.plane.features, self.features, strict=True):
             if not np.isfinite(feature[row]):
-                raise InputError(f"The feature {text!r} has no finite value {place}.{advice}")
+                raise InputError(f"The formula {text!r} has no finite value {place}.{advice}")
         fault = self.plane.fault([feature[row] for feature in self.features], place)
         raise InputError((fault or f"The parts are too large to add up {place}.") + advice)
 

@@ -13,7 +13,7 @@ from hotpot.data.sources import Source
 from hotpot.data.units import are_alike, are_same, converted, is_unit
 from hotpot.options.voice import spelled
 from hotpot.rules.meanings import Meanings, require_distinct
-from hotpot.rules.names import Feature, parse_feature, symbol
+from hotpot.rules.names import Feature, in_words, parse_feature, symbol
 from hotpot.rules.plane import as_formula
 from hotpot.rules.sums import POWERS_OF_TEN, worked_out
 from hotpot_core import Column, InputError
@@ -151,7 +151,7 @@ class Preparer:
             made = made._replace(unit=column.unit or made.unit)
             checked = self._checked(made, column)
             if not has_own and len(formula.columns) == 1:
-                self._require_plausible(column, made, checked, f"worked out as {text}")
+                self._require_plausible(column, made, checked, f"worked out as {in_words(text)}")
             values = self._filled(name, values, checked, text)
         assert values
         return values
@@ -162,7 +162,7 @@ class Preparer:
         steps = own.steps if own else ()
         is_lacking = np.isnan(own.numbers) if own else np.ones(len(made.numbers), bool)
         if count := np.count_nonzero(is_lacking & ~np.isnan(made.numbers)):
-            sentence = f"Worked out {name} as {formula}, for {rows_text(count)}."
+            sentence = f"Worked out {name} as {in_words(formula)}, for {rows_text(count)}."
             steps = (*steps, *made.steps, sentence)
         if not own:
             return made._replace(steps=steps)

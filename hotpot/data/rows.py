@@ -11,6 +11,7 @@ from hotpot.data.codes import code_totals
 from hotpot.data.columns import as_numbers
 from hotpot.data.labels import code_of, unfit_labels
 from hotpot.data.weights import Weights
+from hotpot.options.voice import named
 from hotpot.rules import LINEAR, Columns, Names, Plane
 from hotpot.rules.classes import class_array, in_order, plain_label
 from hotpot_core import InputError
@@ -106,19 +107,19 @@ class Rows:
         """Return the weights, with each row's importance multiplied by that of its class."""
         if class_weight is None:
             return self.weights
-        labels = self.classes.tolist()
+        labels, option = self.classes.tolist(), named("class_weight")
         if isinstance(class_weight, Mapping):
             given = {plain_label(label): factor for label, factor in class_weight.items()}
             if unknown := [label for label in given if label not in labels]:
-                raise InputError(f"class_weight names {unknown[0]!r}; the classes are {labels}.")
-            factors = as_numbers([given.get(label, 1) for label in labels], "class_weight")
+                raise InputError(f"{option} names {unknown[0]!r}; the classes are {labels}.")
+            factors = as_numbers([given.get(label, 1) for label in labels], option)
             if not (np.isfinite(factors) & (factors > 0)).all():
-                raise InputError(f"Each class_weight must be positive and finite: {class_weight}.")
+                raise InputError(f"Each {option} must be positive and finite: {class_weight}.")
         elif isinstance(class_weight, str) and class_weight == "balanced":
             totals = np.bincount(self.codes, self.weights.values, len(labels))
             factors = totals.sum() / (np.count_nonzero(totals) * np.where(totals > 0, totals, 1))
         else:
-            raise InputError(f"class_weight must be a dict or 'balanced', not {class_weight!r}.")
+            raise InputError(f"{option} must be a dict or 'balanced', not {class_weight!r}.")
         return self.weights.times(factors.take(self.codes))
 
     def with_positive(self, positive: Sequence[Any]) -> "Rows":
@@ -127,16 +128,16 @@ class Rows:
         if len(own) == 1 and len(self.classes) <= 2:
             return replace(self, positive=own[0])
         labels = self.classes.tolist()
-        named = tuple(labels[code] for code in own)
+        favoured = tuple(labels[code] for code in own)
         rest = tuple(label for code, label in enumerate(labels) if code not in own)
         if not rest:
             raise InputError(
                 f"{self.label_name} has no label but the positive ones: leave one out."
             )
-        if len(named) == 1:
-            pair, named = [named[0], f"not {named[0]}"], ()
+        if len(favoured) == 1:
+            pair, favoured = [favoured[0], f"not {favoured[0]}"], ()
         else:
-            either = " or ".join(map(str, named))
+            either = " or ".join(map(str, favoured))
             pair = [either, f"not ({either})"]
         order = in_order(pair)
         return replace(
@@ -145,7 +146,7 @@ class Rows:
             codes=(np.isin(self.codes, own) == bool(order[0])).astype(np.int16),
             positive=order[0],
             merged=rest,
-            merged_positive=named,
+            merged_positive=favoured,
         )
 
     def label_problem(self) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.choosing import Chosen, Labelling, choose_columns, choose_for_rule
-from hotpot.data.columns import TO_CLASSIFY, as_numbers, require_finite, where
+from hotpot.data.columns import as_numbers, require_finite, to_classify, where
 from hotpot.data.features import facing
 from hotpot.data.labels import Labels, known_codes, labels_of, one_or_more
 from hotpot.data.locating import locate
@@ -16,7 +16,7 @@ from hotpot.data.roles import WORTH, Roles
 from hotpot.data.rows import Rows
 from hotpot.data.sources import Source
 from hotpot.data.weights import checked_weights
-from hotpot.options.voice import spelled
+from hotpot.options.voice import named
 from hotpot.rules import LINEAR, Columns, Rule
 from hotpot.rules.classes import class_array
 from hotpot_core import InputError
@@ -106,7 +106,7 @@ def _read(
     usual: tuple[Pair, ...] = (),
     is_applied: bool = False,
 ) -> Selection:
-    passes_over, advice = is_applied and roles.skips_gaps, TO_CLASSIFY if is_applied else ""
+    passes_over, advice = is_applied and roles.skips_gaps, to_classify() if is_applied else ""
     plane, reasons, faults = chosen.plane, None, list[Fault]()
     covariates: Columns = ()
     uncertain: UncertainRows | None = None
@@ -194,7 +194,7 @@ def _read(
 
 def read_role(source: Source, role: str, given: Any, count: int) -> Any:
     """Return labels for the classes and the groups, and numbers for any other role."""
-    is_labels, what = role in ("label", "groups", "by"), spelled(role).rstrip("=")
+    is_labels, what = role in ("label", "groups", "by"), named(role)
     if isinstance(given, str):
         place = source.place(given)
         found: Any = source.labels(place) if is_labels else source.numbers([place]).columns[0]
@@ -213,7 +213,7 @@ def read_role(source: Source, role: str, given: Any, count: int) -> Any:
 def _title(role: str, given: Any) -> str:
     """Return what a message calls the values of a role."""
     name = given if isinstance(given, str) else getattr(given, "name", None)
-    return f"Column {name!r}" if name and isinstance(name, str) else spelled(role).rstrip("=")
+    return f"Column {name!r}" if name and isinstance(name, str) else named(role)
 
 
 def _rows_with_gaps(
@@ -243,7 +243,7 @@ def _require_no_gap(
 def _without(rows: Rows, is_gap: Array) -> Rows:
     """A class goes too if all its rows do."""
     if is_gap.all():
-        raise InputError("There are no rows with both features and a label.")
+        raise InputError("There are no rows with a value in every column that is needed.")
     if not is_gap.any():
         return rows
     rows = rows[~is_gap]

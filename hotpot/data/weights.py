@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hotpot.options.voice import spelled
+from hotpot.options.voice import named, spelled
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints
 
@@ -94,7 +94,7 @@ def checked_weights(
         groups = (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
     weights = Weights(_amounts(sample_weight, "sample_weight"), repeats, groups)
     if weights.values is not None and not weights.values.any():
-        raise InputError("Every row's sample_weight or count is zero.")
+        raise InputError("Every row's weight or count is zero.")
     return weights
 
 
@@ -102,5 +102,5 @@ def _amounts(amounts: Floats | None, role: str) -> Floats | None:
     if amounts is None:
         return None
     if not (amounts.min() >= 0 and np.isfinite(amounts.sum())):
-        raise InputError(f"{spelled(role).rstrip('=')} must be finite and not negative.")
+        raise InputError(f"{named(role)} must be finite and not negative.")
     return amounts.copy()

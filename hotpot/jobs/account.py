@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hotpot.data.columns import line_noun
 from hotpot.data.selection import Selection
 from hotpot.measuring.wording import printable
 from hotpot.rules.classes import MAX_CLASSES
@@ -56,7 +57,7 @@ def account(selection: Selection) -> list[str]:
         plural, detail = "s" if len(lines) > 1 else "", f": {', '.join(whose)}" if whose else ""
         sentences.append(
             f"Left out {len(lines):,} row{plural} with a missing cell{or_more} "
-            f"(line{plural} {listed(lines, 5)}){detail}."
+            f"({line_noun(selection.source.lines)}{plural} {listed(lines, 5)}){detail}."
         )
     if reasons and not are_all_gaps:
         sentences += reasons.notes()

@@ -204,7 +204,8 @@ class Classification(Mapping[str, Array]):
         if not size and (height := plate.figure.get_figheight()) > PAGE_HEIGHT:
             warnings.warn(
                 f"The plate is {height:.1f} inches high, which is more than a page. For a "
-                f"shorter one, choose the panels with {spelled('diagrams')}, or save it in pages.",
+                f"shorter one, choose the panels with {spelled('diagrams')}, or save it in pages, "
+                "as a PDF.",
                 UserWarning,
                 stacklevel=2,
             )

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from hotpot.data.columns import line_noun
 from hotpot.data.reasons import Reasons
 from hotpot.data.selection import Selection
 from hotpot.jobs.account import account
@@ -41,7 +42,7 @@ def lines_by_reason(reasons: Mapping[str, Reasons], lines: Array | None) -> list
             rows = np.flatnonzero(own.codes == code)
             where = listed((rows if lines is None else lines[rows]).tolist(), _MOST_LINES)
             cells.append([f"{name}: {sentence}" if name else sentence, f"{len(rows):,}", where])
-    return [["", "rows", "lines"], *cells] if cells else []
+    return [["", "rows", f"{line_noun(lines)}s"], *cells] if cells else []
 
 
 def rows_in_fields(model: Model, selection: Selection) -> list[list[str]]:

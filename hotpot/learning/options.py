@@ -9,7 +9,7 @@ import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.measuring.targets import Target, read_target
-from hotpot.options.voice import spelled
+from hotpot.options.voice import named, spelled
 from hotpot.rules import LINEAR, Names, Plane
 from hotpot.rules.covariates import require_used, with_symbols
 from hotpot.rules.names import in_x_and_y, names_in, quoted
@@ -47,7 +47,7 @@ class Options:
         cls, *, axes: Any, learn: Any = None, scale: Any = True, target: Any, confidence: Any
     ) -> "Options":
         if learn is not None:
-            require_choice("learn", learn, LEARN)
+            require_choice(named("learn"), learn, LEARN)
         if not isinstance(scale, bool | np.bool_):
             raise InputError(f"scale must be True or False, not {scale!r}.")
         wanted = read_target(target, confidence)
@@ -105,7 +105,7 @@ class Options:
         if any(self.learn_for([shape]) != "params" for shape in shapes):
             raise CurveError(
                 f"A shape that is turned cannot move with {name}, as it has no up or down. Write "
-                f"it in the features' own units: an equation such as 'y = a*x + b + c*{name}' or "
+                f"it in the columns' own units: an equation such as 'y = a*x + b + c*{name}' or "
                 f"'y = a*tanh((x - b)/w) + c + d*{name}', or a condition such as "
                 f"'(x - a)^2 + (y - b - c*{name})^2 < r^2'."
             )
@@ -114,8 +114,8 @@ class Options:
             for each in filter(is_switch, comparisons(shape.expr)):
                 if free := [s.name for s in each.free_symbols if s.name in shape.free]:
                     raise CurveError(
-                        f"{each} has neither feature in it, so {min(free)} cannot be learned from "
-                        "a boundary. Write in its value, or make that covariate a feature."
+                        f"{each} has neither x nor y in it, so {min(free)} cannot be learned from "
+                        "a boundary. Write in its value, or put that covariate on an axis."
                     )
         return shapes
 
@@ -156,7 +156,8 @@ def candidates(
             require_sound(installed)
         return [shape]
     if params or domain:
-        raise InputError("params and domain belong to one curve, so they cannot go with 'auto'.")
+        given = named("params" if params else "domain")
+        raise InputError(f"{given} belongs to one curve, so it cannot go with 'auto'.")
     shapes = []
     for name in list_boundaries():
         try:

@@ -60,7 +60,7 @@ def skew_hints(rule: Rule, columns: Columns) -> list[str]:
     verb = "is" if len(names) == 1 else "are"
     return [
         f"{' and '.join(names)} {verb} strongly skewed, and may fit better "
-        f"with the axes {' '.join(better)}."
+        f"with {spelled('axes', tuple(better))}."
     ]
 
 

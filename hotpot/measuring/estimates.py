@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from hotpot.data.weights import Weights
+from hotpot.options.voice import named
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Pair
 
@@ -28,7 +29,7 @@ class Statistic(Protocol):
 
 def checked_share(value: Any, name: str) -> float:
     if not (isinstance(value, int | float | np.floating) and 0 < value < 1):
-        raise InputError(f"{name} must be between 0 and 1, such as 0.9, not {value!r}.")
+        raise InputError(f"{named(name)} must be between 0 and 1, such as 0.9, not {value!r}.")
     return float(value)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from hotpot.data.rows import Rows
-from hotpot.options.voice import spelled
+from hotpot.options.voice import named, offers, spelled
 from hotpot_core import InputError
 from hotpot_core.arrays import Floats, Ints
 
@@ -55,7 +55,7 @@ def assign_folds(rows: Rows, folds: int, shuffle: np.random.Generator | None = N
     Every fit sees every class. There are no more folds than rows, or groups.
     """
     if not isinstance(folds, int | np.integer) or folds < 2:
-        raise InputError(f"folds must be a whole number from 2 up, not {folds!r}.")
+        raise InputError(f"{named('folds')} must be a whole number from 2 up, not {folds!r}.")
     found, is_counted = np.zeros(len(rows), np.intp), rows.weights.each(len(rows)) > 0
     deal = _deal_rows if rows.weights.groups is None else _deal_groups
     found[is_counted] = deal(rows.counted, folds, shuffle)
@@ -102,9 +102,10 @@ def _deal_groups(rows: Rows, folds: int, shuffle: np.random.Generator | None) ->
         trials = (np.where(np.arange(len(shares)) == each, to, fold_of) for each, to in moves)
         better = next((t for t in trials if len(_stranded(shares, t)) < len(stranded)), None)
         if better is None:
+            advice = " Ask for more folds." if offers("folds") else ""
             raise InputError(
                 f"In {folds} folds, every group that has {rows.classes.tolist()[stranded[0]]!r} "
-                "would be held out at once. Ask for more folds."
+                f"would be held out at once.{advice}"
             )
         fold_of = better
     return np.asarray(fold_of[group])

@@ -207,7 +207,7 @@ def require_same_rows(first: Outcomes, second: Outcomes) -> None:
             np.array_equal(getattr(own, part), getattr(other, part))
             for part in ("importance", "counts", "groups")
         ),
-        "features of the same name have other values. If these are other columns of the same "
+        "columns of the same name have other values. If these are other columns of the same "
         "rows, give them their own names": is_shared or not ours.keys() & theirs.keys(),
     }
     for problem, holds in checks.items():

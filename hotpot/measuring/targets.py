@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotpot.measuring.estimates import checked_share
+from hotpot.options.voice import named
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Pair
 from hotpot_core.errors import require_choice
@@ -159,11 +160,11 @@ def read_target(text: Any, confidence: Any = None) -> Target | None:
         confidence = checked_share(confidence, "confidence")
     if text is None:
         if confidence:
-            raise InputError("confidence needs a target, such as 'sensitivity >= 0.9'.")
+            raise InputError(f"{named('confidence')} needs a target, such as 'sensitivity >= 0.9'.")
         return None
     found = re.fullmatch(r"\s*(\w+)\s*(?:>=|≥|>|=)\s*([0-9]*\.?[0-9]+)\s*(%?)\s*", str(text))
     if not found:
-        raise InputError(f"target must be like 'sensitivity >= 0.9', not {text!r}.")
+        raise InputError(f"{named('target')} must be like 'sensitivity >= 0.9', not {text!r}.")
     require_choice("The target's measure", found[1].lower(), _MEASURES)
     if not 0 < (least := float(found[2]) / (100 if found[3] else 1)) <= 1:
         raise InputError(f"A target must be above 0 and at most 1, or 100%, not {text!r}.")

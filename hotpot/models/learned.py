@@ -16,7 +16,7 @@ from hotpot.learning.reference import Reference, distances
 from hotpot.learning.softmax_draws import draw_meeting
 from hotpot.learning.uncertainty import draw_rules
 from hotpot.measuring.advice import are_far_outside, order_hints, rare_class_hints, skew_hints
-from hotpot.options.voice import spelled
+from hotpot.options.voice import offers, spelled
 from hotpot.output.contours import contour_draws, contour_rule, share_rule
 from hotpot.rules import Columns, Rule, on_axes
 from hotpot_core import InputError
@@ -102,9 +102,11 @@ class LearnedFromRows(Knowledge):
 
     def sampled(self, progress: bool = False) -> tuple[StepDraws, ...]:
         if not (self.draws or self.fit):
+            advice = f"Fit it with {spelled('intervals', True)}."
+            if offers("uncertainty"):
+                advice = "Call uncertainty() before saving, or give hotpot fit --intervals."
             raise InputError(
-                "This model has no training rows, and was saved without its uncertainty. Call "
-                "uncertainty() before saving, or give hotpot fit --intervals."
+                f"This model has no training rows, and was saved without its uncertainty. {advice}"
             )
         if not self.draws:
             fit = self.training()
@@ -186,7 +188,8 @@ class LearnedRegion(LearnedFromRows):
         return self.findings.reference
 
     def odds(self, is_even_on_boundary: bool = False) -> Odds:
-        raise InputError("A region from one class has no probabilities. Use percentile.")
+        advice = " Use percentile." if offers("percentile") else ""
+        raise InputError(f"A region from one class has no probabilities.{advice}")
 
     def percentiles(self, rule: Rule, columns: Columns) -> Floats:
         return self.reference.percentiles(rule.regions[0], on_axes(columns, rule.axes))

@@ -788,7 +788,7 @@ class Model:
         findings = self.learned.findings
         if findings is None or not findings.is_placed:
             raise InputError(
-                "A rule in the features' own units is upright: it has no angle to turn."
+                "A rule in the columns' own units is upright: it has no angle to turn."
             )
         return [step.placement for step in self.steps]
 

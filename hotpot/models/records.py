@@ -107,7 +107,7 @@ def of_diagram(diagram: Diagram) -> Record:
         record = defined(diagram.regions, diagram.otherwise, plane, diagram.name)
         features, labels = record.rule.plane.features, tuple(map(str, diagram.labels or ()))
         if len(labels) not in (0, len(features)):
-            raise InputError("It must have one label for each feature.")
+            raise InputError("It must have one label for each axis.")
         frame = None
         if diagram.frame is not None:
             (left, right), (bottom, top) = np.array(diagram.frame, float).tolist()
@@ -189,7 +189,7 @@ def _polygon(label: Any, given: Any, plane: Plane) -> Polygon:
     try:
         return polygon(vertices.tolist(), placed.tolist())
     except CurveError as error:
-        advice = "" if np.isfinite(placed).all() else " They are in the features' own units."
+        advice = "" if np.isfinite(placed).all() else " They are in the columns' own units."
         raise CurveError(f"In the region of {label!r}: {error}{advice}") from None
 
 
@@ -197,7 +197,9 @@ def _region(label: Any, condition: Any, plane: Plane) -> Region:
     if isinstance(condition, list | tuple | np.ndarray):
         return Region(_polygon(label, condition, plane), {}, computed=plane.computed)
     typed = [text for text in plane.formulas if text in str(condition)]
-    advice = f" To mean a feature, set it in backticks, as {quoted(typed[0])}." if typed else ""
+    advice = (
+        f" To mean an axis's formula, set it in backticks, as {quoted(typed[0])}." if typed else ""
+    )
     symbols: tuple[str, ...] = ()
     if isinstance(condition, str):
         condition, symbols = with_symbols(condition, plane.covariates)

@@ -56,8 +56,9 @@ def command_voice(*kinds: type) -> Voice:
     """Return the way in which the command spells the options of some dataclasses."""
     flags = {each.name: flag for kind in kinds for each, flag in declared(kind)}
 
-    def spell(name: str, value: Any) -> str:
-        flag = flags[name]
+    def spell(name: str, value: Any) -> str | None:
+        if (flag := flags.get(name)) is None:
+            return None
         if value is None:
             return flag.names[0]
         one = [value] if flag.form is REPEATED else value

@@ -1,4 +1,4 @@
-"""A message names an option as its reader would give it: in Python, or to the command."""
+"""A message names an option as its reader would give it: in Python, the command or the page."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,7 +6,8 @@ from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 #: From an option's name and a value for it, or None, to the words that give it.
-Voice: TypeAlias = Callable[[str, Any], str]
+#: It returns None if its reader has no way to give that.
+Voice: TypeAlias = Callable[[str, Any], str | None]
 
 
 def _in_python(name: str, value: Any) -> str:
@@ -18,7 +19,17 @@ _VOICE: ContextVar[Voice] = ContextVar("voice", default=_in_python)
 
 
 def spelled(name: str, value: Any = None) -> str:
-    return _VOICE.get()(name, value)
+    return _VOICE.get()(name, value) or name
+
+
+def named(name: str) -> str:
+    """Return an option as the subject of a sentence."""
+    return spelled(name).rstrip("=")
+
+
+def offers(name: str, value: Any = None) -> bool:
+    """Whether the reader can follow advice to use this. Only Python has a function's name."""
+    return _VOICE.get()(name, value) is not None
 
 
 @contextmanager

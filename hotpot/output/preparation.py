@@ -5,6 +5,7 @@ from operator import itemgetter
 
 from hotpot.measuring.wording import printable
 from hotpot.rules import Plane
+from hotpot.rules.names import in_words
 
 
 def units_text(plane: Plane) -> str:
@@ -19,9 +20,8 @@ def preparation_lines(plane: Plane) -> list[str]:
     meanings, lines = plane.meanings, []
     for column in map(meanings.of, plane.columns):
         if column.formulas:
-            lines.append(
-                f"Where {column.name} is not given, it is {', or '.join(column.formulas)}."
-            )
+            ways = ", or ".join(map(in_words, column.formulas))
+            lines.append(f"Where {column.name} is not given, it is {ways}.")
     if whole := meanings.whole:
         minor = f", with any {', '.join(whole.minor)}," if whole.minor else ""
         lines.append(f"{', '.join(whole.parts)}{minor} are recalculated {whole.description}.")
@@ -36,7 +36,7 @@ def export_lines(plane: Plane) -> list[str]:
         return [f"Reads {units}."] if units else []
     columns = ", ".join(map(printable, plane.columns))
     lines = [
-        f"Reads the prepared columns {columns}, as hotpot classify writes them.",
+        f"Reads the prepared columns {columns}, as a classified table has them.",
         f"Units: {units}." if units else "Columns that are combined must be in one unit.",
         "It does not check that the values are possible.",
     ]

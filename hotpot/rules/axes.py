@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import sympy as sp
 
+from hotpot.options.voice import spelled
 from hotpot_core import InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import require_choice
@@ -55,7 +56,9 @@ def axis_of(name: str) -> Axis:
     except ValueError:
         size = math.nan
     if not 0 < size < math.inf:
-        raise InputError(f"A cofactor must be a positive number, as in asinh:150, not {name!r}.")
+        raise InputError(
+            f"A cofactor must be a positive number, such as the 150 of asinh:150, not {name!r}."
+        )
     return Axis(
         scale,
         lambda z: np.arcsinh(z / size),
@@ -70,7 +73,9 @@ def read_axes(axes: Any, others: tuple[str, ...] = ()) -> Names:
     """Return a scale for each feature; a single name serves both. ``others`` are allowed too."""
     pair = LINEAR if axes is None else (axes, axes) if isinstance(axes, str) else axes
     if np.shape(pair) != (2,) or not all(isinstance(axis, str) for axis in pair):
-        raise InputError(f"axes must be a pair such as ('linear', 'log'), not {axes!r}.")
+        raise InputError(
+            f"The axes must be a pair, as in {spelled('axes', ('linear', 'log'))}, not {axes!r}."
+        )
     for axis in pair:
         if axis.partition(":")[0] != "asinh":
             require_choice("An axis", axis, (*SCALES, *others))

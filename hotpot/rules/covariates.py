@@ -88,7 +88,7 @@ def read_covariates(given: Any) -> tuple[Covariate, ...]:
     found = []
     for name in names:
         if name in ("x", "y"):
-            raise InputError(f"A covariate cannot be called {name}, as a feature is: rename it.")
+            raise InputError(f"A covariate cannot be called {name}, as an axis is: rename it.")
         words = given[name] if isinstance(given, Mapping) else None
         is_list = np.iterable(words) and not isinstance(words, str)
         levels = tuple(map(str, words or ())) if is_list else ()

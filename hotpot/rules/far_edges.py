@@ -101,6 +101,6 @@ def _sentence(label: object, plane: Plane, place: int) -> str:
     on_axis = f"{'log10' if axis.scale == 'log' else 'asinh'}({{}}{divisor})".format
     return (
         f"The condition for {label!r} has an edge nowhere near these rows, because {variable} "
-        f"stands for {on_axis(name)}. If you meant the feature itself, write its name, as in "
+        f"stands for {on_axis(name)}. If you meant the value itself, write its name, as in "
         f"'{name} > 20', or put the number on the axis, as in '{variable} > {on_axis(20)}'."
     )

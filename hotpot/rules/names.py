@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy as sp
 
+from hotpot.options.voice import named, offers
 from hotpot_core.errors import FormulaError
 from hotpot_core.formula import Parser, Token, parse_with, tokens_of
 
@@ -52,7 +54,7 @@ def parse_feature(text: str, as_typed: bool = False) -> Feature:
     parser = _FeatureParser(text)
     expr = parse_with(parser, lambda p: p.number(p.next, p.sum()), as_typed)
     if not expr.free_symbols:
-        raise FormulaError(f"The feature {text!r} depends on no column.")
+        raise FormulaError(f"The formula {text!r} depends on no column.")
     return Feature(expr, tuple(parser.columns))
 
 
@@ -80,6 +82,34 @@ def renamed(text: str, replacements: Mapping[str, str]) -> str:
     return text
 
 
+def in_words(text: str) -> str:
+    """Return a formula for a sentence: Piecewise((a, p), (b, True)) is "a if p, else b"."""
+    calls = (each for each in pairwise(tokens_of(text)) if each[1].text == "(")
+    start = next((name for name, _ in calls if name.text.lower() == "piecewise"), None)
+    if start is None:
+        return text
+    pieces, end = _arguments(text, start.place)
+    cases = []
+    for piece in pieces:
+        (value, condition), _ = _arguments(piece, 0)
+        cases.append(value if condition.lower() == "true" else f"{value} if {condition}")
+    before, words, after = text[: start.place], ", else ".join(cases), text[end:]
+    return in_words(f"{before}({words}){after}" if (before + after).strip() else words)
+
+
+def _arguments(text: str, start: int) -> tuple[list[str], int]:
+    """Return what the first brackets from some place hold, between commas, and where they end."""
+    depth, marks = 0, []
+    for token in tokens_of(text, start):
+        depth += token.text == "("
+        if depth == 1 and token.text in ("(", ",", ")"):
+            marks.append(token.place)
+            if token.text == ")":
+                break
+        depth -= token.text == ")"
+    return [text[left + 1 : right].strip() for left, right in pairwise(marks)], marks[-1] + 1
+
+
 def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str] = ()) -> str:
     """Replace the features' own names in a formula by what each stands for, such as x or y."""
     used = set(names_in(text))
@@ -88,9 +118,10 @@ def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str]
         meant = {name: to for name, to in meant.items() if not re.fullmatch("[a-z]", name)}
     for name, to in list(meant.items()):
         if to in used and len(name) > 1:
+            remedy = f"list it in {named('params')}" if offers("params") else "rename it"
             raise FormulaError(
-                f"The formula has both {to} and {name}, which is the name of that feature. Use "
-                f"one or the other or, if {name} is a parameter, list it in params."
+                f"The formula has both {to} and {name}, which is the name of that axis. Use "
+                f"one or the other or, if {name} is a parameter, {remedy}."
             )
         if to in used:
             del meant[name]

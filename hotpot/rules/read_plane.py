@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from hotpot.options.voice import named, spelled
 from hotpot.rules.axes import Names, read_axes
 from hotpot.rules.covariates import read_covariates
 from hotpot.rules.plane import COMPOSITIONS, UNNAMED, Plane, as_formula
 from hotpot_core import InputError
+from hotpot_core.errors import listed
 
 
 def read_scales(axes: Any, allows_auto: bool = True) -> Names:
@@ -18,7 +20,7 @@ def read_scales(axes: Any, allows_auto: bool = True) -> Names:
     pair = read_axes(axes, (*(["auto"] if allows_auto else []), *COMPOSITIONS))
     if set(pair) & set(COMPOSITIONS) and pair[0] != pair[1]:
         raise InputError(
-            f"A triangle has no axes of its own: give just one of {tuple(COMPOSITIONS)}."
+            f"A triangle has no axes of its own: give just one of {listed(list(COMPOSITIONS))}."
         )
     return pair
 
@@ -37,9 +39,14 @@ def read_plane(
     is_list = np.iterable(features) and not isinstance(features, str)
     texts = tuple(map(str, features)) if is_list else ()
     if len(set(texts)) != kind.size or len(texts) != kind.size:
-        advice = " Three parts of a whole need axes='ternary' or 'logratio'." * (len(texts) == 3)
         wanted = "two different names" if kind is Plane else "three different parts"
-        raise InputError(f"features must be {wanted}, not {features!r}.{advice}")
+        if len(texts) == kind.size:
+            raise InputError(f"Choose {wanted}, not {listed(texts)}.")
+        problem = f"{named('features')} must be {wanted}, not {features!r}."
+        if len(texts) == 3:
+            triangles = " or ".join(spelled("axes", each) for each in COMPOSITIONS)
+            problem += f" Three parts of a whole need {triangles}."
+        raise InputError(problem)
     formulas = {text for text in texts if not (is_column or _is_name)(text)}
     plane = kind(texts, formulas=frozenset(formulas)).with_axes(pair)
     # A name in backticks is a column and no more.
@@ -50,7 +57,7 @@ def read_plane(
     plane = replace(plane, features=features, formulas=frozenset(formulas - set(bare)))
     plane = replace(plane, covariates=read_covariates(covariates))
     if twice := set(plane.covariate_names) & set(features):
-        raise InputError(f"{twice.pop()!r} is a feature, so it cannot be a covariate too.")
+        raise InputError(f"{twice.pop()!r} is on an axis, so it cannot be a covariate too.")
     return plane
 
 

@@ -24,6 +24,7 @@ from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.outcomes import confusion_matrix
 from hotpot.measuring.targets import Target
+from hotpot.options.voice import named, spelled
 from hotpot.rules import Region, Rule, on_axes
 from hotpot_core import Boundary, CurveError, InputError, x
 from hotpot_core.angle import Points
@@ -90,14 +91,15 @@ def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None
 def _oriented(shape: Boundary, side: str | None) -> tuple[Boundary, int]:
     """Return the shape, and the rows' side of an envelope: 1 inside, -1 outside, 0 if closed."""
     if side is not None:
-        require_choice("side", side, ("above", "below"))
+        require_choice(named("side"), side, ("above", "below"))
     if shape.is_condition:
         if side:
             raise InputError("A closed shape or a condition says itself which side it holds.")
         return shape, 1 if subject_of(shape) else 0
     if side is None:
         raise InputError(
-            "An open curve has two sides. Say on which the rows lie, with side 'above' or 'below'."
+            "An open curve has two sides. Say on which the rows lie, with "
+            f"{spelled('side', 'above')} or {spelled('side', 'below')}."
         )
     if shape.has_closed_form and not shape.is_equation:  # it is stretched and moved, but not turned
         a, b, c, d = sp.symbols("height shift width offset", real=True)

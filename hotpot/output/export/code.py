@@ -36,7 +36,7 @@ def opening_notes(plane: Plane, first: Sequence[str] = ()) -> list[str]:
     """Return what an export says at its top, as lines that are safe in any language's comment."""
     # `predict` sees whether a table has u-g, or u and g. An export cannot.
     lines = [*first, *export_lines(plane)] + [
-        f"{name} is read as one column. To subtract instead, give hotpot the feature "
+        f"{name} is read as one column. To subtract instead, give hotpot the formula "
         f"{name.replace('-', ' - ')}, with spaces."
         for name in hyphenated(plane)
     ]

@@ -51,8 +51,8 @@ def to_gatingml(rule: Rule) -> str:
 
     if names := rule.plane.covariate_names:
         raise CurveError(
-            f"A gate has two channels, and cannot move with {listed(names)}. Write the rule down "
-            "with define, with a value in place of each covariate, and export that."
+            f"A gate has two channels, and cannot move with {listed(names)}. Define a rule "
+            "with a value in place of each covariate, and export that."
         )
     if not rule.plane.is_plain or rule.plane.is_unnamed:
         raise CurveError("Gating-ML needs two channels by name, not formulas or unnamed columns.")

@@ -21,6 +21,7 @@ from matplotlib.text import Text
 
 from hotpot.learning.findings import StepDraws
 from hotpot.measuring.wording import printable
+from hotpot.options.voice import named
 from hotpot.output.figures.arranging import Arranger
 from hotpot.output.figures.band import band_area
 from hotpot.output.figures.fields import (
@@ -188,7 +189,7 @@ def plot_boundary(
     lettering: Lettering,
 ) -> BoundaryPlot:
     """``slices`` are the rule at the typical values of ``covariates``."""
-    require_choice("style", style, STYLES)
+    require_choice(named("style"), style, STYLES)
     rule = slices[0].rule
     others = [overlaid_line(other, rule, view) for _, other in overlays]
     labels = [

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from hotpot.options.voice import spelled
 from hotpot.output.figures.view import View
 from hotpot.rules import Rule
 from hotpot.rules.axes import off_axes
@@ -22,8 +23,8 @@ def outlines(rule: Rule, view: View, may_widen: bool) -> dict[Any, list[Floats]]
     for label in dict.fromkeys(rule.classes.tolist()[rule.codes[place]] for place in unsure):
         warnings.warn(
             f"The field of {label!r} cannot be found for certain: it may have pieces too thin or "
-            "too many to trace, which its outline then lacks and its neighbours' cover. Give xlim "
-            "and ylim to look at a smaller part of it.",
+            "too many to trace, which its outline then lacks and its neighbours' cover. Give "
+            f"{spelled('xlim')} and {spelled('ylim')} to look at a smaller part of it.",
             UserWarning,
             stacklevel=3,
         )

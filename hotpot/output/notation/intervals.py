@@ -9,6 +9,7 @@ import sympy as sp
 
 from hotpot.learning.findings import StepDraws
 from hotpot.measuring.wording import printable
+from hotpot.options.voice import offers
 from hotpot.output.notation.derived import derived_constants
 from hotpot.output.notation.latex import words
 from hotpot.output.notation.writer import digits
@@ -213,17 +214,27 @@ def _does_not_fit(p_value: float, whose: str) -> str:
     )
 
 
+def _drawn(entry: Entry) -> str:
+    """Say where a number's draws lie, to follow "the draws have"."""
+    low, high = entry.ends()
+    if low and high:
+        return f"{entry.name} from {low} to {high}"
+    if low or high:
+        return f"{entry.name} at least {low}" if low else f"{entry.name} at most {high}"
+    return f"no finite value of {entry.name}"
+
+
 def _warnings(draws: StepDraws, entries: list[Entry], level: float, whose: str) -> list[str]:
     if not draws.has_converged:
+        remedy = "fix or bound a parameter, or try" if offers("params") else "try"
         return [
             f"The sampler has not converged{whose}, so there are no intervals, and the band may be "
-            "too narrow. The data may allow quite different boundaries: fix or bound a parameter, "
-            "or try a simpler shape."
+            f"too narrow. The data may allow quite different boundaries: {remedy} a simpler shape."
         ]
     found = []
     if unbounded := [*draws.unbounded] or [e.name for e in entries if e.interval == _OPEN]:
         found.append(f"The data do not bound {', '.join(unbounded)}{whose}.")
-    apart = [f"{entry.name} from {entry.span()}" for entry in entries if not entry.holds_value]
+    apart = [_drawn(entry) for entry in entries if not entry.holds_value]
     if apart or draws.agreement < 0.5 - level / 2:
         how = f"have {' and '.join(apart)}" if apart else "form a band that the boundary leaves"
         central = f"the central {100 * level:g}% of the draws"

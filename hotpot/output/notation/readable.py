@@ -187,7 +187,12 @@ def variables_of(plane: Plane, writer: ReadableWriter, symbols: Mapping[str, Cod
     for code, covariate in zip(covariates, plane.covariates, strict=True):
         if covariate.levels:
             zero, one = map(writer.word, covariate.levels)
-            when, also = writer.phrase(" if "), writer.phrase(" and ")
+            # "1 if 1 and 0 if 2" would not say which numbers are the table's.
+            are_words = any(map(str.isalpha, "".join(covariate.levels)))
+            when, also = (
+                writer.phrase(" if " if are_words else " if coded "),
+                writer.phrase(" and "),
+            )
             definitions.append((code, Code(f"1{when}{one}{also}0{when}{zero}")))
     if not plane.is_in_percent:
         coordinates = plane.written_coordinates(features, writer)

@@ -72,7 +72,7 @@ def _plane(saved: Document) -> Plane:
     _require(triangle in (None, *COMPOSITIONS), "the triangle is unknown")
     _require(
         isinstance(features, list) and [*map(type, features)] == [str] * (3 if triangle else 2),
-        "features must be two names, or three parts",
+        "it must have two axes by name, or three parts",
     )
     meanings = Meanings(
         tuple(Column(**each) for each in saved["columns"]),
@@ -86,7 +86,7 @@ def _plane(saved: Document) -> Plane:
     )
     plane = replace(plane, covariates=_covariates(saved.get("covariates", [])))
     _require(plane.has_axes or plane.axes == LINEAR, "a triangle has no axes of its own")
-    _require(plane.columns, "the features must be made of columns")
+    _require(plane.columns, "the axes must be made of columns")
     return plane
 
 
@@ -113,7 +113,7 @@ def _presentation(saved: Document, rule: Rule) -> Presentation:
         _require(is_known and pair[0] != pair[1], "a dashed edge must be between two classes")
     guides = (Guide(each["path"], each["label"], _flag(each["dashed"])) for each in saved["guides"])
     _require(saved["apex"] in (0, 1, 2), "the apex must be one of three parts")
-    _require(len(saved["labels"]) in (0, len(plane.features)), "each feature must have one label")
+    _require(len(saved["labels"]) in (0, len(plane.features)), "each axis must have one label")
     return Presentation(
         frame=None if saved["frame"] is None else _ranges(saved["frame"], plane),
         extent=None if saved["extent"] is None else _extent(saved["extent"], plane),
