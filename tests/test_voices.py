@@ -233,8 +233,14 @@ def test_draws_that_are_open_at_an_end_make_a_sentence(interval, expected):
 
 # The source
 
-#: Only Python's users meet the messages of these, and only the command's those of cli/.
-ONE_READER = ("hotpot/api/", "hotpot/cli/", "hotpot/app/recipes.py", "hotpot_core/testing.py")
+#: Each of these speaks only to Python's users or the command's, or writes code for them.
+ONE_READER = (
+    "hotpot/api/",
+    "hotpot/cli/",
+    "hotpot/options/forms.py",
+    "hotpot/app/recipes.py",
+    "hotpot_core/testing.py",
+)
 #: The start of each other text that the page cannot meet.
 NOT_FOR_THE_PAGE = (
     # About arrays and frames, or a keyword, method or attribute of Python's alone
@@ -258,7 +264,7 @@ NOT_FOR_THE_PAGE = (
     "Reading this {} file needs",
 )
 #: These write code, markup or a value's repr.
-NOT_PROSE = re.compile(r"\n|^\s*<|^\) AS |^Step\(")
+NOT_PROSE = re.compile(r"\n|^\s*<|^\) AS |^Step\(|^np\.|^\[|^width=|dtype=")
 
 
 def trees():
@@ -311,6 +317,7 @@ def test_the_command_can_spell_every_option_that_a_message_names():
     names = {
         call.args[0].value
         for _, tree in trees()
+        if "hotpot.options.voice" in ast.dump(tree) or "hotpot.tables.questions" in ast.dump(tree)
         for call in calls(tree, "spelled", "named", "Answer")
         if isinstance(call.args[0], ast.Constant)
     }

@@ -139,7 +139,7 @@ def test_the_command_reads_a_file_s_own_spellings(cli, tmp_path):
         ("y = a*x + b + c*age", {}, "No formula has the covariate 'sex'"),
         (FORMULA, {"covariates": ["age"]}, r"'sex' is a column.*covariates=\['sex'\]"),
         (FORMULA, {"covariates": ["height"]}, "covariate is missing.*'height'"),
-        (FORMULA, {"covariates": ["p"]}, "'p' is a feature"),
+        (FORMULA, {"covariates": ["p"]}, "'p' is on an axis"),
         ("y = a*x + c*site", {"covariates": ["site"]}, "'site' must hold numbers or two"),
         ("y = a*x + c*year", {"covariates": ["year"]}, "'year' is constant"),
         ("y = a*x + c*gaps", {"covariates": ["gaps"]}, "'gaps' has NaN"),

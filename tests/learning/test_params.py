@@ -63,7 +63,7 @@ def test_without_a_domain_the_pole_stays_out_of_the_data():
 
 
 def test_a_pole_that_cannot_move_is_named():
-    with pytest.raises(hotpot.CurveError, match=r'at x = 0\.05.*domain="x < b"'):
+    with pytest.raises(hotpot.CurveError, match=r"at x = 0\.05.*domain such as 'x < b'"):
         hotpot.fit(*demarcated(), "a/(x - b) + c", "params", params={"b": 0.05})
 
 

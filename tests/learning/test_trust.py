@@ -86,7 +86,7 @@ def test_the_command_says_what_would_be_missed(cli, tmp_path):
     table = np.column_stack([np.exp(X[:, 0] / 3), X[:, 1], y & (np.arange(400) % 6 == 0)])
     np.savetxt(tmp_path / "t.csv", table, delimiter=",", header="a,b,y")
     out = cli("fit", "t.csv", "--no-cv", "-o", "m.json").out
-    assert "a is strongly skewed, and may fit better with the axes log linear" in out
+    assert "a is strongly skewed, and may fit better with --axes log linear" in out
     assert "of the rare class 1" in out
     assert "skewed" not in cli("fit", "t.csv", "--no-cv", "--axes", "auto").out
     assert "rare" not in cli("fit", "t.csv", "--no-cv", "--class-weight", "1=9").out

@@ -72,7 +72,7 @@ def _plane(saved: Document) -> Plane:
     _require(triangle in (None, *COMPOSITIONS), "the triangle is unknown")
     _require(
         isinstance(features, list) and [*map(type, features)] == [str] * (3 if triangle else 2),
-        "it must have two axes by name, or three parts",
+        "the axes must be two names, or three parts",
     )
     meanings = Meanings(
         tuple(Column(**each) for each in saved["columns"]),
