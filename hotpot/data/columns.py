@@ -61,16 +61,18 @@ class ColumnNumbers(np.ndarray[Any, Any]):
     """What a transposed table has for its rows' lines. Any selection of them is one too."""
 
 
+def _in_file(lines: Array | None) -> str:
+    return "in column" if isinstance(lines, ColumnNumbers) else "on line"
+
+
 def line_noun(lines: Array | None) -> str:
     """Return what a row is in its file."""
-    return "column" if isinstance(lines, ColumnNumbers) else "line"
+    return _in_file(lines).split()[-1]
 
 
 def where(row: int, lines: Array | None) -> str:
     """Name a row. ``lines`` numbers the rows as in their file."""
-    if lines is None:
-        return f"in row {row}"
-    return f"{'in column' if isinstance(lines, ColumnNumbers) else 'on line'} {lines[row]}"
+    return f"in row {row}" if lines is None else f"{_in_file(lines)} {lines[row]}"
 
 
 def is_masked(values: Any) -> Array | None:
