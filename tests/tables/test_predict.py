@@ -173,6 +173,9 @@ def test_a_rule_with_no_names_takes_the_two_columns_of_numbers(cli):
     result = cli("predict", "rule.json", "-", stdin=b"site,p,q\nA,1,3\nB,3,1\n")
     assert result.out == "site,p,q,prediction\nA,1,3,high\nB,3,1,low\n"
     assert "'p' and 'q'" in result.err
-    assert "--features" in cli("predict", "rule.json", "-", stdin=b"p,q,r\n1,2,3\n").err
+    assert (
+        "--column x1=NAME --column x2=NAME"
+        in cli("predict", "rule.json", "-", stdin=b"p,q,r\n1,2,3\n").err
+    )
     scored = cli("evaluate", "rule.json", "-", stdin=b"p,q,kind\n1,3,high\n3,1,low\n")
     assert "kind from p and q" in scored.out
