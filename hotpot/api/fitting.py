@@ -64,8 +64,8 @@ def fit(
         column that is strongly skewed. ``"asinh:150"`` is asinh(x/150). For three parts of a
         whole, it is ``"ternary"`` or ``"logratio"``.
     positive : label or list of labels, optional
-        The class that leads the rule and owns the figures. Any others become one class. Several
-        labels become one class too, such as "mild or severe".
+        The class to detect, which sensitivity and precision refer to. Any others become one
+        class. Several labels become one class too, such as "mild or severe".
     target : str, optional
         Such as ``"sensitivity >= 0.9"``, for the positive class. It is met on these rows and, on
         average, on new ones. Specificity, precision and NPV may be asked for too, and the names
@@ -147,8 +147,8 @@ def cross_validate(
     folds : int
         There are never more than there are rows, or groups.
     repeats : int
-        How many times to deal the folds. Each figure is then the mean over the repeats, which
-        owes less to one deal. Its interval is no narrower, since the rows are the same.
+        How many times to split the rows into folds. Each figure is then the mean over the
+        splits. Its interval is no narrower, since the rows are the same.
     random_state : int, optional
         A seed for the folds. Without one they are the same at every call too.
     groups : array or a column's name, optional

@@ -58,6 +58,10 @@ def value_text(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def in_the_pages_words(name: str, value: Any) -> str:
-    title = f"“{TITLES.get(name, name.replace('_', ' '))}”"
+def in_the_pages_words(name: str, value: Any) -> str | None:
+    # No control chooses a pair of columns, or says which of a covariate's words counts as 0.
+    is_coding = name == "covariates" and isinstance(value, Mapping)
+    if name not in TITLES or is_coding or (name, value) == ("features", "auto"):
+        return None
+    title = f"“{TITLES[name]}”"
     return title if value is None or value is True else f"{title} as {value_text(value)}"

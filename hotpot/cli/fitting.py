@@ -37,7 +37,7 @@ class Outputs:
     as_json: bool = option("--json", "Print JSON.", SWITCH, default=False)
     save: Path | None = option("--save -o PATH", "Save the model as JSON.", PATH)
     plot: Path | None = option("--plot PATH", "Save a picture of the fit.", PATH)
-    size: Pair | None = option("--size W H", "A picture's, in inches.", TWO_NUMBERS)
+    size: Pair | None = option("--size W H", "The picture's size, in inches.", TWO_NUMBERS)
 
     def keep(self, study: Study) -> None:
         if self.save:
@@ -120,7 +120,7 @@ def enclose(file: File, *, options: Given, wanted: Given, reading: Given) -> Non
 
     \b
     Examples:
-      hotpot enclose examples/markers.csv --inside control --boundary ellipse --axes log
+      hotpot enclose examples/markers.csv --inside benign --boundary ellipse --axes log
       hotpot enclose examples/penguins.csv --inside Chinstrap --boundary 'y = a*x + b' --side below
     """
     job, outputs = EncloseJob(**options, skips_gaps=True, progress=True), Outputs(**wanted)

@@ -206,7 +206,7 @@ def contour(
     probability: Annotated[
         float,
         Argument(
-            metavar="SHARE", help="Of the positive class; for a region from enclose, of the rows."
+            metavar="SHARE", help="The probability; for a region from enclose, the share to hold."
         ),
     ],
     save: Save = None,
@@ -276,7 +276,7 @@ def export(
 
 def report(
     model: ModelFile,
-    level: Annotated[float, Option(metavar="SHARE", help="That of any intervals.")] = LEVEL,
+    level: Annotated[float, Option(metavar="SHARE", help="The intervals' level.")] = LEVEL,
     probability: Annotated[
         bool, Option("--probability", help="Print the formula of the probability too.")
     ] = False,

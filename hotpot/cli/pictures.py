@@ -16,7 +16,7 @@ from hotpot.jobs.naming import named_models, plot_keywords
 from hotpot.options.voice import spelled
 from hotpot_core import InputError
 
-Size = Annotated[tuple[float, float] | None, Option(metavar="W H", help="A picture's, in inches.")]
+Size = Annotated[tuple[float, float] | None, Option(metavar="W H", help="The size, in inches.")]
 Dpi = Annotated[int | None, Option(metavar="N", min=10, help="Dots per inch.")]
 _MOST_PIXELS = 2e8
 

@@ -168,7 +168,7 @@ def check(
 
 @expanding(settings=Group(Constrained))
 def new(
-    name: Annotated[str, Argument(metavar="NAME", help="The curve's or diagram's, in lower case.")],
+    name: Annotated[str, Argument(metavar="NAME", help="The plugin's name, in lower case.")],
     formula: Annotated[
         str, Option(metavar="F", help="A formula in x, or a condition in x and y.")
     ] = DEFAULT_FORMULA,

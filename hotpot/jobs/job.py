@@ -50,7 +50,7 @@ class Constrained:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Assured:
     confidence: float | None = option(
-        "--confidence SHARE", "How sure it must be to hold on new rows.", NUMBER
+        "--confidence SHARE", "The chance that the target or coverage holds on new rows.", NUMBER
     )
 
 
@@ -73,7 +73,7 @@ class InPopulation:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WithIntervals:
     intervals: bool = option("--intervals", "Find error bars, and the band.", SWITCH, default=False)
-    level: float = option("--level SHARE", "The level of those.", NUMBER, default=LEVEL)
+    level: float = option("--level SHARE", "The intervals' level.", NUMBER, default=LEVEL)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -103,7 +103,7 @@ class Styled:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Marked:
-    by: Any = option("--by COLUMN", "Tell the rows apart by this column, of names or numbers.")
+    by: Any = option("--by COLUMN", "Mark the rows by this column, of names or numbers.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -137,7 +137,7 @@ class Job(Renaming, Roles):
 class LabelsJob(Assured, Favouring, Scaled, Job):
     """What the jobs that fit shapes to labels have in common."""
 
-    learn: str | None = option("--learn WHAT", "all, angle, or params for the user's own units.")
+    learn: str | None = option("--learn WHAT", "all; angle alone; or params, in your own units.")
     scale: bool = option(
         "--scale/--no-scale", "Scale the features before turning the curve.", SWITCH, default=True
     )
@@ -150,7 +150,7 @@ class LabelsJob(Assured, Favouring, Scaled, Job):
     )
     folds: int = option("--folds N", "The number of folds.", WHOLE_NUMBER, default=FOLDS)
     repeats: int = option(
-        "--repeats N", "Cross-validate this many times, in other folds.", WHOLE_NUMBER, default=1
+        "--repeats N", "Average over this many splits into folds.", WHOLE_NUMBER, default=1
     )
     random_state: int | None = option("--seed N", "Shuffle the folds by this seed.", WHOLE_NUMBER)
     #: If so, a class of very few rows gets a warning, and not a refusal.
@@ -200,7 +200,9 @@ class EncloseJob(Looks, WithIntervals, Assured, Constrained, Scaled, Job):
     boundary: Any = required(
         "--boundary CURVE", "A closed shape or a condition; or a curve, with --side."
     )
-    coverage: float = option("--coverage SHARE", "Of new rows, to hold.", NUMBER, default=0.95)
+    coverage: float = option(
+        "--coverage SHARE", "The share of new rows to hold.", NUMBER, default=0.95
+    )
     side: str | None = option("--side WHERE", "above or below: where the rows lie, for a curve.")
     inside: Any = option("--inside --positive VALUE", "The one class to enclose.")
 

@@ -46,11 +46,11 @@ class Scorecard:
     accuracy = _figure("accuracy", "The share of rows that are right.")
     balanced_accuracy = _figure("balanced_accuracy", "The mean sensitivity of the classes present.")
     sensitivity = _figure("sensitivity", "The share of the positive class that is found.")
-    specificity = _figure("specificity", "The share of the other rows that are cleared.")
-    precision = _figure("precision", "The share of the rows called positive that are: the PPV.")
-    npv = _figure("npv", "The share of the rows called negative that are.")
-    lr_positive = _figure("lr_positive", "What a positive call multiplies the odds by.")
-    lr_negative = _figure("lr_negative", "What a negative call multiplies the odds by.")
+    specificity = _figure("specificity", "The share of negative rows predicted negative.")
+    precision = _figure("precision", "The share of positive predictions that are right: the PPV.")
+    npv = _figure("npv", "The share of negative predictions that are right.")
+    lr_positive = _figure("lr_positive", "What a positive result multiplies the odds by.")
+    lr_negative = _figure("lr_negative", "What a negative result multiplies the odds by.")
     auc = _figure("auc", "The area under the ROC curve; NaN without probabilities.")
     calibration_slope = _figure(
         "calibration_slope", "Ideally 1. Below that, the probabilities are too extreme."
@@ -76,7 +76,7 @@ class Scorecard:
 
     @property
     def positive(self) -> Any:
-        """The label that `sensitivity` and its like speak of; None if there is none."""
+        """The label that `sensitivity` and the like refer to; None if there is none."""
         return None if self.positive_code is None else self.classes.tolist()[self.positive_code]
 
     @property

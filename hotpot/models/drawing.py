@@ -36,9 +36,10 @@ class RowsToDraw:
             return X
         if X is None and by is not None and (isinstance(by, str) or not self.learned.fit):
             raise InputError("To mark the rows by a column, give the table that holds it.")
-        has_own = self.learned.fit and self.learned.fit.rows.covariances is not None
-        if X is None and errors is not None and not has_own:
-            raise InputError("Errors are of a table's columns: give the table too.")
+        if X is None and errors is not None:
+            raise InputError(
+                "Errors are of a table's columns: give the table too. A fit draws its own unasked."
+            )
         if X is None and y is None and not self.learned.fit:
             return NO_MARKS
         selection = None if X is None else self._selected(X, y, errors)

@@ -257,7 +257,7 @@ class Model:
         array
             For two classes, the log-odds of ``classes[1]``: positive exactly where that is
             predicted. For more, a column for each class, of which the predicted one is positive.
-            Under a target or a class weight they are reckoned from the moved boundary.
+            Under a target or a class weight they are measured from the moved boundary.
         """
         odds = self.learned.odds(is_even_on_boundary=True).log_odds(self._columns(X))
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
@@ -323,7 +323,7 @@ class Model:
             A label that the model does not know is an error that names it. Rows that a diagram is
             not meant for are left out, with a warning.
         positive : label or list of labels, optional
-            The class that the sensitivity and its like speak of. By default the model's own or,
+            The class that the sensitivity and the like refer to. By default the model's own or,
             of two classes, the second. Several are scored as one class, against the rest.
         sample_weight, groups, counts : as for `hotpot.fit`
         prevalence : float, optional
@@ -387,7 +387,7 @@ class Model:
         return Uncertainty(self.rule, self._printed, self.learned.sampled(progress), level)
 
     def hints(self) -> list[str]:
-        """Return a sentence on each axis, class weight or label that may be worth changing."""
+        """Suggest a log axis or a class weight where one may help, and name likely typos."""
         return self.learned.hints(self.rule)
 
     # Writing
@@ -525,7 +525,7 @@ class Model:
         overlay : models or diagrams' names, or a dict of them by name, optional
             Other rules, to draw as lines.
         xlim, ylim : (low, high), optional
-            By default stragglers are left out of the frame, and counted in a warning.
+            By default far outliers are left out of the frame, and counted in a warning.
         xlabel, ylabel : str, optional
         tex : bool
             Set ``$...$`` in the axes' labels as mathematics.

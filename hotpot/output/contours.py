@@ -58,7 +58,7 @@ def contour_draws(odds: Odds, draws: StepDraws, probability: float) -> StepDraws
     regions = [each for each in regions if each.shape == contour.shape]
     if len(regions) < (1 - _MOST_UNREACHED) * len(draws.regions):
         raise InputError(
-            f"The rows leave it in doubt whether any point has a probability as far out as "
+            f"The rows do not show whether any point has a probability as far out as "
             f"{probability:g}, so that contour has no interval. Try one nearer 0.5."
         )
     return draws._replace(regions=tuple(regions), links=())

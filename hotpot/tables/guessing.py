@@ -46,7 +46,7 @@ def _could_be_labels(table: Table, place: int) -> bool:
     cells = table.cells(place, _GLANCE)
     filled = [cell for cell in cells if _is_filled(table, cell)]
     count = len(set(filled))
-    is_few = 1 < count <= MAX_CLASSES and (count == 2 or 2 * count <= len(filled))
+    is_few = 1 < count <= min(MAX_CLASSES, len(filled) / 2)
     return is_few and 2 * len(filled) > len(cells) and not names_rows(table, place)
 
 

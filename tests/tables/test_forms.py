@@ -134,7 +134,7 @@ def test_a_wide_table(fit, cli):
     noise = np.random.default_rng(0).random((40, 3))
     wide = pd.concat([pd.DataFrame(noise, columns=list("abc")), FRAME], axis=1)
     wide.loc[3, "a"] = np.nan
-    wide = wide.assign(note=[f"bird {i}" for i in range(40)]).to_csv(index=False)
+    wide = wide.assign(name=[f"bird {i}" for i in range(40)]).to_csv(index=False)
     assert fit(wide, "--features", "Length", "DEPTH", "--label", "kind") == fit(CLEAN)
     assert fit(wide, "--features", "auto", "--label", "kind") == fit(CLEAN)
     assert "Did you mean 'depth'" in fit(wide, "--features", "length", "dept", "--label", "kind")

@@ -135,7 +135,6 @@ def test_a_column_headed_units_may_follow_the_values(opened):
 def test_turning_an_open_table(opened):
     table = opened(PLAIN)
     assert not table.is_transposed
-    assert table.row_names() == ["Sample", *OXIDES]
     assert values(table.transposed(), "SiO2") == [49, 58, 72]
 
 

@@ -11,7 +11,7 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
@@ -51,6 +51,8 @@ from hotpot_core.arrays import Floats
 from hotpot_core.diagram import Guide
 from hotpot_core.errors import require_choice
 
+#: Under marks that have colours of their own, a field keeps this share of its colour.
+_PALE = 0.3
 #: With more classes than this, colours alone are too many to tell apart.
 _MOST_UNNAMED = 4
 #: What a diagram calls the points outside its fields. They are no field, and get no name.
@@ -134,6 +136,14 @@ class DrawnFields(NamedTuple):
     edges: tuple[Line2D, ...] = ()
 
 
+def _fill(code: int, style: str, is_pale: bool) -> str:
+    colour = look(code, style).field
+    if not is_pale or colour == "none":
+        return colour
+    red, green, blue = (1 - _PALE * (1 - each) for each in to_rgb(colour))
+    return to_hex((red, green, blue))
+
+
 def draw_fields(
     ax: Axes,
     rule: Rule,
@@ -141,10 +151,11 @@ def draw_fields(
     style: str,
     cells: int = CELLS,
     about: Presentation = _NOTHING_STATED,
+    is_pale: bool = False,
 ) -> DrawnFields:
     fields, dividers, broken = shown_fields(rule, view, cells, about.dashed)
     patches = tuple(
-        _patch(ax, view, field, facecolor=look(code, style).field, zorder=0)
+        _patch(ax, view, field, facecolor=_fill(code, style, is_pale), zorder=0)
         for code, field in enumerate(fields)
     )
     width = matplotlib.rcParams["lines.linewidth"] * (1 if style == "print" else 1.3)
@@ -197,9 +208,9 @@ def plot_boundary(
         for feature, given in zip(rule.plane.features, lettering.axis_labels, strict=True)
     ]
     view.apply(ax, labels, **({"parse_math": True} if lettering.tex else literal()))
-    about = lettering.about
+    about, is_pale = lettering.about, marks.marking is not None
     curve, regions, fields, dividers, dashed, edges = (
-        draw_fields(ax, rule, view, style, about=about)
+        draw_fields(ax, rule, view, style, about=about, is_pale=is_pale)
         if len(slices) == 1
         else _draw_slices(ax, slices, view, style)
     )
@@ -220,7 +231,7 @@ def plot_boundary(
     is_named |= bool(edges)  # and so no fill
     order = lettering.order or range(len(rule.classes))
     classes = [(code, printable(rule.classes[code])) for code in order]
-    names = _names(ax, rule, pieces, style, about, is_filled=not edges) if is_named else []
+    names = _names(ax, rule, pieces, style, about, not edges, is_pale) if is_named else []
     has_class_marks = len(marks.codes) and not marks.marking
     explained = classes_to_explain(drawn, {name.code for name in names}, marks.has_covariates)
     entries: list[Entry] = [
@@ -310,6 +321,7 @@ def _names(
     style: str,
     about: Presentation,
     is_filled: bool,
+    is_pale: bool,
 ) -> list[Name]:
     names: list[Name] = []
     for place, (code, polygon, heart) in enumerate(pieces):
@@ -319,7 +331,7 @@ def _names(
         short = printable(about.codes[code]) if about.codes else ""
         is_further = bool(names) and names[-1].code == code
         is_optional = is_further and not (about.names_fields and polygon.area > _LEAST_NAMED)
-        ground = look(code, style).field if is_filled else "none"
+        ground = _fill(code, style, is_pale) if is_filled else "none"
         ground = to_hex(ax.get_facecolor()) if ground == "none" else ground
         # Over the rows, but under the edges, which its halo would cut.
         leader = Line2D([], [], color=ink(style), lw=0.4, zorder=4.8, solid_capstyle="butt")
