@@ -76,9 +76,10 @@ def test_the_order_reversed_and_counts_give_the_same_boundaries():
     assert counted.predict_proba(table) == pytest.approx(repeated.predict_proba(table), abs=1e-6)
 
 
-def test_the_printed_steps_keep_one_slope():
+@pytest.mark.parametrize("boundary", [LINE, "line"])
+def test_the_printed_steps_keep_one_slope(boundary):
     for seed in range(5):
-        lines = fitted(patients(seed=seed)).equation().splitlines()[:-1]
+        lines = fitted(patients(seed=seed), boundary).equation().splitlines()[:-1]
         assert len({line.split("<= ")[1].split("*")[0] for line in lines}) == 1
 
 

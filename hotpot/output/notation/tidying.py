@@ -30,11 +30,11 @@ def tidy_forms(region: Region, box: Floats) -> Iterator[Region]:
                 is_turned or (shape.free and is_vertical(line, box))
             ):
                 yield from _solved(region, line, box)
-            elif is_turned and not shape.free and (line := _chord(region, box)) is not None:
-                yield from _solved(replace(region, frame=UPRIGHT), line, box)
-            if is_turned:
+            elif is_turned and not shape.free and (chord := _chord(region, box)) is not None:
+                yield from _solved(replace(region, frame=UPRIGHT), chord, box)
+            if is_turned and line is None:
                 yield _folded(_about_the_data(_absorbed(region), box))
-            elif not (shape.free and is_as_typed(shape)):
+            elif not (is_turned or (shape.free and is_as_typed(shape))):
                 yield _folded(region)
     yield region
 
