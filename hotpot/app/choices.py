@@ -7,7 +7,7 @@ Some come one for each of several things, and are named as "error:NII" is.
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any, TypeAlias
 
@@ -37,7 +37,10 @@ TASKS = {
 }
 #: The controls that say how a file is read, which are named as the fields of a `Reading` are.
 READING = tuple(vars(Reading()))
-#: Those that would mean nothing for a table of other things.
+#: Of those, the ones that say what cells mean, whatever the layout of the file.
+OF_CELLS = ("missing", "keep", "ignore_case", "below_limit")
+OF_THE_FRAME = {axis: [f"{axis}_label", f"{axis}_low", f"{axis}_high"] for axis in "xy"}
+#: The controls that would mean nothing for a table of other things.
 _OF_COLUMNS = re.compile(
     r"[xyz](_.*)?|label|truth|group|weight|count|positive|is_ordered|by|overlay|measure"
     r"|prevalence|(covariate|error|match|at|rank|diagram):.*"
@@ -52,6 +55,12 @@ _USUAL: Values = {
     "coverage": "0.95",
     "side": "below",
 }
+#: The controls that may be given as percentages.
+_SHARES = ("least", "coverage", "prevalence")
+#: A number whose comma cannot be one that sets off thousands.
+_DECIMAL_COMMA = re.compile(r"(?!-?[1-9]\d{0,2},\d{3}$)-?\d*,\d+")
+#: The answer that leaves out the rows beyond a limit of detection.
+_BEYOND_A_LIMIT = re.compile(r"[<>≤≥]\*")
 _SURE = 0.95
 _COVARIATES_PARAMETERS = "cdfg"
 
@@ -109,7 +118,28 @@ class Choices:
         each = zip(_COVARIATES_PARAMETERS, self.covariates, strict=False)
         return "y = a*x + b" + "".join(f" + {k}*{quoted(name)}" for k, name in each)
 
+    def changed(self, changes: Values) -> Values:
+        """Return the values with some changed, and without those that this has made void."""
+        values = {**self.values, **changes}
+        now = replace(self, values=values)
+        void = [n for n in values if n.startswith("rank:") and now["label"] != self["label"]]
+        for axis in "xy":
+            if now.plotted(axis) != self.plotted(axis):
+                void += OF_THE_FRAME[axis]
+        if changes.get("below_limit"):
+            gaps = (each for each in now._lines("missing") if not _BEYOND_A_LIMIT.fullmatch(each))
+            values["missing"] = "\n".join(gaps)
+        return {name: own for name, own in values.items() if name in changes or name not in void}
+
     # What the other controls depend on
+
+    def plotted(self, axis: str) -> str:
+        """Name what lies along an axis of the figure."""
+        if self.is_learning:
+            return str(self[axis])
+        if self["task"] == "diagram":
+            return ", ".join(self.diagrams)
+        return self.planes[0].names["xy".index(axis)] if self.rule else ""
 
     @property
     def is_learning(self) -> bool:
@@ -319,8 +349,13 @@ class Choices:
     def _number(self, name: str, option: str | None = None) -> float | None:
         if not (text := self[name].strip()):
             return None
+        digits, power = text.replace("−", "-"), ""
+        if name in _SHARES and digits.endswith("%"):
+            digits, power = digits[:-1].rstrip(), "e-2"
+        if _DECIMAL_COMMA.fullmatch(digits):
+            digits = digits.replace(",", ".")
         try:
-            if math.isfinite(number := float(text.replace("−", "-"))):
+            if math.isfinite(number := float(digits + power)):
                 return number
         except ValueError:
             pass

@@ -1,5 +1,6 @@
 """What a visitor has opened: a table, and a rule of their own."""
 
+import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,6 +35,8 @@ class OpenTable:
     upload: Upload
     reading: Reading
     source: FileSource
+    #: Equal for the same sheet of the same file, under any name.
+    identity: tuple[bytes, str | None]
     #: The columns of measurements, and those that could be the classes, the likeliest last.
     numbers: list[str]
     labels: list[str]
@@ -42,7 +45,9 @@ class OpenTable:
     @classmethod
     def read(cls, upload: Upload, reading: Reading) -> "OpenTable":
         table = open_table(str(upload.path), reading)
-        return cls(upload, reading, FileSource(table), *likely_columns(table))
+        with upload.path.open("rb") as file:
+            identity = hashlib.file_digest(file, "sha256").digest(), reading.sheet
+        return cls(upload, reading, FileSource(table), identity, *likely_columns(table))
 
     @property
     def names(self) -> list[str]:
@@ -58,12 +63,20 @@ class OpenTable:
         return allowed_diagrams(self.source)
 
     def classes(self, column: str) -> list[str]:
-        if column not in self._classes:
-            self._classes[column] = []
-            with suppress(InputError):  # running the job will say what is wrong with the column
-                found = self.source.labels(self.source.place(column)).classes[:_MOST_LABELS]
-                self._classes[column] = list(map(str, found.tolist()))
+        """Return a column's labels; those of SPSS or Stata in the order of their codes."""
+        if column not in self._classes:  # the form and the job may both ask at once
+            self._classes[column] = self._read_classes(column)
         return self._classes[column]
+
+    def _read_classes(self, column: str) -> list[str]:
+        try:
+            place = self.source.place(column)
+            found = list(map(str, self.source.labels(place).classes[:_MOST_LABELS].tolist()))
+        except InputError:  # running the job will say what is wrong with the column
+            return []
+        codebook = self.source.table.codebook(place)
+        codes = {label: code for code, label in codebook.labels.items()} if codebook else {}
+        return sorted(found, key=codes.__getitem__) if codes.keys() >= set(found) else found
 
     def own_name(self, plane: Plane, name: str) -> str | None:
         """Return the column that plainly holds one of a rule's."""
@@ -79,6 +92,6 @@ class OwnRule(NamedTuple):
     model: Model
     #: Such as "fitted to train.csv".
     origin: str
-    #: If it was fitted here, to what, and the column of its classes.
-    training: Upload | None = None
+    #: If it was fitted here, the identity of its table, and the column of its classes.
+    training: tuple[bytes, str | None] | None = None
     label: str | None = None

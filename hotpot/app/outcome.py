@@ -97,7 +97,7 @@ class Outcome:
     def is_own_training(self) -> bool:
         rule = self.choices.rule
         return isinstance(self.result, Applied) and bool(
-            rule and rule.training == self.table.upload
+            rule and rule.training == self.table.identity
         )
 
     @property

@@ -15,6 +15,7 @@ let timer;
 
 function trouble(text) {
   const alert = Object.assign(document.createElement("p"), {className: "alert failure", textContent: text});
+  alert.prepend(Object.assign(document.createElement("button"), {className: "close", textContent: "×", ariaLabel: "Close"}));
   $("trouble").replaceChildren(...(text ? [alert] : []));
 }
 

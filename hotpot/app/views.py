@@ -146,6 +146,7 @@ def result(outcome: Outcome) -> TagList:
     figure = tags.figure(
         tags.img(src=picture, alt=f"The rows and the fields of {subject}"),
         tags.figcaption(outcome.caption, class_="hint"),
+        class_=None if outcome.model else "wide",
     )
     made_from = (
         tags.span(tags.b(f"{title}:"), f" {text}") for title, text in outcome.made_from.items()

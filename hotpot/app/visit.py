@@ -4,13 +4,21 @@ All of it is kept by the server, so that a reload loses nothing.
 """
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from hotpot.app.choices import READING, Choices, Values, answered, for_another_table
+from hotpot.app.choices import (
+    OF_CELLS,
+    OF_THE_FRAME,
+    READING,
+    Choices,
+    Values,
+    answered,
+    for_another_table,
+)
 from hotpot.app.examples import EXAMPLES, example
 from hotpot.app.opened import OpenTable, OwnRule, Upload
 from hotpot.app.outcome import Outcome
@@ -36,6 +44,8 @@ class Visit:
         #: The upload as it is now read; and the table that the columns were chosen in.
         self.table: OpenTable | None = None
         self._chosen_in: OpenTable | None = None
+        #: What cells meant in the last file, until the new one is known to be like it.
+        self._lent: Values = {}
         self.rule: OwnRule | None = None
         self.outcome: Outcome | None = None
         self.problem: Exception | None = None
@@ -65,18 +75,18 @@ class Visit:
     # What the visitor does
 
     def choose(self, changed: Values) -> None:
-        self.values = {**self.values, **changed}
-        if "label" in changed:
-            self.values = {n: v for n, v in self.values.items() if not n.startswith("rank:")}
+        if changed:
+            self.values = self.choices.changed(changed)
         if "task" in changed:
             self.asks_what_for = False
         if self.upload and changed.keys() & READING:
             self._read()
 
     def open_table(self, upload: Upload, is_to_run: bool = False) -> None:
-        """The answers about a file serve for a corrected copy of it."""
-        if not self.upload or self.upload.name != upload.name:
-            self.values = {name: own for name, own in self.values.items() if name not in READING}
+        """The answers about a file's layout serve only for a corrected copy of it."""
+        if is_to_run or not self.upload or self.upload.name != upload.name:
+            self._forget(set(READING) - set(OF_CELLS))
+        self._lent = {name: own for name in OF_CELLS if (own := self.values.get(name))}
         self.upload, self._is_run_wanted, self.asks_what_for = upload, is_to_run, False
         self._forget_uploads()
         self._read()
@@ -98,6 +108,7 @@ class Visit:
 
         def take(work: Work) -> None:
             self.rule = OwnRule(work.result, f"from {upload.name}")
+            self._forget(OF_THE_FRAME["x"] + OF_THE_FRAME["y"])
             self.choose({"task": "score"})
             if self.table and has_columns(self.table.source, work.result.rule.plane):
                 self.run()
@@ -167,13 +178,21 @@ class Visit:
     def _take(self, work: Work) -> None:
         """Keep the chosen columns if the table is much like the one that they were chosen in."""
         table: OpenTable = work.result
-        before, self.table, self._chosen_in = self._chosen_in, table, table
+        before, lent, self._lent = self._chosen_in, self._lent, {}
         is_alike = bool(before and self._is_alike(before, table))
+        if not is_alike and (void := [n for n, own in lent.items() if self.values.get(n) == own]):
+            self._forget(void)
+            self._read()
+            return
+        self.table = self._chosen_in = table
         if not is_alike:
             guessed = dict(zip("xyz", table.numbers, strict=False))
             guessed["label"] = table.labels[-1] if table.labels else ""
             self.values = {**guessed, **(for_another_table(self.values) if before else self.values)}
         is_new = not before or before.upload != table.upload
+        if is_new:
+            matches = (name for name in self.values if name.startswith("match:"))
+            self._forget(name for name in matches if self.values[name] not in table.names)
         rule = (
             self.rule
             if self.rule and has_columns(table.source, self.rule.model.rule.plane)
@@ -200,14 +219,18 @@ class Visit:
         outcome: Outcome = work.result
         self.outcome, outcome.warnings, self._is_run_wanted = outcome, work.warnings, False
         if isinstance(study := outcome.result, Study):
-            upload = outcome.table.upload
+            table = outcome.table
             self.rule = OwnRule(
-                study.model, f"fitted to {upload.name}", upload, study.selection.label
+                study.model, f"fitted to {table.upload.name}", table.identity, study.selection.label
             )
         self._turn_to("result")
 
     def _turn_to(self, tab: str) -> None:
         self.turning = tab, self.turning[1] + 1
+
+    def _forget(self, controls: Iterable[str]) -> None:
+        names = set(controls)
+        self.values = {name: own for name, own in self.values.items() if name not in names}
 
     def _forget_uploads(self) -> None:
         needed = [self.upload, self.outcome and self.outcome.table.upload]

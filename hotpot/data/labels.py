@@ -137,9 +137,11 @@ def known_codes(labels: Array, rule: Rule, what: str) -> Array:
         inside = (rule.enclosed, rule.labels[0])
         return np.array([rule.codes[label not in inside] for label in labels.tolist()], np.int16)
     if strangers := [label for label in labels.tolist() if label not in codes]:
+        advice = did_you_mean(strangers[0], map(str, codes))
         raise InputError(
             f"{what} holds {listed(strangers)}, which the model does not know; its classes are "
-            f"{listed(list(codes), MAX_CLASSES)}.{did_you_mean(strangers[0], map(str, codes))}"
+            f"{listed(list(codes), MAX_CLASSES)}."
+            + (advice or " Give the rows those labels, or leave out the rows of other classes.")
         )
     return np.array([codes[label] for label in labels.tolist()], np.int16)
 

@@ -96,7 +96,14 @@ def select_for(
     spellings = class_array([source.own_label(label, known) for label in rows.classes.tolist()])
     codes = known_codes(spellings, rule, rows.label_name).take(rows.codes)
     rows = replace(rows, classes=rule.classes, codes=codes, positive=rule.positive)
-    return replace(selection, rows=rows)
+    notes = selection.notes
+    if rule.enclosed is not None and not np.any(codes == rule.codes[0]):
+        notes = [
+            *notes,
+            f"No row is labelled {rule.enclosed!r}, the class that the region encloses, so all "
+            "of them are taken to belong outside it.",
+        ]
+    return replace(selection, rows=rows, notes=notes)
 
 
 def _read(

@@ -75,8 +75,11 @@ class Applied:
 
     @property
     def is_scored(self) -> bool:
-        """Whether labels were named, or a fitted model's own were found."""
-        return self.selection.labels is not None
+        """Whether there are labels to score by. A region needs some of its own class among them."""
+        rule = self.model.rule
+        return self.selection.labels is not None and (
+            rule.enclosed is None or rule.codes[0] in self.selection.rows.codes
+        )
 
     def sections(self) -> Sections:
         model, selection = self.model, self.selection

@@ -104,8 +104,8 @@ class Options:
         name = quoted(covariates[0].name)
         if any(self.learn_for([shape]) != "params" for shape in shapes):
             raise CurveError(
-                f"A shape that is turned cannot move with {name}, as it has no up or down. Write "
-                f"it in the columns' own units: an equation such as 'y = a*x + b + c*{name}' or "
+                f"A shape that is turned cannot move with {name}, as it has no up or down. Give "
+                f"a formula in the columns' own units: 'y = a*x + b + c*{name}' or "
                 f"'y = a*tanh((x - b)/w) + c + d*{name}', or a condition such as "
                 f"'(x - a)^2 + (y - b - c*{name})^2 < r^2'."
             )

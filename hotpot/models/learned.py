@@ -168,8 +168,12 @@ class LearnedClasses(LearnedFromRows):
         return self.odds().scores(columns)
 
     def certainty(self, rule: Rule, columns: Columns, codes: Array) -> dict[str, Floats]:
-        own = self.odds().probabilities(columns)[np.arange(len(codes)), codes]
-        return {"probability": own.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE).round(6)}
+        found = self.odds().probabilities(columns).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE).round(6)
+        each = zip(rule.classes.tolist(), found.T, strict=True)
+        return {
+            "probability": found[np.arange(len(codes)), codes],
+            **{f"probability of {label}": own for label, own in each},
+        }
 
     def cautions(self, rule: Rule, columns: Columns) -> list[str]:
         if far := np.count_nonzero(are_far_outside(rule, self.findings.extent, columns)):

@@ -51,6 +51,9 @@ def test_an_example_is_fitted_at_once_and_everything_downloads(page, cli, tmp_pa
     call = 'source("p.R"); t <- read.csv("penguin_species.csv"); cat(predict_proba(t[,1], t[,2]))'
     chances = subprocess.check_output([program("Rscript"), "-e", call], text=True).split()
     assert np.array(chances, float) == pytest.approx(model.predict_proba(table).T.ravel(), abs=1e-6)
+    written = pd.read_csv(io.BytesIO(download(page, "classified.csv")))
+    each = written[[f"probability of {label}" for label in model.classes]].to_numpy()
+    assert each == pytest.approx(model.predict_proba(table), abs=1e-6)
     require_compiles([f"${download(page, 'rule.tex').decode().strip()}$"], tmp_path)
 
 

@@ -5,9 +5,21 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import cells, download, open_example, run, settled, unfold, upload
-from table_samples import BODY, FRAME, HEADER, lines
+from hotpot import InputError
+from hotpot.app.choices import Choices
+from hotpot.app.opened import OpenTable, Upload
+from hotpot.data.files import FileSource
+from hotpot.tables import Reading
+from support import ROOT
+from table_samples import BODY, FRAME, HEADER, lines, workbook
 
 VISITS = FRAME.assign(site=np.arange(40) % 3 + 0.5, who=[f"s{n // 2}" for n in range(40)])
+
+
+def with_a_limit(table):
+    table = table.astype({"depth": object})
+    table.loc[0, "depth"] = "<17"
+    return table.to_csv(index=False)
 
 
 def assert_stale(page, words):
@@ -54,9 +66,7 @@ def test_a_download_that_cannot_be_made_says_why(page, tmp_path):
 
 
 def test_an_answer_runs_the_choices_on_screen_and_can_be_changed(page, tmp_path):
-    table = VISITS.astype({"depth": object})
-    table.loc[0, "depth"] = "<17"
-    upload(page, tmp_path, table.to_csv(index=False))
+    upload(page, tmp_path, with_a_limit(VISITS))
     page.select_option("#y", "length")
     page.select_option("#x", "depth")
     page.select_option("#label", "kind")
@@ -73,6 +83,92 @@ def test_an_answer_runs_the_choices_on_screen_and_can_be_changed(page, tmp_path)
     page.select_option("#below_limit", "limit")
     assert_stale(page, "it was half, and is now limit")
     run(page, "A cell such as <5: limit")
+
+
+def test_rows_that_an_answer_left_out_come_back_with_another_answer(page, tmp_path):
+    upload(page, tmp_path, with_a_limit(FRAME))
+    page.get_by_role("button", name="Leave their rows out").click()
+    expect(page.locator("#result")).to_contain_text("Rows left out")
+    page.select_option("#below_limit", "half")
+    run(page, "A cell such as <5: half")
+    expect(page.locator("#result")).not_to_contain_text("Rows left out")
+
+
+def test_what_cells_mean_is_kept_for_a_like_file_and_asked_of_another(page, tmp_path):
+    half = page.get_by_role("button", name="Put the low ones at half of it")
+    upload(page, tmp_path, with_a_limit(FRAME))
+    half.click()
+    page.wait_for_selector("#result img")
+    upload(page, tmp_path, with_a_limit(FRAME), "a copy.csv", "#another")
+    expect(page.locator("#made-from")).to_contain_text("a copy.csv")
+    expect(page.locator("#made-from")).to_contain_text("A cell such as <5: half")
+    expect(page.locator("#result")).to_contain_text("the rows that the rule was fitted to")
+    upload(page, tmp_path, with_a_limit(FRAME).replace(HEADER, "p,q,r"), "unlike.csv")
+    expect(page.locator("#preview")).to_contain_text("unlike.csv has 40 rows")
+    expect(page.locator("#below_limit")).to_have_value("")
+
+
+def test_a_workbook_that_is_to_be_scored_is_asked_about_again(page, tmp_path):
+    rows = [list(FRAME), *FRAME.values.tolist()]
+    book = workbook(first=rows[:31], then=rows)
+    upload(page, tmp_path, book, "both.xlsx")
+    page.get_by_role("button", name="first").click()
+    page.wait_for_selector("#result img")
+    upload(page, tmp_path, book, "both.xlsx", "#another")
+    page.get_by_role("button", name="then").click()
+    expect(page.locator("#result")).to_contain_text("40 rows, with 95% intervals")
+    expect(page.locator("#result")).not_to_contain_text("the rows that the rule was fitted to")
+
+
+def test_an_axis_loses_its_label_and_limits_with_its_column_and_only_then(page, tmp_path):
+    upload(page, tmp_path, VISITS.to_csv(index=False))
+    unfold(page, "The figure")
+    for name, text in {"x_label": "Length", "y_label": "Depth", "x_low": "30"}.items():
+        page.fill(f"#{name}", text)
+    page.get_by_label("Enclose one class").check()
+    settled(page)
+    expect(page.locator("#x_label")).to_have_value("Length")
+    page.select_option("#x", "site")
+    for name, text in {"x_label": "", "y_label": "Depth", "x_low": ""}.items():
+        expect(page.locator(f"#{name}")).to_have_value(text)
+
+
+@pytest.mark.parametrize(("typed", "share"), [("90%", 0.9), ("97,5 %", 0.975), ("0,125", 0.125)])
+def test_a_share_is_read_as_people_type_it(typed, share):
+    values = {"task": "enclose", "x": "p", "y": "q", "coverage": typed}
+    assert Choices(values).job().coverage == share
+
+
+@pytest.mark.parametrize("typed", ["1,000", "50%"])
+def test_a_limit_that_could_mean_two_things_is_refused(typed):
+    values = {"x": "p", "y": "q", "label": "r", "x_low": "0", "x_high": typed}
+    with pytest.raises(InputError, match="“Limits of x” takes a number"):
+        Choices(values).job()
+
+
+def test_stages_begin_in_the_order_of_their_codes(page, tmp_path):
+    stages = {1: "none", 2: "mild", 3: "severe"}
+    table = FRAME.assign(kind=np.arange(40) % 3 + 1)
+    pyreadstat = pytest.importorskip("pyreadstat")
+    pyreadstat.write_sav(table, tmp_path / "t.sav", variable_value_labels={"kind": stages})
+    page.set_input_files("#upload", tmp_path / "t.sav")
+    page.check("#is_ordered")
+    for place, label in enumerate(stages.values()):
+        expect(page.locator(f"#rank-{place}")).to_have_value(label)
+
+
+def test_a_region_gets_counts_and_no_scores_where_its_class_has_another_name(page, tmp_path):
+    upload(page, tmp_path, FRAME.to_csv(index=False))
+    page.wait_for_selector("#result img")
+    page.get_by_label("Enclose one class").check()
+    page.get_by_label("Class to enclose").select_option("yes")
+    page.fill("#coverage", "80%")
+    run(page, "holding 80% of new rows")
+    other = FRAME.replace({"yes": "well", "no": "ill"})
+    upload(page, tmp_path, other.to_csv(index=False), "other.csv", "#another")
+    expect(page.locator("#result")).to_contain_text("No row is labelled 'yes'")
+    assert [row[0] for row in cells(page, "Rows in each field")] == ["", "ill", "well"]
+    expect(page.locator("#result")).not_to_contain_text("accuracy")
 
 
 def test_run_asks_again_what_the_reader_asked(page, tmp_path):
@@ -190,3 +286,16 @@ def test_the_lesson_follows_a_held_key_with_no_help_from_the_server(page, tmp_pa
     }""")
     angle, _, accuracy = shown.partition(", accuracy ")
     assert (angle, float(accuracy)) == ("-130°", pytest.approx(right, abs=0.004))
+
+
+def test_classes_that_are_still_being_read_are_not_taken_for_none(monkeypatch):
+    table = OpenTable.read(Upload(ROOT / "examples" / "clinic.csv", "clinic.csv"), Reading())
+    labels, meanwhile = FileSource.labels, []
+
+    def interrupted(source, place):
+        monkeypatch.undo()
+        meanwhile.extend(table.classes("stage"))
+        return labels(source, place)
+
+    monkeypatch.setattr(FileSource, "labels", interrupted)
+    assert table.classes("stage") == meanwhile == ["mild", "moderate", "severe"]

@@ -56,7 +56,9 @@ def test_predict_on_a_single_row_and_on_its_own_output(cli, model):
     once = cli("predict", "model.json", "-", stdin=b"length;depth\n50,5;16,5\n").out
     assert once.splitlines()[1].startswith("50,5;16,5;no;0,")
     twice = cli("predict", "model.json", "-", stdin=once.encode()).out
-    assert twice.startswith("length;depth;prediction;probability;prediction_2;probability_2")
+    header = twice.splitlines()[0].split(";")
+    assert header[:4] == ["length", "depth", "prediction", "probability"]
+    assert header[6:] == [f"{name}_2" for name in header[2:6]]
 
 
 @pytest.mark.parametrize("output", ["out.csv", "out.xlsx"])
@@ -112,7 +114,7 @@ def test_parquet_comes_back_as_it_went(cli, tmp_path, model, index):
     predicted(cli, frame.to_parquet(), "out.parquet")
     result = pd.read_parquet(tmp_path / "out.parquet")
     pd.testing.assert_frame_equal(
-        result.iloc[:, :-2], pd.read_parquet(io.BytesIO(frame.to_parquet()))
+        result.iloc[:, :-4], pd.read_parquet(io.BytesIO(frame.to_parquet()))
     )
     assert result.prediction.tolist() == model.predict().tolist()
     predicted(cli, frame.to_parquet(), "out.csv")
@@ -142,14 +144,15 @@ def test_a_lone_carriage_return_stays_in_its_cell(cli, tmp_path, model):
 
 def test_the_header_and_its_units_are_both_kept(cli, model):
     out = cli("predict", "model.json", "-", stdin=FORMS["units"].encode()).out
-    assert out.splitlines()[:2] == [HEADER + ",prediction,probability", "mm,cm,name,,"]
+    added = ",prediction,probability,probability of =1+1,probability of no"
+    assert out.splitlines()[:2] == [HEADER + added, "mm,cm,name,,,,"]
 
 
 def test_a_code_gets_no_prediction(cli, model):
     table = lines("length,depth", "-9999,17").encode()
     assert "--missing -9999" in cli("predict", "model.json", "-", stdin=table).err
     out = cli("predict", "model.json", "-", "--missing", "-9999", stdin=table).out
-    assert out.splitlines()[1] == "-9999,17,,"
+    assert out.splitlines()[1] == "-9999,17,,,,"
 
 
 def test_thousands_are_not_taken_for_decimals(cli, tmp_path):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import shapely
 
+from hotpot.options.voice import named
 from hotpot.output.presentation import Presentation
 from hotpot.rules import LINEAR, Columns, Names, Plane, Rule, axis_of, on_axes
 from hotpot.rules.axes import off_axes
@@ -121,8 +122,10 @@ class View:
                 with np.errstate(all="ignore"):
                     found = axis_of(self.axes[place]).forward(np.asarray(given, float))
                 if found.shape != (2,) or not np.isfinite(found).all() or found[0] == found[1]:
+                    advice = ", above zero on a log axis" * (self.axes[place] == "log")
                     raise InputError(
-                        f"Limits must be two different numbers that suit the axis, not {given!r}."
+                        f"Limits must be two different numbers{advice}, and "
+                        f"{named(('xlim', 'ylim')[place])} is {given!r}."
                     )
                 ends[place] = found
         return replace(self, ends=ends)
