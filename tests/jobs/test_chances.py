@@ -7,8 +7,8 @@ from scipy.special import ndtr
 
 import hotpot
 
-DRAWS = 400_000
-#: The promise. A simulation of this many draws is itself good to about 0.002.
+DRAWS = 1_000_000
+#: The promise. A simulation of this many draws is itself good to about 0.001.
 WITHIN = 0.01
 FLUXES = ["NII", "Ha", "OIII", "Hb"]
 
