@@ -39,7 +39,13 @@ def settled(page):
 
 
 def run(page, words):
-    page.click("#run")
+    """Wait for this very run, as the last result may have the same words."""
+    with page.expect_response(
+        lambda each: b'"action":"run"' in (each.request.post_data_buffer or b"")
+    ):
+        page.click("#run")
+    expect(page.locator("body.asking")).to_have_count(0)
+    expect(page.locator("#status")).to_be_empty()
     expect(page.locator("#result")).to_contain_text(words)
     expect(page.locator("#staleness")).to_be_empty()
 
