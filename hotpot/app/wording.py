@@ -55,7 +55,7 @@ def value_text(value: Any) -> str:
         return ", ".join(map(value_text, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def in_the_pages_words(name: str, value: Any) -> str | None:

@@ -8,6 +8,7 @@ from browsing import cells, download, open_example, run, settled, unfold, upload
 from hotpot import InputError
 from hotpot.app.choices import Choices
 from hotpot.app.opened import OpenTable, Upload
+from hotpot.app.outcome import described
 from hotpot.data.files import FileSource
 from hotpot.tables import Reading
 from support import ROOT
@@ -44,6 +45,13 @@ def test_a_change_or_a_typo_marks_the_result_until_it_is_undone(page, tmp_path):
     page.get_by_role("button", name="Go back to its choices").click()
     expect(page.get_by_role("radio", name="sigmoid")).to_be_checked()
     assert download(page, "model.json") == first
+
+
+def test_a_change_in_a_late_digit_is_a_change():
+    chosen = {"x": "day", "y": "flux", "label": "kind", "x_low": "2459000.5"}
+    before, now = (Choices(chosen | {"x_high": day}) for day in ("2459001.5", "2459002.5"))
+    assert described(before)["Limits of x"] == "2459000.5, 2459001.5"
+    assert described(now)["Limits of x"] == "2459000.5, 2459002.5"
 
 
 def test_a_download_that_outruns_the_mark_is_refused_in_sight(page, tmp_path):
