@@ -12,13 +12,9 @@ from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
-from matplotlib.lines import Line2D
-from matplotlib.markers import TICKDOWN, TICKLEFT
-from matplotlib.ticker import NullLocator
 
 from hotpot.data.marking import Marking
 from hotpot.output.figures.boundary import BoundaryPlot
@@ -123,23 +119,6 @@ def _letter(place: int) -> str:
     return f"({ascii_lowercase[letter] * (lap + 1)})"
 
 
-def _join_minor_ticks(ax: Axes, axis: Axis) -> None:
-    """Draw them as one artist. matplotlib makes five for each, which would be most of the work."""
-    low, high = sorted(axis.get_view_interval())
-    if not (places := [each for each in axis.get_minorticklocs() if low <= each <= high]):
-        return
-    axis.set_minor_locator(NullLocator())
-    edge = [0] * len(places)
-    if axis is ax.xaxis:
-        ticks = Line2D(places, edge, transform=ax.get_xaxis_transform())
-        ticks.set(marker=TICKDOWN)
-    else:
-        ticks = Line2D(edge, places, transform=ax.get_yaxis_transform())
-        ticks.set(marker=TICKLEFT)
-    ticks.set(ls="none", ms=1.5, mew=_LINE, color=matplotlib.rcParams["axes.edgecolor"])
-    ax.add_artist(ticks).set(clip_on=False, in_layout=False)
-
-
 class _Sheet:
     """A figure that is filled from the top, and then cut to length."""
 
@@ -208,8 +187,6 @@ class _Sheet:
         drawn = panel.draw(ax)
         for line in (drawn.curve, drawn.dashed, *drawn.edges, *drawn.guides):
             line.set_linewidth(_LINE)
-        for axis in (ax.xaxis, ax.yaxis):
-            _join_minor_ticks(ax, axis)
         # A fixed place for each saves measuring the ticks whenever the figure is drawn.
         ax.set_title("", y=1)
         ax.xaxis.set_label_coords(0.5, -0.19 / self.tall)
