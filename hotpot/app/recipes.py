@@ -13,14 +13,14 @@ from hotpot.jobs.classification import Classification
 from hotpot.jobs.job import Looks, Renaming
 from hotpot.jobs.study import Study
 from hotpot.models.model import Model
-from hotpot.options.declaring import chosen, command_words, declared
+from hotpot.options.declaring import chosen, command_words, names_of
 from hotpot.tables import Reading
 
 Result: TypeAlias = Study | Applied | Classification
 
 _MODEL, _FIGURE, _TABLE = "model.json", "figure.png", "classified.csv"
-_LOOKS = [field.name for field, _ in declared(Looks)]
-_RENAMING = [field.name for field, _ in declared(Renaming)]
+_LOOKS = names_of(Looks)
+_RENAMING = names_of(Renaming)
 
 
 def commands(result: Result, reading: Reading, filename: str) -> str:

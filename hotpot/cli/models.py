@@ -14,19 +14,21 @@ from hotpot.cli.options import (
     Given,
     Json,
     ModelFile,
+    applied_to,
     emit,
     print_json,
     require_apart,
     say,
     table_for,
 )
-from hotpot.cli.parsing import Group, expanding, names_of, several
+from hotpot.cli.parsing import Group, expanding, several
 from hotpot.cli.pictures import Dpi, Size, require_drawable, save_picture
 from hotpot.data.roles import Roles
 from hotpot.jobs import ApplyJob, ClassifyJob, FitJob, run
 from hotpot.jobs.job import Framed, Marked, Renaming, Styled
 from hotpot.jobs.naming import named_models
 from hotpot.models.model import Model
+from hotpot.options.declaring import names_of
 from hotpot.options.forms import PAIRS, read_labelled
 from hotpot.output.export import EXPORTERS
 from hotpot.output.report import LEVEL
@@ -103,7 +105,7 @@ def predict(
     require_apart([model, file], [output])
     require_writable(output)
     job = ApplyJob(model=model, **options)
-    copy, notes = run(job, table_for(job, file, reading)).table()
+    copy, notes = applied_to(job, file, reading).table()
     emit(encode(copy, output), output)
     for note in notes:
         say(note)
@@ -137,7 +139,7 @@ def evaluate(
     """
     job = ApplyJob(model=model, **options, skips_gaps=True)
     require_apart([model, file, *filter(None, [job.versus])], [plot_roc, plot_calibration])
-    applied = run(job, table_for(job, file, reading))
+    applied = applied_to(job, file, reading)
     save_picture(plot_roc, applied.evaluation.plot_roc)
     save_picture(plot_calibration, applied.evaluation.plot_calibration)
     if as_json:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,8 @@ from typer import Argument, Option
 
 from hotpot.cli.parsing import Group
 from hotpot.data.files import FileSource, open_file
-from hotpot.jobs import ApplyJob, Job
+from hotpot.jobs import ApplyJob, Job, run
+from hotpot.jobs.applying import Applied
 from hotpot.models.model import as_model
 from hotpot.output.files import replacing
 from hotpot.tables import Reading
@@ -33,6 +35,12 @@ def table_for(job: Job, file: str, reading: Given) -> FileSource:
     elif isinstance(job, ApplyJob):
         wanted = [(job.columns or {}).get(name, name) for name in as_model(job.model).columns]
     return open_file(file, Reading(**reading), wanted)
+
+
+def applied_to(job: ApplyJob, file: str, reading: Given) -> Applied:
+    """Finding the header and doing the job both need the model, so it is loaded first."""
+    job = replace(job, model=as_model(job.model))
+    return run(job, table_for(job, file, reading))
 
 
 def require_apart(inputs: Sequence[str | Path], outputs: list[Path | None]) -> None:

@@ -57,10 +57,6 @@ class Group:
         }
 
 
-def names_of(*kinds: type) -> list[str]:
-    return [field.name for kind in kinds for field, _ in declared(kind)]
-
-
 def expanding(**groups: Group) -> Callable[[Command], Command]:
     """Give a command each group's options, in place of the parameter that gets their values."""
 

@@ -6,13 +6,22 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from hotpot.cli.options import FILE_HELP, READING, Given, ModelFile, require_apart, say, table_for
-from hotpot.cli.parsing import Group, expanding, names_of
+from hotpot.cli.options import (
+    FILE_HELP,
+    READING,
+    Given,
+    ModelFile,
+    applied_to,
+    require_apart,
+    say,
+)
+from hotpot.cli.parsing import Group, expanding
 from hotpot.data.roles import WORTH, Roles
-from hotpot.jobs import ApplyJob, run
+from hotpot.jobs import ApplyJob
 from hotpot.jobs.account import account
 from hotpot.jobs.job import Looks, Renaming
 from hotpot.jobs.naming import named_models, plot_keywords
+from hotpot.options.declaring import names_of
 from hotpot.options.voice import spelled
 from hotpot_core import InputError
 
@@ -75,7 +84,7 @@ def plot(
                 f"the rows by a column, give {spelled('by')}."
             )
     if file:
-        applied = run(job, table_for(job, file, reading))
+        applied = applied_to(job, file, reading)
         print(*account(applied.selection), sep="\n")
         save_picture(output, applied.plot, size, dpi)
     else:

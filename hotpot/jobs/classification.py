@@ -19,7 +19,7 @@ from hotpot.jobs.predicting import Prediction
 from hotpot.jobs.sections import NO_CLASS_TEXT, Sections, lines_by_reason
 from hotpot.measuring.wording import aligned_lines, printable
 from hotpot.models.model import Model
-from hotpot.options.declaring import declared
+from hotpot.options.declaring import names_of
 from hotpot.options.voice import spelled
 from hotpot.output.report import codes_text
 from hotpot.tables.writing import Copy
@@ -254,7 +254,7 @@ class Classification(Mapping[str, Array]):
 
         predictions = self.predictions.values()
         require_known(at, [each.model.rule for each in predictions])
-        frame = {each.name: getattr(self.job, each.name) for each, _ in declared(Framed)}
+        frame = {name: getattr(self.job, name) for name in names_of(Framed)}
         frame |= {name: own for name, own in given.items() if own is not None}
         if len(predictions) > 1 and (option := next(filter(frame.get, frame), None)):
             raise InputError(
@@ -290,7 +290,7 @@ class Classification(Mapping[str, Array]):
         for name, each in self.predictions.items():
             added |= {name: each.labels, f"{name} reason": self.reasons[name]}
             added |= {f"{name} {what}": values for what, values in each.certainty().items()}
-            added |= {f"{name} {what}": values for what, values in self.prepared[name].items()}
+            added |= {f"{name} {what}": values for what, values in each.located.prepared.items()}
         return added
 
     def to_pandas(self) -> Any:

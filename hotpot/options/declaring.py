@@ -34,6 +34,10 @@ def declared(kind: Any) -> Iterator[tuple[Field[Any], Flag]]:
     return ((each, each.metadata["flag"]) for each in fields(kind) if "flag" in each.metadata)
 
 
+def names_of(*kinds: type) -> list[str]:
+    return [each.name for kind in kinds for each, _ in declared(kind)]
+
+
 def chosen(value: Any) -> dict[str, Any]:
     """Return the options that are not at their defaults."""
     given = ((each, getattr(value, each.name)) for each, _ in declared(value))
