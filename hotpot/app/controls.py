@@ -54,7 +54,7 @@ def _more(title: str, *parts: Any, is_open: bool = False) -> Tag:
     return tags.details(tags.summary(title), *parts, open=is_open or None)
 
 
-def _note(text: str) -> Tag:
+def hint(text: str) -> Tag:
     return tags.p(text, class_="hint")
 
 
@@ -73,7 +73,7 @@ class Controls:
         self.parts = {
             "reading": self._reading(),
             "job": self._job(),
-            "columns": self._columns() if choices.table else _note("First open a table."),
+            "columns": self._columns() if choices.table else hint("First open a table."),
             "rule": self._rule() if choices.table else TagList(),
             "matches": self._matches() if choices.table else TagList(),
             "standard-errors": self._errors() if choices.table else TagList(),
@@ -150,7 +150,7 @@ class Controls:
         parts: list[Any] = [self._radios("task", "What to do", tasks, self.task)]
         if self.task == "score":
             if rule := self.choices.rule:
-                parts.append(_note(f"The rule is {rule.model.name}, {rule.origin}."))
+                parts.append(hint(f"The rule is {rule.model.name}, {rule.origin}."))
             parts.append(file_button("model", "Open a saved model", "model"))
         return _step("2. Job", *parts)
 
@@ -179,7 +179,7 @@ class Controls:
             worth,
             _more(
                 TITLES["covariates"],
-                _note("Further columns, such as age or sex, that the formula may name."),
+                hint("Further columns, such as age or sex, that the formula may name."),
                 *(self._column(f"covariate:{n}", f"Covariate {n + 1}") for n in range(count)),
                 is_open=bool(choices.covariates),
             ),
@@ -209,7 +209,7 @@ class Controls:
         none = tags.button("Untick all", type="button", data_action="untick")
         return _step(
             f"3. {TITLES['diagrams']}",
-            *([none, *allowed] if allowed else [_note("None has its columns in this table.")]),
+            *([none, *allowed] if allowed else [hint("None has its columns in this table.")]),
             _more("Diagrams whose columns were not found", *others, is_open=not allowed),
             self._tick("as_is", TITLES["as_is"]),
         )
@@ -299,7 +299,7 @@ class Controls:
         boxes = (self._text(f"error:{n}", f"Error of {n}", "none", list="names") for n in names)
         return _more(
             TITLES["errors"],
-            _note("For each, a column, a number, or a percentage such as 2%."),
+            hint("For each, a column, a number, or a percentage such as 2%."),
             _pair(*boxes),
             tags.datalist(*(tags.option(value=name) for name in self.names), id="names"),
             is_open=any(self.choices[f"error:{name}"] for name in names),

@@ -9,7 +9,7 @@ from htmltools import HTML, Tag, tags
 
 from hotpot.app import views
 from hotpot.app.choices import Choices, Values
-from hotpot.app.controls import Controls, file_button
+from hotpot.app.controls import Controls, file_button, hint
 from hotpot.app.examples import EXAMPLES
 from hotpot.app.opened import OpenTable, OwnRule
 from hotpot.app.outcome import Outcome
@@ -144,12 +144,12 @@ def state(visit: Visit, shown: dict[str, str]) -> dict[str, Any]:
     changes, work = visit.changes(), visit.work
     marked, values = _of_choices(tuple(visit.values.items()), visit.table, visit.rule)
     parts = {
-        "opened": views.hint(visit.upload.name) if visit.upload else "",
+        "opened": hint(visit.upload.name) if visit.upload else "",
         "message": views.message(visit),
         "status": views.status(visit),
         "staleness": views.staleness(changes),
-        "result": views.hint(_NOT_RUN if visit.table else WELCOME),
-        "code": views.hint("First run a job."),
+        "result": hint(_NOT_RUN if visit.table else WELCOME),
+        "code": hint("First run a job."),
     }
     marked = marked | {name: _marked(part) for name, part in parts.items()}
     marked |= _of_outcome(visit.outcome) if visit.outcome else {}

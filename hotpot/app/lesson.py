@@ -7,6 +7,7 @@ from htmltools import Tag, TagList, tags
 from htmltools import svg as draw
 
 from hotpot.api.datasets import make_hotpot
+from hotpot.app.controls import hint
 from hotpot.app.outcome import Outcome
 from hotpot.data.roles import Roles
 from hotpot.data.selection import select
@@ -87,9 +88,7 @@ def _pot(lesson: Lesson) -> Tag:
     )
     across, up = map(printable, lesson.names)
     axes = f"Across is {across} and up is {up}, each over its range."
-    return tags.figure(
-        picture, tags.figcaption(tags.div(*key, id="key"), tags.p(axes, class_="hint"))
-    )
+    return tags.figure(picture, tags.figcaption(tags.div(*key, id="key"), hint(axes)))
 
 
 def _profile(lesson: Lesson) -> Tag:

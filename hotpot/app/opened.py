@@ -33,7 +33,6 @@ class Upload(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class OpenTable:
     upload: Upload
-    reading: Reading
     source: FileSource
     #: Equal for the same sheet of the same file, under any name.
     identity: tuple[bytes, str | None]
@@ -47,7 +46,7 @@ class OpenTable:
         table = open_table(str(upload.path), reading)
         with upload.path.open("rb") as file:
             identity = hashlib.file_digest(file, "sha256").digest(), reading.sheet
-        return cls(upload, reading, FileSource(table), identity, *likely_columns(table))
+        return cls(upload, FileSource(table), identity, *likely_columns(table))
 
     @property
     def names(self) -> list[str]:

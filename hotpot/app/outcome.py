@@ -66,7 +66,7 @@ class Outcome:
         self.result: Study | Applied | Classification = run(self.job, self.table.source)
         self.sections = {title: rows for title, rows in self.result.sections().items() if rows}
         self.caption = ""
-        self.png = _content(Download("", "", partial(self._figure, dpi=_SCREEN_DPI)), "figure.png")
+        self.png = _content(partial(self._figure, dpi=_SCREEN_DPI), "figure.png")
         self.warnings: list[str] = []
         #: The rule, unless there are several diagrams, with its heading, equation and remarks.
         self.model: Model | None = None
@@ -114,7 +114,7 @@ class Outcome:
         )
 
     def file(self, name: str) -> bytes:
-        return _content(self.downloads[name], name)
+        return _content(self.downloads[name].make, name)
 
     def _downloads(self) -> dict[str, Download]:
         found = {
@@ -196,9 +196,9 @@ class Outcome:
         save_figure(figure, path, _ROC_DPI)
 
 
-def _content(download: Download, name: str) -> bytes:
+def _content(make: Callable[[Path], bytes | str | None], name: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        made = download.make(path := Path(folder) / name)
+        made = make(path := Path(folder) / name)
         if isinstance(made, str):
             return made.rstrip("\n").encode() + b"\n"
         return path.read_bytes() if made is None else made

@@ -6,7 +6,7 @@ from typing import Any
 
 from htmltools import HTML, Tag, TagList, tags
 
-from hotpot.app.controls import file_button
+from hotpot.app.controls import file_button, hint
 from hotpot.app.opened import OpenTable
 from hotpot.app.outcome import Outcome
 from hotpot.app.recipes import commands, script
@@ -24,10 +24,6 @@ _ROWS, _COLUMNS = 25, 60
 _BESIDE = 2
 #: A table of more columns than this takes the page's whole width.
 _NARROW = 4
-
-
-def hint(text: str) -> Tag:
-    return tags.p(text, class_="hint")
 
 
 def _button(title: str, action: str, value: Any = None, **more: Any) -> Tag:

@@ -193,14 +193,10 @@ class Visit:
         if is_new:
             matches = (name for name in self.values if name.startswith("match:"))
             self._forget(name for name in matches if self.values[name] not in table.names)
-        rule = (
-            self.rule
-            if self.rule and has_columns(table.source, self.rule.model.rule.plane)
-            else None
-        )
-        if self._is_run_wanted or (is_new and rule and self.choices["task"] == "score"):
+        suits_rule = is_new and self.rule and has_columns(table.source, self.rule.model.rule.plane)
+        if self._is_run_wanted or (suits_rule and self.choices["task"] == "score"):
             self.run()
-        elif is_new and rule and self.choices.is_learning:
+        elif suits_rule and self.choices.is_learning:
             self.asks_what_for = True
         elif not is_alike and table.is_plain and self._is_first_fit():
             self.run()
