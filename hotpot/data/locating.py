@@ -13,10 +13,9 @@ from hotpot.data.reasons import Fault, Reasons
 from hotpot.data.sources import Source
 from hotpot.data.wholes import recalculated
 from hotpot.rules import Columns, Plane
-from hotpot.rules.names import parse_test, symbol
+from hotpot.rules.names import parse_test, where_holds
 from hotpot_core import InputError
 from hotpot_core.arrays import Floats, Pair
-from hotpot_core.numeric import evaluator
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,11 +166,10 @@ def _prepared(
         columns, of_rows = recalculated(preparer, meanings.whole, names, plane.columns, count)
     columns |= words | {name: preparer.get(name) for name in names if name not in columns}
     for reason, test in tests:
-        values = {symbol(i).name: columns[name].numbers for i, name in enumerate(test.columns)}
-        with np.errstate(all="ignore"):
-            holds = np.asarray(evaluator(test.expr)(values), bool)
+        values = [columns[name].numbers for name in test.columns]
+        holds = where_holds(test, values)
         if holds.any():  # a row that lacks a value has that for its reason
-            needed = [*values.values(), *(columns[name].numbers for name in plane.columns)]
+            needed = [*values, *(columns[name].numbers for name in plane.columns)]
             of_rows.append(Fault(holds & ~np.isnan(needed).any(axis=0), reason, is_exclusion=True))
     own = {name: columns[name] for name in plane.columns}
     faults = [fault for values in own.values() for fault in values.faults] + of_rows

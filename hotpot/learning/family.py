@@ -27,7 +27,7 @@ _SHARE_NEAR = np.sqrt(0.1)
 #: The ridge of a least-squares step, as a share of its matrix's trace.
 _RIDGE = 1e-5
 #: The least ratio of a boundary's two sides whose log is taken. A curve may dip below zero.
-_LEAST_RATIO = 1e-5
+LEAST_RATIO = 1e-5
 #: In screening, a row this far from the boundary, in scaled units, counts as half right or wrong.
 _SOFTNESS = 0.01
 #: Cumulative shares are rounded to this many places: past rounding error, but short of one row.
@@ -156,7 +156,7 @@ def log_ratio(shape: Boundary, difference: Floats, at: Columns) -> Floats:
     place, side = subject_of(shape) or (1, 1)
     with np.errstate(all="ignore"):
         share = side * difference / np.abs(at[place])
-    return np.asarray(side * np.log1p(share.clip(_LEAST_RATIO - 1, LARGEST_MARGIN)))
+    return np.asarray(side * np.log1p(share.clip(LEAST_RATIO - 1, LARGEST_MARGIN)))
 
 
 def lowest(scores: Floats, count: int) -> Ints:

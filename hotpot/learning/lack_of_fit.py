@@ -7,6 +7,7 @@ terms depend only on a row's place along the boundary: noise of another form is 
 
 import numpy as np
 
+from hotpot.data.weights import Weights
 from hotpot.learning.likelihood import SHARPNESS
 from hotpot.learning.optimizer import Estimate
 from hotpot.learning.sample import Sample, margins_and_gradients
@@ -22,8 +23,6 @@ _NEGLIGIBLE = 1e-9
 
 def lack_of_fit(estimate: Estimate, sample: Sample) -> float | None:
     """Return the test's p-value, or None if the rows cannot show any bend."""
-    from scipy.special import chdtrc
-
     residuals, variances, jacobian = sample.linearised(estimate)
     margins, feet = _feet(estimate, sample)
     # The log-odds is a function of sharpness times margin, so this is its slope in the margin.
@@ -34,11 +33,18 @@ def lack_of_fit(estimate: Estimate, sample: Sample) -> float | None:
     added = _polynomials(feet, information) * rates
     bends = _largest_bends(added, jacobian[estimate.posterior.prior.free], weights)
     scores = bends * residuals
-    total = scores @ sample.weights.each(len(margins))
-    if not total.any():
+    if not (scores @ sample.weights.each(len(margins))).any():
         return None
-    statistic = total @ np.linalg.pinv(sample.weights.covariance(scores)) @ total
-    return float(chdtrc(len(bends), statistic))
+    return score_test(scores, sample.weights)
+
+
+def score_test(scores: Floats, weights: Weights) -> float:
+    """Return the p-value that some terms' scores, by term and row, sum to zero but for chance."""
+    from scipy.special import chdtrc
+
+    total = scores @ weights.each(scores.shape[1])
+    statistic = total @ np.linalg.pinv(weights.covariance(scores)) @ total
+    return float(chdtrc(len(total), statistic))
 
 
 def _feet(estimate: Estimate, sample: Sample) -> tuple[Floats, Floats]:

@@ -20,7 +20,7 @@ _EPSILON = float(np.finfo(float).eps)
 #: Margins are tallied by the leading 14 bits of their single floats: 32 steps to an octave.
 _DROPPED_BITS, _SLOTS = 18, 1 << 15
 #: Where the link of saved versions 1 and 2 stopped growing.
-_LARGEST_ASINH = 1e6
+LARGEST_ASINH = 1e6
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Calibration:
         )
         with np.errstate(over="ignore"):
             if self.is_asinh:
-                odds = ceilings * np.arcsinh((size * sharpness / ceilings).clip(max=_LARGEST_ASINH))
+                odds = ceilings * np.arcsinh((size * sharpness / ceilings).clip(max=LARGEST_ASINH))
             else:
                 odds = link(size, sharpness, ceilings)[0]
         return np.asarray(np.where(is_inside, 1, -1) * np.maximum(odds, _EPSILON))

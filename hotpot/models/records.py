@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from hotpot.options.voice import spelled
-from hotpot.output.guides import checked_guide
+from hotpot.output.guides import checked_guide, vertices_on_axes
 from hotpot.output.presentation import Presentation
 from hotpot.output.saved import Record, read_record
-from hotpot.rules import Plane, Region, Rule, on_axes
+from hotpot.rules import Plane, Region, Rule
 from hotpot.rules.classes import class_array, in_order, plain_label
 from hotpot.rules.covariates import require_used, with_symbols, with_typical
 from hotpot.rules.meanings import Meanings
@@ -185,7 +185,7 @@ def _polygon(label: Any, given: Any, plane: Plane) -> Polygon:
             f"The polygon of {label!r} must be a list of vertices, each with a number for "
             f"{listed(plane.features)}."
         ) from None
-    placed = np.transpose(on_axes(plane.coordinates(list(vertices.T)), plane.axes))
+    placed = vertices_on_axes(vertices, plane)
     try:
         return polygon(vertices.tolist(), placed.tolist())
     except CurveError as error:

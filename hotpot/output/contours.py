@@ -4,7 +4,6 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
 
 import numpy as np
 import sympy as sp
@@ -15,6 +14,7 @@ from hotpot.learning.noise import derivatives
 from hotpot.learning.odds import CumulativeOdds, Odds
 from hotpot.learning.reference import Reference
 from hotpot.options.voice import spelled
+from hotpot.output.notation.tidying import new_names
 from hotpot.rules import UPRIGHT, Region, Rule
 from hotpot_core import Boundary, InputError, Param, x, y
 from hotpot_core.arrays import Pair
@@ -137,8 +137,7 @@ def _moved_along_normal(region: Region, margin: float, noise: Pair) -> Region:
 
 
 def _constants(shape: Boundary, values: list[float]) -> dict[sp.Symbol, float]:
-    taken = {*shape.params, *shape.covariates}
-    names = (name for name in map("k{}".format, count(1)) if name not in taken)
+    names = new_names(shape, "k")
     return {sp.Symbol(name, real=True): value for name, value in zip(names, values, strict=False)}
 
 

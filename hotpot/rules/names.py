@@ -1,16 +1,19 @@
 """Formulas in which the user's own column names stand."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy as sp
 
 from hotpot.options.voice import named, offers
+from hotpot_core.arrays import Bools, Floats
 from hotpot_core.errors import FormulaError
 from hotpot_core.formula import Parser, Token, parse_with, tokens_of
+from hotpot_core.numeric import evaluator
 
 
 class Feature(NamedTuple):
@@ -80,6 +83,13 @@ def renamed(text: str, replacements: Mapping[str, str]) -> str:
             end = token.place + len(token.text)
             text = text[: token.place] + replacements[name_in(token)] + text[end:]
     return text
+
+
+def where_holds(test: Feature, columns: Iterable[Floats]) -> Bools:
+    """Try a condition on the values of its own columns, in its order."""
+    values = {symbol(place).name: each for place, each in enumerate(columns)}
+    with np.errstate(all="ignore"):
+        return np.asarray(evaluator(test.expr)(values), bool)
 
 
 def in_words(text: str) -> str:

@@ -1,10 +1,8 @@
 """Plausible versions of a rule of classes in order."""
 
-import numpy as np
-
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.fit import LearnedStep
-from hotpot.learning.lack_of_fit import lack_of_fit
+from hotpot.learning.lack_of_fit import lack_of_fit, score_test
 from hotpot.learning.likelihood import SHARPNESS
 from hotpot.learning.ordered.family import Stepped
 from hotpot.learning.ordered.fit import OrderedFit, pushed
@@ -50,12 +48,7 @@ def _lack_of_fit(step: LearnedStep) -> float | None:
     The second is the score test of its own coordinates, as Brant's (1990) is of parallel lines. It
     errs towards the fit, which these rows have had their share in.
     """
-    from scipy.special import chdtrc
-
     estimate, sample = step.way.centre(step.learned), step.learned.sample
-    scores = sample.scores(estimate)
-    total = scores @ sample.weights.each(scores.shape[1])
-    statistic = total @ np.linalg.pinv(sample.weights.covariance(scores)) @ total
-    p_values = [float(chdtrc(len(total), statistic)), lack_of_fit(estimate, sample)]
+    p_values = [score_test(sample.scores(estimate), sample.weights), lack_of_fit(estimate, sample)]
     known = [each for each in p_values if each is not None]
     return min(min(known) * len(known), 1)

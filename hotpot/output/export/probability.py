@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hotpot.learning.odds import Odds
+from hotpot.learning.odds import LARGEST_ASINH, Odds
 from hotpot.measuring.wording import printable
 from hotpot.output.export.code import CodeWriter, FiniteWriter, Inputs
-from hotpot.output.notation.chances import ASINH_LIMIT, RATIO_LIMITS, Chances, facing, usual_codes
+from hotpot.output.notation.chances import RATIO_LIMITS, Chances, facing, usual_codes
 from hotpot.output.notation.margins import Namer
 from hotpot.output.notation.writer import TINY, Code, Writer
 from hotpot.rules import Region
@@ -101,7 +101,7 @@ class _Named(Chances):
 
     def exp(self, power: Code) -> Code:
         reaches = [
-            max(link.ceilings) * (math.asinh(ASINH_LIMIT) if link.is_asinh else 1)
+            max(link.ceilings) * (math.asinh(LARGEST_ASINH) if link.is_asinh else 1)
             for link in self.odds.calibrations
         ]
         is_safe = max(reaches, default=math.inf) <= _STEEPEST

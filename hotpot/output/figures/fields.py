@@ -14,10 +14,9 @@ from hotpot.rules import Columns, Plane, Region, Rule, on_axes
 from hotpot.rules.geometry.fields import atlas_of, by_class, cut, dividers, layered
 from hotpot.rules.geometry.parts import Area, Curved
 from hotpot.rules.geometry.windows import UNIT, Geometry, as_box, from_unit, padded, pieces, to_unit
-from hotpot.rules.names import parse_test, symbol
+from hotpot.rules.names import parse_test, where_holds
 from hotpot_core.arrays import Floats
 from hotpot_core.diagram import Guide
-from hotpot_core.numeric import evaluator
 
 #: Fields run on past the view by this share of it, so that a little zooming out shows no bare edge.
 _BEYOND = 0.3
@@ -116,11 +115,7 @@ def excluded_ground(plane: Plane, view: View) -> Geometry:
     def margin(shares: Columns) -> Floats:
         features = plane.features_at(view.coordinates(shares[0] + 1j * shares[1]))
         columns = dict(zip(plane.features, features, strict=True))
-        holds = []
-        for test in tests:
-            values = {symbol(i).name: columns[name] for i, name in enumerate(test.columns)}
-            with np.errstate(all="ignore"):
-                holds.append(evaluator(test.expr)(values))
+        holds = [where_holds(test, (columns[name] for name in test.columns)) for test in tests]
         return np.where(np.any(holds, axis=0), 1.0, -1.0)
 
     window = padded(UNIT, _BEYOND)

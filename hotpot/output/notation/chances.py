@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from hotpot.learning.family import subject_of
-from hotpot.learning.odds import Calibration, CumulativeOdds, Odds
+from hotpot.learning.family import LARGEST_MARGIN, LEAST_RATIO, subject_of
+from hotpot.learning.odds import LARGEST_ASINH, Calibration, CumulativeOdds, Odds
 from hotpot.learning.softmax_rule import MeetingOdds
 from hotpot.output.notation.margins import Namer, scaled, written_blur, written_margin
 from hotpot.output.notation.writer import Code, Writer
@@ -15,8 +15,8 @@ from hotpot.rules.polygon import Polygon
 from hotpot_core import CurveError
 from hotpot_core.arrays import Pair
 
-#: The ends of the ratio in `log_ratio`, and where the link of saved versions 1 and 2 stops.
-RATIO_LIMITS, ASINH_LIMIT = (1e-5, 1e12), 1e6
+#: The ends of the ratio in `log_ratio`.
+RATIO_LIMITS = LEAST_RATIO, LARGEST_MARGIN
 
 
 def usual_codes(rule: Rule) -> tuple[int, ...]:
@@ -179,7 +179,7 @@ class Chances:
             ceiling = named("c", ceiling)
         if not is_asinh:
             return self.levelled(z, ceiling)
-        share = self.held(writer.divide(z, ceiling), -ASINH_LIMIT, ASINH_LIMIT)
+        share = self.held(writer.divide(z, ceiling), -LARGEST_ASINH, LARGEST_ASINH)
         return writer.multiply([ceiling, writer.call("asinh", share)])
 
     def distance(self, region: Region, link: Calibration, named: Namer) -> Code:

@@ -7,6 +7,7 @@ import numpy as np
 import sympy as sp
 
 from hotpot.learning.family import scattered
+from hotpot.learning.multinomial import softmax
 from hotpot.learning.odds import Calibration, Odds
 from hotpot.learning.softmax_rule import MeetingOdds
 from hotpot.output.notation.chances import inside_first
@@ -115,8 +116,8 @@ def _printed_scores(
     def suffices(digits: Sequence[int]) -> bool:
         scores = design @ rounded(digits).T
         chances = np.zeros((len(scores), len(odds.rule.classes)))
-        chances[:, odds.rule.codes] = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return is_near(chances / chances.sum(axis=1, keepdims=True))
+        chances[:, odds.rule.codes] = softmax(scores.T).T
+        return is_near(chances)
 
     shortest = rounded(fewest_digits(factors.size, suffices))
     return replace(odds, centre=(0.0, 0.0), scale=(1.0, 1.0), coefficients=shortest)

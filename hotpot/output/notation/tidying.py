@@ -94,9 +94,9 @@ def _solved(region: Region, line: Floats, box: Floats) -> Iterator[Region]:
     yield solved_for(0 if sways[0] > STEEP * sways[1] else 1, has_slope=True)
 
 
-def new_names(shape: Boundary) -> Iterator[str]:
+def new_names(shape: Boundary, letter: str = "c") -> Iterator[str]:
     taken = {*shape.params, *shape.covariates}
-    return (name for name in map("c{}".format, count(1)) if name not in taken)
+    return (name for name in (f"{letter}{n}" for n in count(1)) if name not in taken)
 
 
 def _absorbed(region: Region) -> Region:
