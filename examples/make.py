@@ -97,3 +97,8 @@ score = stiffness + 0.1 * marker - 0.05 * age - 0.8 * (sex == "M") + 0.6 * rando
 stage = np.take(["mild", "moderate", "severe"], np.digitize(score, [10, 12.5]))
 measured = {"marker": random.normal(marker, 6).round(1), "stiffness": stiffness.round(1)}
 write(pd.DataFrame(measured | {"age": age, "sex": sex, "stage": stage}), "clinic")
+
+# A meter against the laboratory, in mmol/L, though the file does not say so.
+reference = random.lognormal(2, 0.5, 80).clip(2, 30)
+meter = reference * random.lognormal(0, 0.1, 80) + random.normal(0, 0.2, 80)
+write(pd.DataFrame({"Reference": reference, "Meter": meter}).round(1), "meters")

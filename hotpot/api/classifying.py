@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hotpot.data.files import read_table
+from hotpot.data.sources import as_source
 from hotpot.jobs import ClassifyJob, run
 from hotpot.jobs.classification import Classification
 from hotpot.models.model import Model
@@ -16,13 +17,15 @@ def classify(
     diagrams: Iterable[Any] | str | Model | Diagram | None = None,
     *,
     columns: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
     as_is: bool = False,
-    errors: Mapping[str, Any] | None = None,
+    errors: Mapping[str, Any] | str | None = None,
 ) -> Classification:
     """Apply published diagrams, or any models, to a table.
 
     Headers are matched, units converted and analyses recalculated as each diagram asks. A row
-    that cannot be classed gets None and a reason, and never stops the rest.
+    gets a class only if all that is known of it allows no other. Any other gets None and a reason,
+    and never stops the rest. What is doubtful about the table itself is asked, all at once.
 
     Parameters
     ----------
@@ -31,11 +34,15 @@ def classify(
         By default, every installed diagram that the table's columns allow.
     columns : dict, optional
         For a diagram's column, the table's name for it or a formula of the table's columns.
+        ``"none"`` says that the table does not have it.
+    units : dict, optional
+        The unit of each column that states none, or states it wrongly or in unknown words.
     as_is : bool
         Take the columns as they stand, with nothing recalculated, worked out or excluded.
-    errors : dict, optional
+    errors : dict or "auto", optional
         Each column's standard error: another column's name, a number, a percentage such as
-        ``"2%"``, or a value for each row. The result then has each row's chance of each field.
+        ``"2%"``, or a value for each row. ``"auto"`` takes the columns named as NII_err and e_NII
+        are. The result then has each row's chance of each field.
 
     Returns
     -------
@@ -53,5 +60,5 @@ def classify(
     named = () if diagrams is None else tuple(diagrams)
     if diagrams is not None and not named:
         raise InputError("diagrams is empty: name one, or leave it out for all that apply.")
-    table = read_table(X) if isinstance(X, str | os.PathLike) else X
+    table = as_source(read_table(X) if isinstance(X, str | os.PathLike) else X).with_units(units)
     return run(ClassifyJob(diagrams=named, columns=columns, as_is=as_is, errors=errors), table)

@@ -31,7 +31,7 @@ def compare(
     sample_weight: Any = None,
     counts: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
-    errors: Mapping[str, Any] | None = None,
+    errors: Mapping[str, Any] | str | None = None,
     covariates: Any = None,
     order: Sequence[Any] | None = None,
     progress: bool = False,

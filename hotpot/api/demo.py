@@ -5,8 +5,8 @@ from pathlib import Path
 from hotpot.api.datasets import make_hotpot
 from hotpot.api.fitting import fit
 from hotpot.learning.options import candidates
-from hotpot.measuring.progress import progress_bar
 from hotpot.models.model import Model
+from hotpot.options.progress import progress_bar
 from hotpot.output.figures.style import literal, offscreen, save_figure
 
 

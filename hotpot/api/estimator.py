@@ -69,7 +69,7 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         target: str | None = None,
         confidence: float | None = None,
         prevalence: float | None = None,
-        errors: Mapping[str, Any] | None = None,
+        errors: Mapping[str, Any] | str | None = None,
         covariates: Any = None,
         order: Sequence[Any] | None = None,
     ) -> None:

@@ -30,7 +30,7 @@ def fit(
     counts: Any = None,
     groups: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
-    errors: Mapping[str, Any] | None = None,
+    errors: Mapping[str, Any] | str | None = None,
     covariates: Any = None,
     order: Sequence[Any] | None = None,
     progress: bool = False,
@@ -83,9 +83,10 @@ def fit(
         Each row's subject. The rows of a subject are not taken to be independent.
     class_weight : dict or "balanced", optional
         Like a target, it moves the boundary and leaves the probabilities as they are.
-    errors : dict, optional
+    errors : dict or "auto", optional
         Each column's standard error: another column's name, a number, a percentage such as
-        ``"2%"``, or a value for each row. The boundary is then that between the true values.
+        ``"2%"``, or a value for each row. ``"auto"`` takes the columns named as a_err and e_a are.
+        The boundary is then that between the true values.
     covariates : list of columns' names, optional
         Further columns that the formula names, as in ``"y = a*x + b + c*age"``. Each holds
         numbers or two words, which count as 0 and 1 in sorted order. A dict may give that order,
@@ -131,7 +132,7 @@ def cross_validate(
     sample_weight: Any = None,
     counts: Any = None,
     class_weight: Mapping[Any, float] | str | None = None,
-    errors: Mapping[str, Any] | None = None,
+    errors: Mapping[str, Any] | str | None = None,
     covariates: Any = None,
     order: Sequence[Any] | None = None,
     progress: bool = False,

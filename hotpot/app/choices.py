@@ -13,13 +13,17 @@ from typing import Any, TypeAlias
 
 from hotpot.app.opened import OpenTable, OwnRule
 from hotpot.app.wording import TITLES
+from hotpot.data.roles import AUTO
 from hotpot.jobs import ApplyJob, ClassifyJob, EncloseJob, FitJob
 from hotpot.learning.options import DEFAULT
 from hotpot.models.records import diagram_plane
+from hotpot.options.declaring import names_of
+from hotpot.options.forms import FIND_THE_REST
 from hotpot.rules import Plane
 from hotpot.rules.covariates import MAX_COVARIATES
 from hotpot.rules.names import quoted
-from hotpot.rules.plane import as_formula
+from hotpot.rules.plane import ABSENT, as_formula
+from hotpot.rules.pointing import is_arithmetic
 from hotpot.tables import Reading
 from hotpot.tables.questions import Answer
 from hotpot_core import InputError, get_boundary, list_boundaries, list_diagrams
@@ -36,14 +40,14 @@ TASKS = {
     "score": "Apply or score your own rule",
 }
 #: The controls that say how a file is read, which are named as the fields of a `Reading` are.
-READING = tuple(vars(Reading()))
+READING = tuple(names_of(Reading))
 #: Of those, the ones that say what cells mean, whatever the layout of the file.
 OF_CELLS = ("missing", "keep", "ignore_case", "below_limit")
 OF_THE_FRAME = {axis: [f"{axis}_label", f"{axis}_low", f"{axis}_high"] for axis in "xy"}
 #: The controls that would mean nothing for a table of other things.
 _OF_COLUMNS = re.compile(
     r"[xyz](_.*)?|label|truth|group|weight|count|positive|is_ordered|by|overlay|measure"
-    r"|prevalence|(covariate|error|match|at|rank|diagram):.*"
+    r"|prevalence|finds_errors|(covariate|error|match|at|rank|diagram):.*"
 )
 _USUAL: Values = {
     "task": "fit",
@@ -73,8 +77,12 @@ def answered(values: Values, answer: Answer) -> Values:
     """Return the values with the control set that gives an answer."""
     if answer.option == "columns":
         return {**values, **{f"match:{name}": own for name, own in answer.value.items()}}
+    if answer.option == "errors":
+        return {**values, **{f"error:{name}": own for name, own in answer.value.items()}}
     value = answer.value if isinstance(answer.value, bool) else str(answer.value)
-    if answer.option in ("missing", "keep") and values.get(answer.option):
+    if answer.option == "units":
+        value = "\n".join(f"{name} = {unit}" for name, unit in answer.value.items())
+    if answer.option in ("missing", "keep", "units") and values.get(answer.option):
         value = f"{values[answer.option]}\n{value}"
     return {**values, answer.option: value}
 
@@ -182,6 +190,11 @@ class Choices:
         names = filter(None, [self["overlay"]]) if self.is_learning else self.diagrams
         return list(map(diagram_plane, names))
 
+    @staticmethod
+    def is_no_header(text: str) -> bool:
+        """Whether an answer has put a formula in place of a column, or says there is none."""
+        return text == ABSENT or is_arithmetic(text)
+
     @property
     def matched(self) -> list[str]:
         """The rules' own names that may be pointed to the table's columns."""
@@ -196,7 +209,9 @@ class Choices:
         if not self.is_learning:
             words = {c.name for plane in self.planes for c in plane.covariates if c.levels}
             names = [name for plane in self.planes for name in plane.columns if name not in words]
-            return list(dict.fromkeys(names))
+            asked = (name[6:] for name in self.values if name.startswith("error:"))
+            of_table = [name for name in asked if self.table and name in self.table.names]
+            return list(dict.fromkeys(names + of_table))
         names = []
         for axis in self._axes:
             formula = as_formula(self[f"{axis}_formula"])
@@ -223,12 +238,26 @@ class Choices:
             header=None if header is None else int(header),
             missing=self._lines("missing"),
             keep=self._lines("keep"),
+            units=self._units(),
             ignore_case=bool(self["ignore_case"]),
             transpose=bool(self["transpose"]),
             **{
                 name: self[name] or None for name in ("decimal", "below_limit", "sheet", "encoding")
             },
         )
+
+    def _units(self) -> dict[str, str] | None:
+        """A later line for the same column takes the place of an earlier one."""
+        pairs = [line.rpartition("=") for line in self._lines("units")]
+        if not all(name.strip() and unit.strip() for name, _, unit in pairs):
+            raise InputError(f"Each line of “{TITLES['units']}” is such as: Meter = mmol/L")
+        return {name.strip(): unit.strip() for name, _, unit in pairs} or None
+
+    def _errors(self) -> dict[str, str] | str | None:
+        typed = self._each("error", self.measured)
+        if not self["finds_errors"]:
+            return typed
+        return typed | FIND_THE_REST if typed else AUTO
 
     def job(self) -> PageJob:
         options: dict[str, Any] = {
@@ -238,7 +267,7 @@ class Choices:
             **self._looks(),
         }
         if self["task"] != "enclose":
-            options["errors"] = self._each("error", self.measured)
+            options["errors"] = self._errors()
         if self["task"] == "diagram":
             return ClassifyJob(
                 diagrams=self._named_diagrams(), as_is=bool(self["as_is"]), **options

@@ -25,7 +25,11 @@ _PLANES = {
     "ternary": "three parts of a whole",
     "logratio": "three parts, as log-ratios",
 }
-_BELOW_LIMIT = {"": "ask", "limit": "put it at its limit", "half": "put it at half its limit"}
+_BELOW_LIMIT = {
+    "": "take it as a range; a fit asks",
+    "limit": "put it at its limit",
+    "half": "put it at half its limit",
+}
 
 
 @cache
@@ -104,7 +108,10 @@ class Controls:
     def _column(self, name: str, title: str, none: str = "none") -> Tag:
         """A column that was chosen in another file stays chosen, and says that it is not here."""
         options = {"": none} | {each: each for each in self.names}
-        options.setdefault(self.choices[name], f"{self.choices[name]} (not in this file)")
+        own = self.choices[name]
+        options.setdefault(
+            own, own if self.choices.is_no_header(own) else f"{own} (not in this file)"
+        )
         return self._select(name, title, options)
 
     def _text(self, name: str, title: str, example: str = "", **more: Any) -> Tag:
@@ -125,8 +132,9 @@ class Controls:
     # The parts
 
     def _reading(self) -> Tag:
-        def lines(name: str) -> Tag:
-            return self._labelled(name, f"{TITLES[name]}, one to a line", tags.textarea(rows="2"))
+        def lines(name: str, example: str | None = None) -> Tag:
+            box = tags.textarea(rows="2", placeholder=example)
+            return self._labelled(name, f"{TITLES[name]}, one to a line", box)
 
         return _more(
             "How the file is read",
@@ -137,6 +145,7 @@ class Controls:
             self._select("below_limit", TITLES["below_limit"], _BELOW_LIMIT),
             lines("missing"),
             lines("keep"),
+            lines("units", "Meter = mmol/L"),
             _pair(self._text("sheet", TITLES["sheet"]), self._text("encoding", TITLES["encoding"])),
             self._tick("ignore_case", TITLES["ignore_case"]),
             self._tick("transpose", TITLES["transpose"]),
@@ -296,13 +305,17 @@ class Controls:
     def _errors(self) -> Any:
         if self.task == "enclose" or not (names := self.choices.measured):
             return TagList()
+        finding = self._tick("finds_errors", "Find them by their names, such as NII_err or e_NII")
         boxes = (self._text(f"error:{n}", f"Error of {n}", "none", list="names") for n in names)
         return _more(
             TITLES["errors"],
+            finding,
             hint("For each, a column, a number, or a percentage such as 2%."),
             _pair(*boxes),
             tags.datalist(*(tags.option(value=name) for name in self.names), id="names"),
-            is_open=any(self.choices[f"error:{name}"] for name in names),
+            is_open=any(
+                self.choices[each] for each in ("finds_errors", *(f"error:{n}" for n in names))
+            ),
         )
 
     def _looks(self) -> Tag:

@@ -10,8 +10,8 @@ from hotpot.api.datasets import make_hotpot
 from hotpot.app.controls import hint
 from hotpot.app.outcome import Outcome
 from hotpot.data.roles import Roles
-from hotpot.data.selection import select
 from hotpot.data.sources import as_source
+from hotpot.data.training import select
 from hotpot.jobs import FitJob
 from hotpot.jobs.lesson import DEGREES, Lesson, lesson_on
 from hotpot.jobs.study import Study

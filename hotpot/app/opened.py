@@ -79,8 +79,9 @@ class OpenTable:
 
     def own_name(self, plane: Plane, name: str) -> str | None:
         """Return the column that plainly holds one of a rule's."""
-        with suppress(InputError):  # two may match, and then the user is asked
-            if own := match(self.source, plane.meanings.of(name), name in plane.meanings.published):
+        meanings = plane.own.meanings
+        with suppress(InputError):  # two have that very name, which running the job will say
+            if own := match(self.source, meanings.of(name), name in meanings.published):
                 return self.names[own.place]
         return None
 

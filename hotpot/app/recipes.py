@@ -1,7 +1,7 @@
 """The command, and the Python, that give what the page shows. Both are written from its job."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
 from typing import Any, TypeAlias
 
@@ -85,7 +85,9 @@ def _call_for(function: Callable[..., Any], options: dict[str, Any]) -> _Code:
 def _complete_rows(result: Study | Applied) -> str:
     """Python refuses a row with a gap, where the page leaves it out."""
     selection, job = result.selection, result.job
-    errors = (job.errors or {}).values() if isinstance(result, Study) else ()
+    errors: Iterable[Any] = ()
+    if isinstance(result, Study) and isinstance(job.errors, Mapping):
+        errors = job.errors.values()
     names = [*selection.rows.plane().columns, selection.label, *job.named().values(), *errors]
     found = dict.fromkeys(name for name in names if name and selection.source.has(name))
     return "table = " + _call("table.dropna", *found)
@@ -108,10 +110,6 @@ def _applying(result: Applied) -> list[str]:
         _call(".with_columns", job.columns) if job.columns else ""
     )
     options, lines = chosen(job) | ({"y": label} if label else {}), [f"model = {model}"]
-    if job.errors:
-        options["errors"] = {
-            (job.columns or {}).get(name, name): own for name, own in job.errors.items()
-        }
     if result.is_scored:
         scores = _call("model.evaluate", _THE_TABLE, **_taken_by(Model.evaluate, options))
         lines += [_complete_rows(result), f"print({scores})"]

@@ -1,7 +1,7 @@
 """The parts of the page that follow the table and the result. Users' text is escaped as a tag's."""
 
 import base64
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 from htmltools import HTML, Tag, TagList, tags
@@ -11,12 +11,13 @@ from hotpot.app.opened import OpenTable
 from hotpot.app.outcome import Outcome
 from hotpot.app.recipes import commands, script
 from hotpot.app.visit import WELCOME, Visit
-from hotpot.app.wording import TITLES
-from hotpot.data.features import MissingColumns
+from hotpot.app.wording import TITLES, in_the_pages_words
+from hotpot.data.doubts import MissingColumns
 from hotpot.jobs.applying import Applied
 from hotpot.jobs.study import Study
+from hotpot.options.voice import speaking
 from hotpot.tables.cells import as_text
-from hotpot.tables.questions import Question
+from hotpot.tables.questions import Question, advice
 from hotpot_core import HotpotError
 
 _ROWS, _COLUMNS = 25, 60
@@ -37,22 +38,33 @@ def _scrolling(content: Any) -> Tag:
 def problem_text(problem: Exception, visit: Visit) -> str:
     if not isinstance(problem, HotpotError):
         return f"hotpot failed: {type(problem).__name__}: {problem}"
-    text = problem.problem if isinstance(problem, Question) else str(problem)
+    text = str(problem)
     if isinstance(problem, MissingColumns) and problem.names:
         text = (
             f"Under “{TITLES['columns']}”, choose which is {', and which is '.join(problem.names)}."
         )
+    elif isinstance(problem, Question):  # an answer that must be typed has no button
+        with speaking(in_the_pages_words):
+            typed = advice([each for each in problem.answers if each.is_open])
+        has_buttons = not all(each.is_open for each in problem.answers)
+        text = f"{problem.problem} {typed.replace('Give', 'Or give', has_buttons)}".rstrip()
     return visit.upload.by_own_name(text) if visit.upload else text
 
 
 def message(visit: Visit) -> Any:
     """A question's answers are buttons."""
-    if isinstance(problem := visit.problem, Question):
-        buttons = (
-            _button(each.effect[:1].upper() + each.effect[1:], "answer", str(place))
-            for place, each in enumerate(problem.answers)
-        )
-        return tags.div(tags.p(problem_text(problem, visit)), *buttons, class_="alert question")
+    if isinstance(problem := visit.problem, Question) and not all(
+        each.is_open for each in problem.answers
+    ):
+        places, parts = count(), []
+        for part in problem.parts:
+            numbered = zip(part.answers, places, strict=False)
+            parts += [tags.p(problem_text(part, visit))] + [
+                _button(each.effect[:1].upper() + each.effect[1:], "answer", str(place))
+                for each, place in numbered
+                if not each.is_open
+            ]
+        return tags.div(*parts, class_="alert question")
     if problem:
         close = _button("×", "dismiss", aria_label="Close this message", class_="close")
         return tags.div(close, tags.p(problem_text(problem, visit)), class_="alert failure")

@@ -41,6 +41,7 @@ TITLES = {
     "missing": "Cells that mean no value",
     "keep": "Cells to take as they are",
     "below_limit": "A cell such as <5",
+    "units": "Units",
     "ignore_case": "Merge labels that differ in case",
     "transpose": "The samples are columns",
     "sheet": "Sheet",

@@ -9,7 +9,7 @@ from threading import Lock, Thread
 from typing import Any
 
 from hotpot.app.wording import in_the_pages_words
-from hotpot.measuring.progress import LISTENER
+from hotpot.options.progress import LISTENER, watched
 from hotpot.options.voice import speaking
 
 #: matplotlib and sympy keep state of their own, so only one thread may use them at a time.
@@ -63,7 +63,7 @@ class Work(Thread):
 
     def run(self) -> None:
         LISTENER.set(self._listen)
-        with in_turn() as self.warnings:
+        with in_turn() as self.warnings, watched():
             try:
                 self._listen(self.title, 0)
                 self.result = self.task()

@@ -14,6 +14,7 @@ from hotpot.cli.options import say
 from hotpot.cli.parsing import gathered
 from hotpot.jobs import ApplyJob, ClassifyJob, CompareJob, EncloseJob, FitJob
 from hotpot.options.declaring import command_voice
+from hotpot.options.progress import watched
 from hotpot.options.voice import speaking
 from hotpot.tables import Reading
 from hotpot_core import HotpotError, __version__
@@ -72,13 +73,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), watched():
             warnings.showwarning = _warn
             try:
-                app(
-                    gathered(sys.argv[1:] if arguments is None else arguments),
-                    prog_name="hotpot",
-                )
+                words = sys.argv[1:] if arguments is None else arguments
+                program = typer.main.get_command(app)
+                program(gathered(words, program), prog_name="hotpot")
             finally:
                 sys.stdout.flush()
     except BrokenPipeError:

@@ -11,7 +11,7 @@ from hotpot.cli.options import (
     File,
     Given,
     Json,
-    emit,
+    emit_copy,
     print_json,
     require_apart,
     say,
@@ -24,7 +24,7 @@ from hotpot.jobs.study import Study
 from hotpot.learning.options import DEFAULT
 from hotpot.options.declaring import option
 from hotpot.options.forms import PATH, SWITCH, TWO_NUMBERS, read_labelled
-from hotpot.tables.writing import encode, require_writable
+from hotpot.tables.writing import require_writable
 from hotpot_core import InputError
 from hotpot_core.arrays import Pair
 
@@ -110,7 +110,7 @@ def fit(
     if gif:
         study.model.animate(gif)
     if held_out_rows:
-        emit(encode(study.held_out_table(), held_out_rows), held_out_rows)
+        emit_copy(study.held_out_table(), held_out_rows)
     outputs.tell(study, others)
 
 

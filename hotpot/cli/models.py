@@ -16,6 +16,7 @@ from hotpot.cli.options import (
     ModelFile,
     applied_to,
     emit,
+    emit_copy,
     print_json,
     require_apart,
     say,
@@ -34,7 +35,7 @@ from hotpot.output.export import EXPORTERS
 from hotpot.output.report import LEVEL
 from hotpot.tables.cells import PLAIN
 from hotpot.tables.labels import label_key, matching
-from hotpot.tables.writing import encode, require_writable
+from hotpot.tables.writing import require_writable
 from hotpot_core import InputError
 
 _VERTEX = re.compile(rf"\((\s*{PLAIN['.']}(?:\s*,\s*{PLAIN['.']})+)\s*\)")
@@ -106,7 +107,7 @@ def predict(
     require_writable(output)
     job = ApplyJob(model=model, **options)
     copy, notes = applied_to(job, file, reading).table()
-    emit(encode(copy, output), output)
+    emit_copy(copy, output)
     for note in notes:
         say(note)
 
@@ -188,7 +189,7 @@ def classify(
     require_writable(path)
     found = run(job, table_for(job, file, reading))
     if output:
-        emit(encode(found.table(), path), path)
+        emit_copy(found.table(), path)
     (say if is_piped else print)(str(found))
     if path:
         say(f"Saved {path}")

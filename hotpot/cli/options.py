@@ -16,6 +16,7 @@ from hotpot.jobs.applying import Applied
 from hotpot.models.model import as_model
 from hotpot.output.files import replacing
 from hotpot.tables import Reading
+from hotpot.tables.writing import Copy, encode, write_copy
 from hotpot_core import InputError
 
 FILE_HELP = "A table: CSV, a workbook, Parquet, FITS, SPSS, FCS and more; - for standard input."
@@ -67,6 +68,18 @@ def emit(content: bytes, output: Path | None) -> None:
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(content)
+
+
+def emit_copy(copy: Copy, output: Path | None) -> None:
+    """A table is written as it is made, and so is never held whole."""
+    if output:
+        with replacing(output) as draft, draft.open("wb") as file:
+            write_copy(copy, output, file)
+    elif sys.stdout.isatty():
+        emit(encode(copy, None), None)
+    else:
+        sys.stdout.flush()
+        write_copy(copy, None, sys.stdout.buffer)
 
 
 def print_json(document: Any) -> None:

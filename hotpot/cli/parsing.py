@@ -1,6 +1,5 @@
 """Make a command's options from the fields of the values that it builds."""
 
-import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import MISSING, dataclass
 from functools import wraps
@@ -9,9 +8,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from hotpot.models.records import is_diagram
+from hotpot.data.roles import AUTO
 from hotpot.options.declaring import declared
 from hotpot.options.forms import JOINT
+from hotpot.rules.axes import SCALES
+from hotpot.rules.plane import COMPOSITIONS
 
 Command = Callable[..., None]
 #: The options that take a varying number of values, and the fewest that each takes.
@@ -78,26 +79,65 @@ def expanding(**groups: Group) -> Callable[[Command], Command]:
     return decorate
 
 
-def gathered(arguments: Sequence[str]) -> list[str]:
-    """Join the values of each option in _VARYING, up to the next option, file or region."""
+def gathered(arguments: Sequence[str], program: Any) -> list[str]:
+    """Join the values of each option in _VARYING. ``program`` is click's group of commands.
 
-    def is_value(word: str) -> bool:
-        is_region = ":" in word and not word.startswith("asinh:")
-        is_file = os.path.exists(word) and not os.path.isdir(word)  # noqa: PTH110, PTH112
-        return not (word.startswith("-") or is_region or is_file or is_diagram(word))
+    They run to the next option, but leave the command as many words as it still needs.
+    """
+    if not (arguments and (command := program.commands.get(arguments[0]))):
+        return list(arguments)
+    options = [each for each in command.params if each.param_type_name == "option"]
+    sizes = {
+        name: 0 if each.is_flag else each.nargs
+        for each in options
+        for name in (*each.opts, *each.secondary_opts)
+    }
+    pieces, others = _pieces(arguments[1:], sizes)
+    runs = [piece for piece in pieces if piece[0] in _VARYING and len(piece) > 1]
+    is_triangle = any(piece[:1] == ["--axes"] and piece[1] in COMPOSITIONS for piece in runs)
+    positional = [each for each in command.params if each.param_type_name == "argument"]
+    takes_any_number = any(each.nargs == -1 for each in positional)
+    sizes_of_runs = [_most_values(run, is_triangle, takes_any_number) for run in runs]
+    needed = (
+        len(positional)
+        - others
+        - sum(len(r) - 1 - n for r, n in zip(runs, sizes_of_runs, strict=True))
+    )
+    for place in reversed(range(len(runs))):
+        spare = min(max(needed, 0), max(sizes_of_runs[place] - _VARYING[runs[place][0]], 0))
+        sizes_of_runs[place], needed = sizes_of_runs[place] - spare, needed - spare
+    for run, size in zip(runs, sizes_of_runs, strict=True):
+        run[1 : 1 + size] = [JOINT.join(run[1 : 1 + size])]
+    return [arguments[0], *(word for piece in pieces for word in piece)]
 
-    words, left = list[str](), list(arguments)
+
+def _pieces(words: Sequence[str], sizes: dict[str, int]) -> tuple[list[list[str]], int]:
+    """Return each option with its values, or a lone word; and how many such words there are."""
+    pieces, others, left = list[list[str]](), 0, list(words)
     while left:
-        option, _, first = (word := left.pop(0)).partition("=")
-        if option not in _VARYING or not (first or left):
-            words.append(word)
+        name, is_joined, first = (word := left.pop(0)).partition("=")
+        if word == "--":
+            return [*pieces, [word, *left]], others + len(left)
+        if name in _VARYING and name in sizes and (first or left):
+            pieces.append([name, first or left.pop(0)])
+            while left and left[0][:2] != "--" and left[0][:2] not in (*sizes, "-h"):
+                pieces[-1].append(left.pop(0))
             continue
-        values = [first or left.pop(0)]
-        least = 1 if values == ["auto"] else _VARYING[option]
-        while left and (is_value(left[0]) or (len(values) < least and left[0][:2] != "--")):
-            values.append(left.pop(0))
-        words += [option, JOINT.join(values)]
-    return words
+        count = max(sizes.get(name, 0) - bool(is_joined), 0)
+        pieces.append([word, *left[:count]])
+        others, left = others + (word == "-" or not word.startswith("-")), left[count:]
+    return pieces, others
+
+
+def _most_values(run: list[str], is_triangle: bool, takes_any_number: bool) -> int:
+    option, *values = run
+    if option == "--axes":
+        return 1 + any(each.partition(":")[0] in (*SCALES, AUTO) for each in values[1:2])
+    if option == "--features" and values[0] == AUTO:
+        return 1 + (values[1:2] == [AUTO])
+    if option == "--features" and takes_any_number:
+        return min(len(values), 3 if is_triangle else 2)
+    return len(values)
 
 
 def several(values: str | None) -> list[str] | None:

@@ -63,7 +63,7 @@ version = "0.1.0"
 description = "The {name} {kind} for the hotpot classifier."
 readme = "README.md"
 requires-python = ">=3.11"
-dependencies = ["hotpot-core>=0.4"]
+dependencies = ["hotpot-core>=0.5"]
 
 [project.entry-points.hotpot]
 {name} = "{module}"

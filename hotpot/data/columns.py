@@ -7,8 +7,6 @@ import numpy as np
 
 from hotpot.options.voice import offers, spelled
 from hotpot.rules import NO_CLASS, Columns, Names, Rule
-from hotpot.rules.far_edges import warn_of_far_edges
-from hotpot.tables.cells import MISSING
 from hotpot.tables.floats import widened
 from hotpot_core import CurveError, InputError
 from hotpot_core.arrays import Array, Floats
@@ -103,20 +101,24 @@ def as_numbers(values: Any, what: str) -> Floats:
     return numbers if mask is None else np.where(mask, np.nan, numbers)
 
 
-def numbers_among(values: Any) -> tuple[Floats, dict[int, str]]:
-    """Return floats, and by row the text of each value that is no number, such as "bdl"."""
+def cells_of(values: Any) -> list[Any] | None:
+    """Return the cells of a column that may hold text, with None where one is masked."""
+    kind = getattr(getattr(values, "dtype", None), "kind", "O")
+    if kind not in "OUST" or (array := _as_array(values)).dtype.kind not in "OUST":
+        return None
+    if array.ndim != 1:
+        return None
+    cells = np.char.decode(array, errors="replace") if array.dtype.kind == "S" else array
+    mask = is_masked(values)
+    each = (cells if mask is None else np.ma.masked_array(cells, mask)).tolist()
+    return [cell.item() if isinstance(cell, np.generic) else cell for cell in each]
+
+
+def _as_array(values: Any) -> Array:
     try:
-        return as_numbers(values, "A column"), {}
-    except InputError:
-        cells = np.asarray(with_nulls(values), object).ravel().tolist()
-    numbers, unread = np.full(len(cells), np.nan), {}
-    for row, cell in enumerate(cells):
-        try:
-            numbers[row] = float(cell)
-        except (TypeError, ValueError, OverflowError):
-            if cell is not None and str(cell).strip().lower() not in MISSING:
-                unread[row] = str(cell).strip()
-    return numbers, unread
+        return np.asarray(with_nulls(values))
+    except ValueError:  # rows of different lengths
+        return np.empty((0, 0))
 
 
 def require_alike(columns: Sequence[Floats]) -> None:
@@ -149,24 +151,27 @@ def require_in_range(
 
 
 def classified(rule: Rule, columns: Columns, lines: Array | None = None) -> Array:
-    """Return each row's class, or explain the first row that has none."""
+    """Return the class of each of some points, or explain the first that has none."""
     codes = rule.classify(columns)
-    if not len(codes) or codes.min() != NO_CLASS:
-        warn_of_far_edges(rule, columns, codes)
-        return codes
+    if len(codes) and codes.min() == NO_CLASS:
+        raise explain_no_class(rule, columns, codes, lines)
+    return codes
+
+
+def explain_no_class(rule: Rule, columns: Columns, codes: Array, lines: Array | None) -> InputError:
     try:
         require_finite(columns, [*rule.plane.names, *rule.plane.covariate_names], lines)
         require_in_range(columns[:2], rule.axes, rule.plane.names, lines)
     except InputError as error:
-        raise InputError(f"{error}{to_classify()}") from None
+        return InputError(f"{error}{to_classify()}")
     row = int(codes.argmin())
     place = f"at {where(row, lines)[3:]} ({columns[0][row]:g}, {columns[1][row]:g})"
     if any(region.shape.is_condition for region in rule.regions):
-        raise CurveError(
+        return CurveError(
             f"The condition is undefined {place}. Say what holds there, as in "
             "'x > 0 and y < ln(x)', so that every point gets a class."
         )
-    raise CurveError(
+    return CurveError(
         f"The curve is not finite {place}. Fit it with a domain, such as "
         f"{spelled('domain', 'x > 0')}, so that every point gets a class."
     )

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hotpot.data.matching import match
-from hotpot.data.preparing import Values
 from hotpot.data.reasons import Fault
+from hotpot.data.recipes import Measured
 from hotpot.data.sources import Source
 from hotpot.options.voice import offers, spelled
 from hotpot.rules.covariates import Covariate
@@ -57,7 +57,7 @@ def require_numbers(source: Source, covariate: Covariate, place: int) -> None:
         )
 
 
-def coded(source: Source, covariate: Covariate, place: int) -> Values:
+def coded(source: Source, covariate: Covariate, place: int) -> Measured:
     """Return 0 and 1 for its two words, and NaN with a reason for any other."""
     codes, classes, *_ = source.labels(place)
     numbers, faults = np.full(len(codes), np.nan), list[str]()
@@ -69,4 +69,5 @@ def coded(source: Source, covariate: Covariate, place: int) -> Values:
             first, second = covariate.levels
             faults.append(f"{covariate.name} is neither {first} nor {second}, but such as {word!r}")
     is_unknown = np.isnan(numbers) & (codes >= 0)
-    return Values(numbers, None, tuple(Fault(is_unknown, reason) for reason in faults))
+    own = tuple(Fault(is_unknown, reason) for reason in faults)
+    return Measured(covariate.name, place, source.names[place], None, numbers, faults=own)

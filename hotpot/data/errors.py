@@ -1,44 +1,62 @@
-"""Read the standard errors that a user gave for some columns."""
+"""Each row's standard error: as a user gives it, or from the column beside its own."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotpot.data.columns import as_numbers, unit_of, where
-from hotpot.data.locating import LocatedRows
-from hotpot.data.matching import header_unit, match
+from hotpot.data.columns import as_numbers, unit_of
+from hotpot.data.companions import Companion, Holds, keys_of
+from hotpot.data.matching import header_index, match
+from hotpot.data.plain_numbers import require_no_limit
+from hotpot.data.roles import AUTO
 from hotpot.data.sources import Source
-from hotpot.data.units import are_alike, are_same, converted
+from hotpot.options.forms import FIND_THE_REST
 from hotpot.options.voice import spelled
 from hotpot.rules import Plane
+from hotpot.rules.formulas import converted
+from hotpot.tables.questions import Answer, Question
+from hotpot.units.conversions import are_same, conversion, is_logarithmic
+from hotpot.units.headers import name_key, unit_in
+from hotpot.units.vocabulary import PURE, RELATIVE, spelled_plainly
 from hotpot_core import Column, InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import did_you_mean, listed
 
 
-class StandardError(NamedTuple):
-    """That of one quantity. It is independent of every other."""
+class ErrorColumn(NamedTuple):
+    #: In the unit of the values. NaN where there is none.
+    sizes: Floats
+    #: Where they come from, for a note.
+    origin: str
+    #: Whether the user asked for them. If not, they only tell which values are limits.
+    is_wanted: bool
+    #: Whether they are a column of standard errors, in which a blank may mean something.
+    is_a_column: bool = False
+
+
+class Erring(NamedTuple):
+    """Some values, whose errors are wanted."""
 
     name: str
-    #: The place of one of the table's columns, or the name of something that is worked out.
-    quantity: int | str
-    #: For each row, in the quantity's own unit. NaN where it has a value but no error.
-    sizes: Floats
+    values: Floats
+    unit: str | None
+    #: Whether the table itself says that they are in that unit.
+    is_unit_stated: bool = False
 
 
 def checked_errors(errors: Any, source: Source, planes: list[Plane]) -> dict[str, Any]:
     """Refuse a name that is no column of the table, nor anything that a plane reads."""
-    if errors is None:
-        return {}
+    if errors is None or (isinstance(errors, str) and errors == AUTO):
+        return dict(FIND_THE_REST) if errors else {}
     if not isinstance(errors, Mapping):
         raise InputError(
             f"{spelled('errors')} takes each column's standard error, as in "
-            f"{spelled('errors', {'NAME': 'NAME_err'})}."
+            f"{spelled('errors', {'NAME': 'NAME_err'})}, or else {AUTO}."
         )
     named = {source.name_of(key): each for key, each in errors.items()}
     known = [name for plane in planes for name in plane.known_names]
-    for name in named:
+    for name in named.keys() - (FIND_THE_REST if finds_the_rest(named) else ()):
         if name not in known and not match(source, Column(name)):
             guess = did_you_mean(name, [*known, *source.names])
             raise InputError(
@@ -48,111 +66,139 @@ def checked_errors(errors: Any, source: Source, planes: list[Plane]) -> dict[str
     return named
 
 
-def read_errors(located: LocatedRows, errors: Mapping[str, Any]) -> list[StandardError]:
-    """Return the errors of those quantities that the rows' places were worked out from."""
-    found: dict[int | str, StandardError] = {}
-    for name, given in errors.items():
-        if not (quantity := _quantity(located, name)):
-            continue
-        if quantity.key in found:
-            raise InputError(
-                f"{found[quantity.key].name!r} and {name!r} are the same column: give it one error."
-            )
-        # A catalogue gives any error at all to a row that has no place, such as a flux of 0.
-        values = np.where(np.isfinite(located.coordinates).all(axis=0), quantity.values, np.nan)
-        sizes = _sizes(located.source, name, given, quantity._replace(values=values))
-        found[quantity.key] = StandardError(name, quantity.key, sizes)
-    # Their order decides which random numbers each gets, so it must not be the user's.
-    return sorted(found.values(), key=lambda each: _rank(located, each.quantity))
+def finds_the_rest(errors: Mapping[str, Any]) -> bool:
+    return all(str(errors.get(name)) == word for name, word in FIND_THE_REST.items())
 
 
-def no_error_for(*planes: Plane) -> InputError:
+def no_error_for(errors: Mapping[str, Any] | str, *planes: Plane) -> InputError:
     columns = listed(list(dict.fromkeys(name for each in planes for name in each.columns)), 40)
-    return InputError(f"No error is given for any column that is read: {columns}.")
+    if not (isinstance(errors, str) or finds_the_rest(errors)):
+        return InputError(f"No error is given for any column that is read: {columns}.")
+    return InputError(
+        f"No column of errors, named as NAME_err or e_NAME is, was found for any of {columns}. "
+        f"Name each, as in {spelled('errors', {planes[0].columns[0]: 'NAME'})}."
+    )
 
 
-def exact_columns(located: LocatedRows, errors: list[StandardError]) -> list[str]:
-    """Return the plane's columns of numbers that the table holds, and that have no error."""
-    uncertain, plane = {each.quantity for each in errors}, located.plane
-    in_features = {
-        name
-        for text, definition in zip(plane.features, plane.definitions, strict=True)
-        if text in uncertain
-        for name in definition.columns
-    }
-    each = ((name, located.preparer.match(name)) for name in plane.columns)
-    return [
-        name
-        for name, column in each
-        if column and column.place in set(located.places) - uncertain and name not in in_features
-    ]
-
-
-class _Quantity(NamedTuple):
-    key: int | str
-    values: Floats
-    unit: str | None
-
-
-def _quantity(located: LocatedRows, name: str) -> _Quantity | None:
-    source, plane, preparer = located.source, located.plane, located.preparer
-    if name in plane.formulas:
-        return _Quantity(name, located.features[plane.features.index(name)], None)
-    if any(each.name == name and each.levels for each in plane.covariates):
-        raise InputError(f"{name!r} holds words, which have no standard error.")
-    column = preparer.match(name) if name in plane.known_names else match(source, Column(name))
-    if column and column.place in located.places:
-        unit = column.unit or header_unit(source.names[column.place])
-        return _Quantity(column.place, preparer.as_read(column.place), unit)
-    if not column and name in located.columns:
-        values = located.columns[name]
-        return _Quantity(name, values.numbers, values.unit)
-    return None
-
-
-def _rank(located: LocatedRows, quantity: int | str) -> tuple[int, str]:
-    return (located.places.index(quantity), "") if isinstance(quantity, int) else (-1, quantity)
-
-
-def _sizes(source: Source, name: str, given: Any, quantity: _Quantity) -> Floats:
-    what, count = f"The error of {name!r}", len(quantity.values)
+def given_error(source: Source, given: Any, erring: Erring) -> ErrorColumn:
+    """Read a column's name, a number, a percentage, or a value for each row."""
+    what, count = f"The error of {erring.name!r}", len(erring.values)
     if isinstance(given, str) and source.has(given):
         place = source.place(given)
-        what += f", column {given!r},"
-        [sizes], unit = source.numbers([place]).columns, source.unit(place) or header_unit(given)
-    elif isinstance(given, str):
-        sizes, unit = _typed(source, what, given, quantity.values), None
+        each = (own for some in header_index(source).companions.values() for own in some)
+        companion = next((own for own in each if own.place == place), None)
+        # Whatever its header says, the user has said that it holds one standard error.
+        unit = companion.unit if companion else unit_in(given)
+        return _from_column(source, Companion(place, Holds.ERROR, unit), erring, is_wanted=True)
+    if isinstance(given, str):
+        sizes, unit = _typed(source, what, given)
     else:
         sizes, unit = as_numbers(source.beside(given, what), what), unit_of(given)
     if sizes.shape not in ((), (count,)):
         raise InputError(f"{what} must be one number or {count}, not shape {sizes.shape}.")
     if sizes.ndim == 0 and not 0 <= sizes < np.inf:
         raise InputError(f"{what} must be a number from 0 up, not {given}.")
-    if unit and quantity.unit and not are_same(unit, quantity.unit):
-        if not are_alike(unit, quantity.unit):
-            raise InputError(f"{what} is in {unit}, but the column is in {quantity.unit}.")
-        sizes = converted(sizes, unit, quantity.unit)
-    sizes = np.where(np.isnan(quantity.values), 0, sizes)
-    if len(bad := np.flatnonzero((sizes < 0) | np.isinf(sizes))):
-        told = f"give {spelled('missing', f'{sizes[bad[0]]:g}')}, or "
-        remedy = f"{'' if source.lines is None else told}empty the cell"
-        kind = "negative" if sizes[bad[0]] < 0 else "infinite"
-        raise InputError(
-            f"{what} is {kind} {where(int(bad[0]), source.lines)}: {sizes[bad[0]]:g}. If that "
-            f"stands for an unknown error, {remedy}."
-        )
-    return sizes
+    sizes = np.broadcast_to(sizes, count)
+    found = _in_own_unit(sizes, RELATIVE if unit == "%" else unit, erring)
+    if found is None:
+        raise InputError(f"{what} is in {unit}, but the column is in {erring.unit}.")
+    return ErrorColumn(found, "as given", is_wanted=True)
 
 
-def _typed(source: Source, what: str, text: str, values: Floats) -> Floats:
+def _typed(source: Source, what: str, text: str) -> tuple[Floats, str | None]:
     """Read such as "0.5" or "2%"."""
     number = text.strip().replace("−", "-")
     try:
-        size = float(number.removesuffix("%"))
+        return np.array(float(number.removesuffix("%"))), "%" if number.endswith("%") else None
     except ValueError:
         raise InputError(
             f"{what} must be a column, a number or a percentage such as 2%. {source.lacks(text)}"
         ) from None
-    if number.endswith("%") and 0 <= size < np.inf:
-        return np.asarray(np.abs(values) * size / 100)
-    return np.array(size)
+
+
+def found_error(
+    source: Source, place: int, column: Column, erring: Erring, is_wanted: bool
+) -> ErrorColumn | None:
+    """Return the errors in a column's own cells, or in a column that is named after it."""
+    if (in_cells := source.numbers(place).errors) is not None:
+        return ErrorColumn(in_cells, "in its cells", is_wanted)
+    if not (companions := _companions(source, place, column)):
+        return None
+    if len(companions) > 1:
+        own, headers = source.names[place], [source.names[each.place] for each in companions]
+        rest = FIND_THE_REST if is_wanted else {}
+        raise Question(
+            f"More than one column could be the error of {own!r}: {listed(headers)}.",
+            *(Answer("errors", {own: each} | rest, f"take {each!r}") for each in headers),
+        )
+    return _from_column(source, companions[0], erring, is_wanted)
+
+
+def _companions(source: Source, place: int, column: Column) -> list[Companion]:
+    """One that has the very header comes before one that has another name of the quantity."""
+    index, own_keys = header_index(source), keys_of(source.names[place])
+    places = (each for name in column.error_names for each in index.called(name))
+    named = [Companion(each, Holds.ERROR, None) for each in places]
+    names = {name_key(name) for name in (column.name, *column.aliases)}
+    # If the table has a column of that other name, the error is that column's.
+    other_keys = [key for key in sorted(names) if not index.called(key)]
+    if names.isdisjoint(own_keys):
+        other_keys = []
+    for keys, others in ((own_keys, named), (other_keys, [])):
+        found = [each for key in dict.fromkeys(keys) for each in index.companions.get(key, ())]
+        found = list(
+            {each.place: each for each in (*others, *found) if each.place != place}.values()
+        )
+        for holds in (Holds.ERROR, Holds.TWO_ERRORS, Holds.INVERSE_VARIANCE, Holds.SIGNAL_TO_NOISE):
+            if own := [each for each in found if each.holds is holds]:
+                return own
+    return []
+
+
+def _from_column(
+    source: Source, companion: Companion, erring: Erring, is_wanted: bool
+) -> ErrorColumn:
+    place, holds, in_header = companion
+    cells, header = source.numbers(place), source.names[place]
+    require_no_limit(source, place, cells.limits)
+    origin, sizes = repr(header), cells.values
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if holds is Holds.INVERSE_VARIANCE:
+            return ErrorColumn(np.where(sizes > 0, sizes**-0.5, sizes - 1), origin, is_wanted)
+        if holds is Holds.SIGNAL_TO_NOISE:
+            return ErrorColumn(np.abs(erring.values / sizes), origin, is_wanted)
+    told = source.told_units.get(place)
+    unit = told or ("%" if cells.is_percent else source.unit(place) or in_header)
+    if unit and spelled_plainly(unit) == "%" and not (told and "point" in told):
+        if erring.is_unit_stated and spelled_plainly(erring.unit or "") == "%":
+            raise Question(
+                f"Column {header!r} is in %, and so is {erring.name}, whose error it is.",
+                Answer("units", {header: RELATIVE}, "take it as a share of each value"),
+                Answer("units", {header: "percentage points"}, "take it as it stands"),
+            )
+        unit = RELATIVE
+    if (found := _in_own_unit(sizes, unit, erring)) is None:
+        own = erring.unit or PURE
+        raise Question(
+            f"The error of {erring.name!r}, column {header!r}, is in {unit}, but the column is in "
+            f"{erring.unit or 'no such unit'}.",
+            Answer("units", {header: own}, "take it to be in the column's own unit"),
+            Answer("units", {header: RELATIVE}, "take it as a percentage of each value"),
+        )
+    return ErrorColumn(found / 2 if holds is Holds.TWO_ERRORS else found, origin, is_wanted, True)
+
+
+def _in_own_unit(sizes: Floats, unit: str | None, erring: Erring) -> Floats | None:
+    """Return None if the unit does not convert. An error has a scale, but no zero point."""
+    if unit and spelled_plainly(unit) == RELATIVE:
+        return None if is_logarithmic(erring.unit) else np.abs(erring.values) * sizes / 100
+    if not unit or (erring.unit and are_same(unit, erring.unit)):
+        return sizes
+    if is_logarithmic(unit) != is_logarithmic(erring.unit):
+        return None
+    if not erring.unit:
+        return sizes
+    if not (formula := conversion(unit, erring.unit)):
+        return None
+    zero, one = converted(np.array([0.0, 1.0]), formula)
+    return np.asarray(sizes * abs(one - zero))

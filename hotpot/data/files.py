@@ -3,24 +3,25 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from hotpot.data.columns import ColumnNumbers, with_unit
 from hotpot.data.labels import Labels, sorted_labels
-from hotpot.data.matching import header_unit
-from hotpot.data.sources import Source
+from hotpot.data.plain_numbers import plain_numbers
+from hotpot.data.sources import Source, in_memory
 from hotpot.rules.classes import class_array
 from hotpot.tables import Reading, Table, guessing, open_table
 from hotpot.tables.cells import Shown, as_text
 from hotpot.tables.codebook import ValueLabel
 from hotpot.tables.formats.grid import MAX_COLUMNS
 from hotpot.tables.labels import matching, read_labels
-from hotpot.tables.numbers import Numbers, holds_numbers, read_numbers
+from hotpot.tables.numbers import NumberColumn, holds_numbers, read_numbers
+from hotpot.tables.stated_units import PossibleUnit
+from hotpot.units.headers import unit_in
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Bools, Ints, Pair
+from hotpot_core.arrays import Array, Bools, Ints
 from hotpot_core.errors import listed
 
 #: Whole numbers below this come as integers: their products cannot overflow.
@@ -39,13 +40,14 @@ class FileSource(Source, Mapping[str, Array]):
     lines: Ints
 
     def __init__(self, table: Table, rows: Ints | None = None) -> None:
-        self.table, self.names = table, table.names
+        self.table, self.names, self.reading = table, table.names, table.reading
         #: Which of the table's rows these are.
         self.rows = np.flatnonzero(~table.is_blank) if rows is None else rows
         self.lines = table.lines[self.rows]
         if table.is_transposed:
             self.lines = self.lines.view(ColumnNumbers)
         self._columns: dict[int, Array] = {}
+        self._numbers: dict[int, NumberColumn] = {}
 
     # What a user sees
 
@@ -65,11 +67,11 @@ class FileSource(Source, Mapping[str, Array]):
             raise NoColumn(str(error)) from None
         if place not in self._columns:
             self._columns[place] = self._column(place)
-        return with_unit(self._columns[place].copy(), self.unit(place))
+        return with_unit(self._columns[place].copy(), self.told_units.get(place, self.unit(place)))
 
     def _column(self, place: int) -> Array:
         if self.holds_numbers(place) and not guessing.holds_names(self.table, place):
-            [numbers] = self.numbers([place]).columns
+            numbers = plain_numbers(self, place)
             is_whole = not (numbers % 1).any() and np.abs(numbers).max(initial=0) < _SMALL
             return numbers.astype(int) if is_whole else numbers
         labels = self.labels(place)
@@ -96,15 +98,17 @@ class FileSource(Source, Mapping[str, Array]):
         }
         return np.fromiter(map(found.get, pairs), object, len(pairs))
 
-    def _texts(self, place: int) -> Array:
-        texts = [as_text(cell) for cell in self.table.cells(place, None)]
-        is_gap = self.table.reading.is_gap
-        return np.array([None if is_gap(text) else text for text in texts], object)[self.rows]
+    def _as_written(self, place: int) -> Array:
+        is_gap = self.reading.is_gap
+        return np.array([None if is_gap(text) else text for text in self.texts(place)], object)
 
     @property
     def units(self) -> dict[str, str]:
         """The unit of each column whose file or header states one."""
-        each = ((name, self.unit(p) or header_unit(name)) for p, name in enumerate(self.names))
+        each = (
+            (name, self.told_units.get(place) or self.unit(place) or unit_in(name))
+            for place, name in enumerate(self.names)
+        )
         return {name: unit for name, unit in each if unit}
 
     def dropna(self, *columns: str) -> "FileSource":
@@ -112,7 +116,7 @@ class FileSource(Source, Mapping[str, Array]):
         is_kept = np.ones(len(self.rows), bool)
         for name in columns or self:
             is_kept &= self._has_value(name)
-        return FileSource(self.table, self.rows[is_kept])
+        return FileSource(self.table, self.rows[is_kept]).with_units(self.reading.units)
 
     def _has_value(self, name: str) -> Bools:
         try:
@@ -120,7 +124,7 @@ class FileSource(Source, Mapping[str, Array]):
         except NoColumn:
             raise
         except InputError:  # whatever takes it as numbers will say what is wrong with it
-            column = self._texts(self.place(name))
+            column = self._as_written(self.place(name))
         return np.asarray((column == column) & (column != None))  # noqa: E711
 
     def to_pandas(self) -> Any:
@@ -137,7 +141,7 @@ class FileSource(Source, Mapping[str, Array]):
                     columns[name] = pandas.Series(columns[name], dtype=object)
             except InputError as error:
                 warnings.warn(f"Column {name!r} is left as text. {error}", stacklevel=2)
-                columns[name] = self._texts(place)
+                columns[name] = self._as_written(place)
         return pandas.DataFrame(columns)
 
     def __repr__(self) -> str:
@@ -157,31 +161,38 @@ class FileSource(Source, Mapping[str, Array]):
     def unit(self, place: int) -> str | None:
         return self.table.unit(place)
 
-    def numbers(
-        self, places: Sequence[int], usual: Sequence[Pair] = (), is_lenient: bool = False
-    ) -> Numbers:
-        found = read_numbers(self.table, places, usual, is_lenient)
-        unread = []
-        for cells in found.unread:
-            own = np.flatnonzero(np.isin(self.rows, list(cells))).tolist() if cells else []
-            unread.append({row: cells[self.rows[row]] for row in own})
-        return found._replace(
-            columns=[column[self.rows] for column in found.columns], unread=unread
-        )
+    def possible_units(self, place: int) -> list[PossibleUnit]:
+        return self.table.possible_units(place)
+
+    def numbers(self, place: int) -> NumberColumn:
+        if place not in self._numbers:
+            self._numbers[place] = read_numbers(self.table, place).of_rows(self.rows)
+        return self._numbers[place]
+
+    def texts(self, place: int) -> list[str]:
+        cells = self.table.cells(place, None)
+        return [as_text(cells[row]) for row in self.rows.tolist()]
+
+    def cell(self, row: int, place: int) -> str:
+        own = int(self.rows[row])
+        [cell] = self.table.part(place, slice(own, own + 1))
+        return f"{self.table.where(own, place)}: {as_text(cell)[:60]!r}"
 
     def transposed(self) -> "FileSource | None":
         is_whole = len(self.rows) == np.count_nonzero(~self.table.is_blank)
         if self.table.is_transposed or not is_whole or len(self.rows) > MAX_COLUMNS:
             return None
-        return self._transposed
+        if "transposed" not in self.memory:
+            self.memory["transposed"] = self._transposed()
+        found: FileSource | None = self.memory["transposed"]
+        return found
 
-    @cached_property
     def _transposed(self) -> "FileSource | None":
         try:
             table = self.table.transposed()
         except InputError:  # then it is no table, that way round
             return None
-        return FileSource(table) if table else None
+        return FileSource(table).with_units(self.reading.units) if table else None
 
     def labels(self, place: int) -> Labels:
         codes, distinct, notes = read_labels(self.table, place)
@@ -223,7 +234,7 @@ def open_file(path: str, reading: Reading, wanted: Sequence[str] = ()) -> FileSo
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: Any,
     *,
     header: int | None = None,
     decimal: str | None = None,
@@ -233,13 +244,15 @@ def read_table(
     keep: Sequence[Any] | Any = (),
     ignore_case: bool = False,
     below_limit: str | None = None,
+    units: Mapping[str, str] | None = None,
     transpose: bool = False,
-) -> FileSource:
+) -> Any:
     """Read a table as the command does. Each option settles what a file may leave ambiguous.
 
     Parameters
     ----------
     path : str or path
+        Or a frame, to give it ``units``, ``missing``, ``keep``, ``decimal`` or ``below_limit``.
     header : int, optional
         The header's line, counted from 1; or 0 if there is none.
     decimal : {".", ","}, optional
@@ -253,7 +266,10 @@ def read_table(
     ignore_case : bool
         Merge even short labels that differ only in case.
     below_limit : {"limit", "half"}, optional
-        Where to put a cell such as <10. With either, one such as >500 goes at its limit.
+        A cell such as <10 is a range, unless this puts a number in its place. With either, one
+        such as >500 goes at its limit.
+    units : dict, optional
+        The unit of each column that states none, or states it wrongly or in unknown words.
     transpose : bool
         Read a table that has its samples as columns. A model that is applied to one finds this out.
 
@@ -261,7 +277,7 @@ def read_table(
     -------
     mapping
         A mapping from names to arrays, which serves as X. It has ``units``, ``dropna(*columns)``
-        and ``to_pandas()``.
+        and ``to_pandas()``. What is returned for a frame only serves as X.
     """
     gaps, kept = (
         tuple(map(str, np.atleast_1d(np.asarray(each, object)))) for each in (missing, keep)
@@ -275,6 +291,20 @@ def read_table(
         keep=kept,
         ignore_case=ignore_case,
         below_limit=below_limit,
+        units=units,
         transpose=transpose,
     )
-    return open_file(os.fspath(path), reading)
+    if isinstance(path, str | os.PathLike):
+        return open_file(os.fspath(path), reading)
+    if (
+        header is not None
+        or sheet
+        or encoding
+        or transpose
+        or ignore_case
+        or isinstance(path, Source)
+    ):
+        raise InputError("That is not a file's path. Give these options where the file is read.")
+    frame = in_memory(path)
+    frame.reading = reading
+    return frame

@@ -1,176 +1,170 @@
 """Give each row of a table its place in a plane, or a reason why it has none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from hotpot.data.columns import where
-from hotpot.data.covariates import coded, require_numbers
-from hotpot.data.preparing import Preparer, Values
-from hotpot.data.reasons import Fault, Reasons
+from hotpot.data.plain_numbers import require_no_limit
+from hotpot.data.planning import TableReader
+from hotpot.data.preparing import Copies, Preparer, Values
+from hotpot.data.reasons import Cause, Fault, Reasons
+from hotpot.data.recipes import Measured, Plan, Way
 from hotpot.data.sources import Source
-from hotpot.data.wholes import recalculated
+from hotpot.data.wholes import Recalculation
 from hotpot.rules import Columns, Plane
-from hotpot.rules.names import parse_test, where_holds
+from hotpot.rules.names import where_holds
 from hotpot_core import InputError
-from hotpot_core.arrays import Floats, Pair
+from hotpot_core.arrays import Bools, Floats, Ints, Pair
+
+
+class Prepared(NamedTuple):
+    """A plane's columns, by its own names, and the features that are made of them."""
+
+    columns: dict[str, Floats]
+    features: list[Floats]
+    #: An impossible value, or a row that is excluded.
+    faults: list[Fault]
+    read: list[Measured]
+    notes: list[str]
+
+    def coordinates(self, plane: Plane, passed: Sequence[Cause] = ()) -> Columns:
+        """With any covariates. The first is NaN where there is a fault that is not ``passed``."""
+        first, second = plane.coordinates(self.features)
+        for fault in (each for each in self.faults if each.cause not in passed):
+            first = np.where(fault.rows, np.nan, first)
+        return first, second, *(self.columns[name] for name in plane.covariate_names)
+
+
+def prepare(plan: Plan, preparer: Preparer) -> Prepared:
+    plane, whole = plan.plane, plan.plane.meanings.whole
+    values = {name: preparer.values(way) for name, way in plan.ways.items()}
+    used = [values[name] for name in plane.columns if name in values]
+    read = [column for each in used for column in each.read]
+    notes, of_rows = [note for each in used for note in each.notes], list[Fault]()
+    if whole:
+        given = {name: values[name] for name in plan.members}
+        key = (whole, plan.total, plan.counts_outside, *(plan.ways[name] for name in given))
+        made = preparer.once(
+            key, lambda: Recalculation(whole, given, plan.total, plan.counts_outside)
+        )
+        wanted = {*plane.columns, *(name for _, test in plan.tests for name in test.columns)}
+        values |= {name: made.scaled(name) for name in wanted & {*plane.meanings.members}}
+        rest = made.note_on_the_rest(~_lacks_any([values[name] for name in plane.columns]))
+        read, notes, of_rows = read + made.read, notes + made.notes + rest, [made.fault]
+    own = {name: values[name] for name in plane.columns}
+    for reason, test in plan.tests:
+        tested = [values[name] for name in test.columns]
+        if (holds := where_holds(test, (each.numbers for each in tested))).any():
+            # A row that lacks a value has that for its reason.
+            of_rows.append(
+                Fault(holds & ~_lacks_any([*tested, *own.values()]), reason, Cause.EXCLUDED)
+            )
+    faults = [fault for each in own.values() for fault in each.faults] + of_rows
+    columns = {name: each.numbers for name, each in own.items()}
+    features = [plane.feature(place, columns.__getitem__) for place in range(plane.size)]
+    return Prepared(columns, features, [each for each in faults if each.rows.any()], read, notes)
+
+
+def _lacks_any(columns: Sequence[Values]) -> Bools:
+    return np.asarray(np.any([np.isnan(each.numbers) for each in columns], axis=0))
+
+
+def prepare_copies(
+    plan: Plan,
+    rows: Ints,
+    moved: Mapping[Measured, Floats],
+    shifts: Mapping[Way, Floats] | None = None,
+) -> Prepared:
+    """Prepare copies of some rows as the rows were, but with other values in some columns.
+
+    So whatever two features share, such as one flux or the total of an analysis, moves in both.
+    """
+    copies = Copies(rows, moved, shifts or {})
+    found = prepare(plan, copies)
+    if not copies.is_impossible.any():
+        return found
+    return found._replace(faults=[Fault(copies.is_impossible, "impossible"), *found.faults])
 
 
 @dataclass(frozen=True, eq=False)
 class LocatedRows:
-    plane: Plane
     source: Source
-    #: The plane's columns as they were prepared, and the features that are made of them.
-    columns: dict[str, Values]
-    features: list[Floats]
-    #: With any covariates. The first is NaN for a row that has a fault.
-    coordinates: Columns
-    #: Those that the columns' meanings found: an impossible value, or a row that is excluded.
-    faults: list[Fault]
-    #: The source's columns that were read as numbers, and their decimal mark.
-    places: list[int]
-    decimal: str
-    notes: list[str]
-    preparer: Preparer
-
-    @property
-    def prepared(self) -> dict[str, Floats]:
-        columns = {name: values.numbers for name, values in self.columns.items()}
-        return columns | dict(zip(self.plane.features, self.features, strict=True))
+    #: As the user knows it, with any names that it has been given.
+    plane: Plane
+    plan: Plan
+    #: A row with a range has it at its limit.
+    prepared: Prepared
 
     @cached_property
-    def all_faults(self) -> list[Fault]:
-        return [*self.faults, *self._gaps(), *self._undefined()]
+    def coordinates(self) -> Columns:
+        return self.prepared.coordinates(self.plan.plane)
 
-    def _gaps(self) -> Iterator[Fault]:
-        for name, values in self.columns.items():
-            yield Fault(np.isnan(values.numbers), f"{name} is missing", is_gap=True)
+    @property
+    def places(self) -> list[int]:
+        """The source's columns that were read."""
+        return list(dict.fromkeys(each.place for each in self.plan.measured))
 
-    def _undefined(self) -> Iterator[Fault]:
-        for text, feature in zip(self.plane.features, self.features, strict=True):
+    @property
+    def notes(self) -> list[str]:
+        read = dict.fromkeys((each.header, each.name) for each in self.prepared.read)
+        matched = [f"{header!r} as {name}" for header, name in read if header != name]
+        first = (
+            [f"Read {', '.join(matched)}."] if matched and not self.plan.plane.is_unnamed else []
+        )
+        return list(dict.fromkeys(first + self.prepared.notes))
+
+    def faults(self) -> Iterator[Fault]:
+        """Yield every reason for which a row has no place, the most telling first."""
+        plane, (columns, features, faults, *_) = self.plan.plane, self.prepared
+        yield from faults
+        for name, values in columns.items():
+            yield Fault(np.isnan(values), f"{name} is missing", Cause.GAP)
+        for text, feature in zip(plane.features, features, strict=True):
             yield Fault(~np.isfinite(feature), f"{text} has no finite value")
-        for name, values in zip(self.plane.covariate_names, self.coordinates[2:], strict=True):
-            yield Fault(np.isinf(values), f"{name} has no finite value")
-        is_nowhere = ~(np.isfinite(self.coordinates[0]) & np.isfinite(self.coordinates[1]))
-        yield Fault(is_nowhere, "a part is negative or zero")
-        for name, axis, values in zip(
-            self.plane.names, self.plane.axes, self.coordinates, strict=False
-        ):
+        for name in plane.covariate_names:
+            yield Fault(np.isinf(columns[name]), f"{name} has no finite value")
+        is_somewhere = np.isfinite(self.coordinates[0]) & np.isfinite(self.coordinates[1])
+        yield Fault(~is_somewhere, "a part is negative or zero")
+        for name, axis, values in zip(plane.names, plane.axes, self.coordinates, strict=False):
             if axis == "log":
                 yield Fault(values <= 0, f"{name} is not positive, and its axis is logarithmic")
 
-    def require_defined(self, advice: str = "", allows_excluded: bool = False) -> None:
-        """Refuse a row that has all its values, and yet no place in the plane."""
-        faults = [each for each in self.faults if not (allows_excluded and each.is_exclusion)]
-        if faults and (reasons := Reasons(len(self.features[0]), faults)).sentences:
+    def require_no_limit(self) -> None:
+        for each in self.plan.measured:
+            require_no_limit(self.source, each.place, each.limits)
+
+    def require_none_of(self, faults: Sequence[Fault], advice: str) -> None:
+        if faults and (reasons := Reasons(self.plan.count, faults)).sentences:
             row = int(np.argmax(reasons.codes >= 0))
             reason = reasons.sentences[reasons.codes[row]]
             raise InputError(
                 f"There is no class {where(row, self.source.lines)}: {reason}.{advice}"
             )
-        if self.plane.is_plain:
+
+    def require_finite_features(self, advice: str) -> None:
+        """Refuse a row that has all its values, and yet no place in the plane."""
+        plane, (columns, features, faults, *_) = self.plan.plane, self.prepared
+        if plane.is_plain:
             return
-        columns = {name: values.numbers for name, values in self.columns.items()}
-        is_given = ~np.any(
-            [*map(np.isnan, columns.values()), *(f.rows for f in self.faults)], axis=0
-        )
-        is_finite = np.isfinite([*self.features, *self.coordinates[:2]]).all(axis=0)
+        is_given = ~np.any([*map(np.isnan, columns.values()), *(f.rows for f in faults)], axis=0)
+        is_finite = np.isfinite([*features, *self.coordinates[:2]]).all(axis=0)
         if not len(bad := np.flatnonzero(is_given & ~is_finite)):
             return
         row = int(bad[0])
         values = ", ".join(f"{name} = {column[row]:g}" for name, column in columns.items())
         place = f"{where(row, self.source.lines)} ({values})"
-        for text, feature in zip(self.plane.features, self.features, strict=True):
+        for text, feature in zip(plane.features, features, strict=True):
             if not np.isfinite(feature[row]):
                 raise InputError(f"The formula {text!r} has no finite value {place}.{advice}")
-        fault = self.plane.fault([feature[row] for feature in self.features], place)
+        fault = plane.fault([feature[row] for feature in features], place)
         raise InputError((fault or f"The parts are too large to add up {place}.") + advice)
 
 
-def locate(
-    source: Source, plane: Plane, usual: Sequence[Pair] = (), is_lenient: bool = False
-) -> LocatedRows:
+def locate(reader: TableReader, plane: Plane, usual: Sequence[Pair] = ()) -> LocatedRows:
     """``usual`` gives the coordinates' expected ranges, if a model knows them."""
-    preparer = Preparer(source, plane.meanings, is_lenient)
-    words = _covariates_in_words(preparer, plane)
-    numeric = [name for name in plane.columns if name not in words]
-    matches = [found for name in numeric if (found := preparer.match(name))]
-    is_as_known = len(matches) == len(numeric) == 2
-    is_as_known &= all(each.unit in (None, each.wanted) for each in matches)
-    preparer.read_together(
-        [m.place for m in matches], usual if plane.is_plain and is_as_known else ()
-    )
-    columns, features, faults = prepared_features(preparer, plane, words)
-    first, second = plane.coordinates(features)
-    for fault in faults:
-        first = np.where(fault.rows, np.nan, first)
-    notes = preparer.notes()
-    return LocatedRows(
-        plane,
-        source,
-        columns,
-        features,
-        (first, second, *(columns[name].numbers for name in plane.covariate_names)),
-        faults,
-        preparer.places,
-        preparer.decimal,
-        notes,
-        preparer,
-    )
-
-
-def prepared_features(
-    preparer: Preparer, plane: Plane, words: dict[str, Values]
-) -> tuple[dict[str, Values], list[Floats], list[Fault]]:
-    """Return a plane's columns, features and faults. ``words`` are its covariates of two words."""
-    columns, faults = _prepared(preparer, plane, words)
-    for names in plane.comparable:
-        alike = preparer.in_common_units(names, [columns[name] for name in names])
-        columns |= zip(names, alike, strict=True)
-    features = [
-        plane.feature(place, lambda name: columns[name].numbers) for place in range(plane.size)
-    ]
-    return columns, features, faults
-
-
-def _covariates_in_words(preparer: Preparer, plane: Plane) -> dict[str, Values]:
-    found = {}
-    for covariate in plane.covariates:
-        if not (column := preparer.match(covariate.name)):
-            continue
-        if covariate.levels:
-            found[covariate.name] = coded(preparer.source, covariate, column.place)
-        else:
-            require_numbers(preparer.source, covariate, column.place)
-    return found
-
-
-def _prepared(
-    preparer: Preparer, plane: Plane, words: dict[str, Values]
-) -> tuple[dict[str, Values], list[Fault]]:
-    meanings = plane.meanings
-    tests = [(reason, parse_test(text)) for reason, text in meanings.excludes]
-    tests = [
-        (reason, test)
-        for reason, test in tests
-        if all(name in plane.columns or preparer.can_get(name) for name in test.columns)
-    ]
-    names = list(dict.fromkeys([*plane.columns, *(n for _, test in tests for n in test.columns)]))
-    names = [name for name in names if name not in words]
-    columns: dict[str, Values] = {}
-    of_rows: list[Fault] = []
-    if meanings.whole:
-        count = len(preparer.get(next(filter(preparer.can_get, plane.columns))).numbers)
-        columns, of_rows = recalculated(preparer, meanings.whole, names, plane.columns, count)
-    columns |= words | {name: preparer.get(name) for name in names if name not in columns}
-    for reason, test in tests:
-        values = [columns[name].numbers for name in test.columns]
-        holds = where_holds(test, values)
-        if holds.any():  # a row that lacks a value has that for its reason
-            needed = [*values, *(columns[name].numbers for name in plane.columns)]
-            of_rows.append(Fault(holds & ~np.isnan(needed).any(axis=0), reason, is_exclusion=True))
-    own = {name: columns[name] for name in plane.columns}
-    faults = [fault for values in own.values() for fault in values.faults] + of_rows
-    return own, [fault for fault in faults if fault.rows.any()]
+    plan = reader.plan(plane, usual)
+    return LocatedRows(reader.source, plane, plan, prepare(plan, reader.preparer))

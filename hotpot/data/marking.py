@@ -8,6 +8,7 @@ import numpy as np
 
 from hotpot.data.columns import as_numbers
 from hotpot.data.labels import Labels
+from hotpot.data.plain_numbers import plain_numbers
 from hotpot.data.selection import read_role
 from hotpot.data.sources import Source
 from hotpot_core import InputError
@@ -48,7 +49,7 @@ def read_marking(source: Source, by: Any, count: int, kept: Bools | None = None)
         return Marking(title, labels.codes, tuple(labels.classes.tolist()))
     if isinstance(by, str) and source.holds_numbers(place := source.place(by)):
         # A measurement may have a few cells such as "b.d.".
-        numbers = source.numbers([place], is_lenient=True).columns[0][rows]
+        numbers = source.numbers(place).values[rows]
         if 2 * np.isfinite(numbers).sum() > (labels.codes != NOT_GIVEN).sum():
             return _on_a_scale(title, numbers)
     return _commonest(title, labels)
@@ -59,7 +60,7 @@ def _numbers(source: Source, by: Any) -> Floats | None:
         if not isinstance(by, str):
             return as_numbers(source.beside(by, "by"), "by")
         place = source.place(by)
-        return source.numbers([place]).columns[0] if source.holds_numbers(place) else None
+        return plain_numbers(source, place) if source.holds_numbers(place) else None
     except InputError:
         return None  # they are read as names, which refuses whatever is neither
 

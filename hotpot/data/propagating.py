@@ -1,67 +1,96 @@
-"""Carry the columns' errors to the plane, by preparing moved copies of the rows as the rows were.
-
-So whatever two features share, such as one flux or the total of an analysis, moves in both.
-"""
+"""Carry the columns' errors to the plane: moved copies of rows are prepared as the rows were."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotpot.data.columns import where
-from hotpot.data.errors import (
-    StandardError,
-    checked_errors,
-    exact_columns,
-    no_error_for,
-    read_errors,
-)
-from hotpot.data.locating import LocatedRows, prepared_features
-from hotpot.data.matching import Match
-from hotpot.data.preparing import Preparer, Values
+from hotpot.data.errors import Erring, given_error
+from hotpot.data.locating import LocatedRows, prepare_copies
 from hotpot.data.reasons import rows_text
-from hotpot.rules import Columns, Plane
-from hotpot_core import Column, InputError
-from hotpot_core.arrays import Array, Bools, Floats, Ints, chunks
+from hotpot.data.recipes import Measured, Plan, Way, own_column
+from hotpot.rules import Columns
+from hotpot_core.arrays import Bools, Floats, Ints, chunks
 
 #: A finite difference's step, in standard errors.
 _STEP = 1e-3
+#: A bar that would pass into what is impossible is cut back by this many halvings.
+_HALVINGS = 30
+
+
+class StandardError(NamedTuple):
+    """That of one quantity. It is independent of every other."""
+
+    name: str
+    #: One of the table's columns, a way to something that is worked out, or a feature's formula.
+    of: Way | str
+    #: For each row, in the quantity's own unit. NaN where it has a value but no error.
+    sizes: Floats
+
+
+def uncertain_rows(located: LocatedRows, given: Mapping[str, Any]) -> "UncertainRows | None":
+    """Return None if nothing that the rows' places come from has an error."""
+    plan, (columns, features, *_) = located.plan, located.prepared
+    worked_out: dict[str, tuple[Way | str, Floats]] = {
+        name: (way, columns[name])
+        for name, way in plan.ways.items()
+        if name in columns and not own_column(way)
+    }
+    each = zip(plan.plane.features, features, strict=True)
+    worked_out |= {text: (text, values) for text, values in each if text in plan.plane.formulas}
+    # Their order decides which random numbers each gets, so it must not be the user's.
+    errors = []
+    for name in sorted(worked_out):
+        shown = located.plane.pointed.get(name, name)
+        if key := next((each for each in (name, shown) if each in given), None):
+            of, values = worked_out[name]
+            erring = Erring(name, values, None if isinstance(of, str) else of.unit)
+            sizes = given_error(located.source, given[key], erring).sizes
+            errors.append(StandardError(name, of, np.where(sizes < 0, np.nan, sizes)))
+    for column in plan.measured:
+        if column.errors is not None:
+            sizes = np.where(np.isnan(column.values), 0, column.errors)
+            sizes[column.limits.rows] = 0
+            errors.append(StandardError(column.name, column, sizes))
+    return UncertainRows(plan, errors) if errors else None
 
 
 @dataclass(frozen=True, eq=False)
 class UncertainRows:
-    located: LocatedRows
+    plan: Plan
     errors: list[StandardError]
-
-    @classmethod
-    def of(cls, located: LocatedRows, errors: Any) -> "UncertainRows":
-        found = read_errors(located, checked_errors(errors, located.source, [located.plane]))
-        if not found:
-            raise no_error_for(located.plane)
-        return cls(located, found)
 
     @cached_property
     def has_errors(self) -> Bools:
         """Which rows have every error that is given."""
         return np.asarray(~np.any([np.isnan(each.sizes) for each in self.errors], axis=0))
 
-    def require_complete(self) -> None:
-        for name, _, sizes in self.errors:
-            if len(gaps := np.flatnonzero(np.isnan(sizes))):
-                place = where(int(gaps[0]), self.located.source.lines)
-                raise InputError(f"The error of {name!r} is missing {place}.")
-
-    def note(self) -> str:
-        sentence = f"Took errors for {', '.join(each.name for each in self.errors)}"
-        exact = exact_columns(self.located, self.errors)
+    def note(self, has_place: Bools) -> str:
+        names = dict.fromkeys(each.name for each in self.errors)
+        sentence, exact = f"Took errors for {', '.join(names)}", self._exact_columns()
         sentence += f", and none for {', '.join(exact)}." if exact else "."
-        has_place = np.isfinite(self.located.coordinates).all(axis=0)
-        for name, _, sizes in self.errors:
-            if sizes.any() and (zeros := np.count_nonzero(has_place & (sizes == 0))):
+        for name, of, sizes in self.errors:
+            is_zero = has_place & (sizes == 0)
+            if isinstance(of, Measured):
+                is_zero &= ~np.isnan(of.values) & ~of.is_range
+            if sizes.any() and (zeros := np.count_nonzero(is_zero)):
                 sentence += f" That of {name} is 0, so exact, in {rows_text(zeros)}."
         return sentence
+
+    def _exact_columns(self) -> list[str]:
+        """Return the plane's columns of numbers that the table holds, and that have no error."""
+        plane, uncertain = self.plan.plane, [each.of for each in self.errors]
+        each = zip(plane.features, plane.definitions, strict=True)
+        covered = {name for text, own in each if text in uncertain for name in own.columns}
+        covered |= {each.name for each in plane.covariates if each.levels}
+        own = {
+            name: own_column(way) for name, way in self.plan.ways.items() if name in plane.columns
+        }
+        return [
+            name for name, of in own.items() if of and of.errors is None and name not in covered
+        ]
 
     def moved(self, rows: Ints, deviates: Floats) -> Columns:
         """Return the coordinates of copies of some rows, by row and then copy.
@@ -69,39 +98,44 @@ class UncertainRows:
         ``deviates`` are in standard errors, by row, error and copy. The first coordinate is NaN
         for a copy that has an impossible value, such as a negative flux.
         """
-        located, copies = self.located, deviates.shape[2]
-        shifts = {
-            each.quantity: (each.sizes[rows, None] * deviates[:, place]).ravel()
-            for place, each in enumerate(self.errors)
+        steps = []
+        for place, (_, of, sizes) in enumerate(self.errors):
+            own, size = deviates[:, place], sizes[rows, None]
+            if isinstance(of, Measured) and of.weak_values is not None:
+                own = _about_weak_values(
+                    own, of.weak_values[rows, None], of.values[rows, None], size
+                )
+            steps.append((size * own).ravel())
+        return self._stepped(rows.repeat(deviates.shape[2]), steps)
+
+    def _stepped(self, rows: Ints, steps: list[Floats]) -> Columns:
+        plan, each = self._unchecked, list(zip(self.errors, steps, strict=True))
+        moved = {e.of: e.of.values[rows] + step for e, step in each if isinstance(e.of, Measured)}
+        shifts: dict[Way, Floats] = {
+            e.of: step for e, step in each if not isinstance(e.of, Measured | str)
         }
-        preparer, plane = _MovingPreparer(located.preparer, rows, copies, shifts), self._plane
-        words = {
-            each.name: Values(preparer.repeated(located.columns[each.name].numbers), None)
-            for each in plane.covariates
-            if each.levels
-        }
-        columns, features, faults = prepared_features(preparer, plane, words)
-        for place, text in enumerate(plane.features):
-            if text in plane.formulas and text in shifts:
-                features[place] = features[place] + shifts[text]
-        first, second = plane.coordinates(features)
-        for is_impossible in (*preparer.impossible, *(fault.rows for fault in faults)):
-            first = np.where(is_impossible, np.nan, first)
-        return first, second, *(columns[name].numbers for name in plane.covariate_names)
+        prepared = prepare_copies(plan, rows, moved, shifts)
+        for error, step in each:
+            if isinstance(error.of, str):
+                place = plan.plane.features.index(error.of)
+                prepared.features[place] = prepared.features[place] + step
+        return prepared.coordinates(plan.plane)
 
     @cached_property
-    def _plane(self) -> Plane:
+    def _unchecked(self) -> Plan:
         """The checks of a total, and of what a diagram is meant for, are of the row as measured."""
-        meanings, total = self.located.plane.meanings, self.located.preparer.total
-        whole = meanings.whole and replace(meanings.whole, within=(0, np.inf), totals=(total,))
-        return replace(self.located.plane, meanings=replace(meanings, whole=whole, excludes=()))
+        plane = self.plan.plane
+        if whole := plane.meanings.whole:
+            whole = replace(whole, within=(0, np.inf), totals=(self.plan.total,))
+            plane = replace(plane, meanings=replace(plane.meanings, whole=whole))
+        return replace(self.plan, plane=plane, tests=())
 
     @cached_property
     def jacobians(self) -> Floats:
         """How far one standard error moves each coordinate: by row, coordinate and error."""
         count, width = len(self.has_errors), len(self.errors)
         steps = _STEP * np.hstack([np.zeros((width, 1)), np.eye(width), -np.eye(width)])
-        found = np.empty((count, len(self.located.coordinates), width))
+        found = np.empty((count, 2 + len(self.plan.plane.covariates), width))
         for part in chunks(count):
             rows = np.arange(count)[part]
             at = np.reshape(self.moved(rows, steps[None]), (-1, len(rows), steps.shape[1]))
@@ -121,42 +155,80 @@ class UncertainRows:
         found[~self.has_errors] = np.nan
         return np.asarray(found)
 
+    def bar_ends(self, rows: Ints) -> Floats:
+        """Return how low and how high one standard error takes each feature: by row, feature, end.
 
-class _MovingPreparer(Preparer):
-    """It prepares copies of some rows, with each quantity shifted, and reads nothing anew."""
+        Each error moves the row both ways, and the moves to each side add in quadrature. So a bar
+        need not be even. A weak value has an arrow, and adds nothing.
+        """
+        plane, count = self.plan.plane, len(self.errors)
+        centres = np.array(plane.features_at(self._stepped(rows, [np.zeros(len(rows))] * count)))
+        sizes = np.array(
+            [np.where(_is_range(of, rows), 0, own[rows]) for _, of, own in self.errors]
+        )
+        # One copy for each error and each way, by error and copy
+        full = np.kron(np.hstack([np.eye(count), -np.eye(count)]), np.ones(len(rows)))
+        full, copies = full * np.tile(sizes, 2 * count), np.tile(rows, 2 * count)
+        reached, shares, step = np.tile(centres, 2 * count), np.zeros(len(copies)), 1.0
+        for _ in range(_HALVINGS):
+            tried = np.minimum(shares + step, 1)
+            at = np.array(plane.features_at(self._stepped(copies, list(full * tried))))
+            is_possible = np.isfinite(at).all(axis=0)
+            reached, shares = (
+                np.where(is_possible, at, reached),
+                np.where(is_possible, tried, shares),
+            )
+            if (shares == 1).all():
+                break
+            step /= 2
+        moves = reached.reshape(plane.size, 2, count, -1) - centres[:, None, None]
+        down, up = (
+            np.linalg.norm(side, axis=1)
+            for side in (moves.min(axis=1).clip(None, 0), moves.max(axis=1).clip(0))
+        )
+        return np.array([centres - down, centres + up]).T
 
-    def __init__(
-        self, measured: Preparer, rows: Ints, copies: int, shifts: Mapping[int | str, Floats]
-    ) -> None:
-        super().__init__(measured.source, measured.meanings, measured.is_lenient)
-        self.measured, self.rows, self.copies, self.shifts = measured, rows, copies, shifts
-        self._matches = measured._matches
-        #: For each column that a shift has made impossible somewhere, where that is.
-        self.impossible: list[Bools] = []
 
-    def repeated(self, values: Array) -> Array:
-        return values[self.rows].repeat(self.copies)
+def _is_range(of: Way | str, rows: Ints) -> Bools:
+    return of.is_range[rows] if isinstance(of, Measured) else np.zeros(len(rows), bool)
 
-    def _cells(self, name: str, found: Match) -> Values:
-        own = self.measured._cells(name, found)
-        numbers = self.repeated(own.numbers)
-        if found.place in self.shifts:
-            numbers += self.shifts[found.place]
-        is_trace = None if own.is_trace is None else self.repeated(own.is_trace)
-        return own._replace(numbers=numbers, faults=(), is_trace=is_trace)
 
-    def _given(self, name: str) -> Values | None:
-        is_new, values = name not in self._own, super()._given(name)
-        if is_new and values and values.faults and (own := self.measured._given(name)):
-            self.impossible.append(np.isnan(values.numbers) & self.repeated(~np.isnan(own.numbers)))
-        return values
+def _about_weak_values(deviates: Floats, weak: Floats, limits: Floats, sizes: Floats) -> Floats:
+    """A weak value stands at its limit. Its copies lie about the value itself, and above zero."""
+    from scipy.special import ndtr, ndtri
 
-    def _get(self, name: str, above: tuple[str, ...]) -> Values:
-        values = super()._get(name, above)
-        if name not in self.shifts:
-            return values
-        moved = values._replace(numbers=values.numbers + self.shifts[name])
-        return self._checked(moved, self.meanings.of(name))
+    with np.errstate(all="ignore"):
+        cut = -ndtri(ndtr(weak / sizes) * ndtr(-deviates))
+        return np.where(np.isnan(weak), deviates, (weak - limits) / sizes + cut)
 
-    def _require_plausible(self, column: Column, given: Values, checked: Values, how: str) -> None:
-        """The measured rows have passed."""
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """What a picture shows of how well some of a table's rows are known."""
+
+    rows: Ints
+    uncertain: UncertainRows | None = None
+    #: For each column that has limits: the rows of the table, and a point that each may be at.
+    arrows: tuple[tuple[Ints, Columns], ...] = ()
+
+    def __getitem__(self, some: Ints | Bools) -> "Spread":
+        return replace(self, rows=self.rows[some])
+
+    @property
+    def has_errors(self) -> Bools:
+        if not self.uncertain:
+            return np.zeros(len(self.rows), bool)
+        return np.asarray(self.uncertain.has_errors[self.rows])
+
+    def bar_ends(self, some: Ints) -> Floats:
+        assert self.uncertain
+        return self.uncertain.bar_ends(self.rows[some])
+
+    def own_arrows(self) -> tuple[Ints, Floats]:
+        """Return the place of each arrow's row among these, and by coordinate where it points."""
+        places, heads = [np.empty(0, np.intp)], [np.empty((2, 0))]
+        for rows, points in self.arrows:
+            _, own, theirs = np.intersect1d(self.rows, rows, return_indices=True)
+            places.append(own)
+            heads.append(np.array(points)[:, theirs])
+        return np.concatenate(places), np.hstack(heads)

@@ -1,20 +1,44 @@
 """Why some rows have no class."""
 
+from collections import Counter
 from collections.abc import Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
-from hotpot_core.arrays import Array, Bools
+from hotpot.tables.writing import CodedColumn
+from hotpot_core.arrays import Array, Bools, Ints
+
+#: A fault with more different details than this gets one note for them all.
+_MOST_DETAILS = 3
+
+
+class Cause(Enum):
+    #: A value is impossible, or is no number.
+    UNUSABLE = auto()
+    #: The rows merely lack a value.
+    GAP = auto()
+    #: A value's error is negative, as a catalogue marks a measurement that failed.
+    BAD_ERROR = auto()
+    #: The rows are sound, but not of a kind that the rule is meant for.
+    EXCLUDED = auto()
+    #: A limit allows more than one class.
+    UNDECIDED = auto()
 
 
 class Fault(NamedTuple):
     rows: Bools
     reason: str
-    #: Whether the rows merely lack a value.
-    is_gap: bool = False
-    #: Whether the rows are sound, but not of a kind that the rule is meant for.
-    is_exclusion: bool = False
+    cause: Cause = Cause.UNUSABLE
+    #: If the rows each have a reason of their own, those.
+    details: CodedColumn | None = None
+
+
+def marked(rows: Ints | list[int], count: int) -> Bools:
+    is_marked = np.zeros(count, bool)
+    is_marked[rows] = True
+    return is_marked
 
 
 class Reasons:
@@ -22,23 +46,49 @@ class Reasons:
 
     def __init__(self, count: int, faults: Iterable[Fault]) -> None:
         #: Each row's place among the sentences, or -1.
-        self.codes = np.full(count, -1, np.int16)
-        self.sentences: list[str] = []
-        self.are_all_gaps = True
-        for rows, reason, is_gap, _ in faults:
-            if (is_new := rows & (self.codes < 0)).any():
-                if reason not in self.sentences:
-                    self.sentences.append(reason)
-                self.codes[is_new] = self.sentences.index(reason)
-                self.are_all_gaps &= is_gap
+        self.codes = np.full(count, -1, np.int32)
+        self.causes: set[Cause] = set()
+        #: For each sentence, its place, and what the notes say of it.
+        self._known: dict[str, tuple[int, str]] = {}
+        for rows, reason, cause, details in faults:
+            if not (is_new := rows & (self.codes < 0)).any():
+                continue
+            self.causes.add(cause)
+            if details is None:
+                self.codes[is_new] = self._code(reason, reason)
+                continue
+            used, places = np.unique(details.codes[is_new], return_inverse=True)
+            own = [details.values[each] for each in used]
+            codes = [
+                self._code(each, each if len(own) <= _MOST_DETAILS else reason) for each in own
+            ]
+            self.codes[is_new] = np.array(codes)[places]
+
+    def _code(self, sentence: str, in_notes: str) -> int:
+        return self._known.setdefault(sentence, (len(self._known), in_notes))[0]
+
+    @property
+    def sentences(self) -> list[str]:
+        return list(self._known)
+
+    @property
+    def are_all_gaps(self) -> bool:
+        return self.causes <= {Cause.GAP}
+
+    @property
+    def column(self) -> CodedColumn:
+        return CodedColumn(self.codes, self.sentences)
 
     def by_row(self) -> Array:
-        return np.array([*self.sentences, None], object)[self.codes]
+        return self.column[:]
 
     def notes(self) -> list[str]:
-        counts = np.bincount(self.codes + 1)[1:].tolist()
-        each = sorted(zip(counts, self.sentences, strict=True), key=lambda pair: -pair[0])
-        return [f"No class for {rows_text(count)}: {reason}." for count, reason in each]
+        counts, sizes = Counter[str](), np.bincount(self.codes + 1, minlength=len(self._known) + 1)
+        for code, in_notes in self._known.values():
+            counts[in_notes] += int(sizes[code + 1])
+        return [
+            f"No class for {rows_text(size)}: {reason}." for reason, size in counts.most_common()
+        ]
 
 
 def rows_text(count: int | np.integer) -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hotpot.options.declaring import option
-from hotpot.options.forms import COVARIATES, PAIRS, SEVERAL
+from hotpot.options.forms import COVARIATES, PAIRS_OR_AUTO, SEVERAL
 
-#: Given for the features, it leaves the pair to be chosen.
+#: Given for the features or the errors, it leaves them to be found.
 AUTO = "auto"
 #: The roles that say what a row is worth.
 WORTH = ("sample_weight", "counts", "groups")
@@ -33,10 +33,11 @@ class Roles:
         "counts as 0 and which as 1.",
         COVARIATES,
     )
-    errors: Mapping[str, Any] | None = option(
+    errors: Mapping[str, Any] | str | None = option(
         "--error COLUMN=ERROR",
-        "A column's standard error: another column, a number, or such as 2%.",
-        PAIRS,
+        "A column's standard error: another column, a number, or such as 2%. auto finds those "
+        "named as NII_err and e_NII are.",
+        PAIRS_OR_AUTO,
     )
     #: Whether a row with a gap is left out and counted. Python, which prints nothing, refuses it.
     skips_gaps: bool = False

@@ -10,10 +10,12 @@ import numpy as np
 from hotpot.data.codes import code_totals
 from hotpot.data.columns import as_numbers
 from hotpot.data.labels import code_of, unfit_labels
+from hotpot.data.propagating import Spread
 from hotpot.data.weights import Weights
 from hotpot.options.voice import named
 from hotpot.rules import LINEAR, Columns, Names, Plane
 from hotpot.rules.classes import class_array, in_order, plain_label
+from hotpot.rules.meanings import Meanings
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Ints, Pair, taken
 
@@ -47,6 +49,8 @@ class Rows:
     covariates: tuple[Floats, ...] = ()
     #: If the columns have errors, a matrix for each row: the covariance of its `coordinates`.
     covariances: Floats | None = None
+    #: For a picture: their errors' bars, and their limits' arrows.
+    spread: Spread | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -57,6 +61,7 @@ class Rows:
             columns=taken(self.columns, rows),
             covariates=taken(self.covariates, rows),
             covariances=None if self.covariances is None else self.covariances[rows],
+            spread=self.spread and self.spread[rows],
             codes=self.codes[rows],
             weights=self.weights[rows],
             lines=None if self.lines is None else self.lines[rows],
@@ -74,7 +79,8 @@ class Rows:
         """Return the plane of the two columns. A triangle has no axes to choose."""
         if self.source:
             return self.source.with_axes(axes)
-        return Plane(self.names, axes).with_units(dict(zip(self.names, self.units, strict=True)))
+        plane = Plane(self.names, axes, meanings=Meanings(is_fitted=True))
+        return plane.with_units(dict(zip(self.names, self.units, strict=True)))
 
     def seen_plane(self, axes: Names) -> Plane:
         """Return it with the extent and the typical values that its covariates have here."""

@@ -1,26 +1,24 @@
-"""The one road from a source of columns to checked, labelled rows."""
+"""From rows that have been placed in a plane to checked rows, with their labels and weights."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotpot.data.choosing import Chosen, Labelling, choose_columns, choose_for_rule
-from hotpot.data.columns import as_numbers, require_finite, to_classify, where
-from hotpot.data.features import facing
-from hotpot.data.labels import Labels, known_codes, labels_of, one_or_more
-from hotpot.data.locating import locate
-from hotpot.data.propagating import UncertainRows
-from hotpot.data.reasons import Fault, Reasons
+from hotpot.data.choosing import Chosen
+from hotpot.data.columns import as_numbers, require_finite, where
+from hotpot.data.labels import Labels, labels_of, one_or_more
+from hotpot.data.plain_numbers import plain_numbers
+from hotpot.data.propagating import Spread
+from hotpot.data.reasons import Cause, Fault, Reasons
 from hotpot.data.roles import WORTH, Roles
 from hotpot.data.rows import Rows
 from hotpot.data.sources import Source
 from hotpot.data.weights import checked_weights
 from hotpot.options.voice import named
-from hotpot.rules import LINEAR, Columns, Rule
-from hotpot.rules.classes import class_array
+from hotpot.rules import Columns, Plane
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Bools, Floats, Pair
+from hotpot_core.arrays import Array, Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +31,11 @@ class Selection:
     #: The labels' column, if they came from one, and the label of each of the source's rows.
     label: str | None
     labels: Labels | None
-    #: The columns that were read as numbers, and their decimal mark.
+    #: The columns that were read as numbers.
     places: list[int]
-    decimal: str
     #: What was decided on the way, for the user to check.
     notes: list[str]
-    #: For a rule that is applied: why it gives some of the source's rows no class.
+    #: Why some of the source's rows have no place, or no class.
     reasons: Reasons | None = None
     #: If any were left out, which of the source's rows were not.
     kept: Bools | None = None
@@ -68,81 +65,29 @@ class Selection:
         return replace(self, rows=self.rows.with_positive(labels))
 
 
-def select(source: Source, roles: Roles, axes: Any = LINEAR, is_labelled: bool = True) -> Selection:
-    """Read rows to learn from."""
-    selection = _read(source, roles, choose_columns(source, roles, axes, is_labelled))
-    # Nothing that is done to the caller's arrays may change a model.
-    rows = selection.rows
-    columns, covariates = (tuple(map(np.copy, each)) for each in (rows.columns, rows.covariates))
-    rows = replace(rows, columns=columns, covariates=covariates)
-    return replace(selection, rows=rows)
+class PlacedRows(NamedTuple):
+    """Every row of a source, before any is left out."""
+
+    #: None if the pair is yet to be chosen. The coordinates are then the candidates.
+    plane: Plane | None
+    coordinates: Columns
+    #: The columns that went into them, by name, and those columns' places and units.
+    columns: dict[str, Floats]
+    places: list[int]
+    notes: list[str]
+    #: For which a row is left out.
+    faults: list[Fault]
+    #: Any further values that a row needs, by their titles, with the rows that lack them.
+    needs: dict[str, Bools]
+    units: tuple[str | None, ...] = ()
+    covariances: Floats | None = None
+    spread: Spread | None = None
 
 
-def select_for(
-    rule: Rule,
-    source: Source,
-    roles: Roles,
-    labelling: Labelling,
-    usual: tuple[Pair, ...] = (),
-) -> Selection:
-    """Read rows in a rule's plane and with its classes. ``usual`` gives the features' ranges."""
-    source = facing(source, rule.plane, roles.features)
-    chosen = choose_for_rule(source, roles, rule, labelling)
-    selection = _read(source, roles, chosen, usual, is_applied=True)
-    rows = selection.rows
-    if selection.labels is None:
-        return selection
-    known = [*rule.classes.tolist(), *rule.merged, *rule.merged_positive, rule.enclosed]
-    spellings = class_array([source.own_label(label, known) for label in rows.classes.tolist()])
-    codes = known_codes(spellings, rule, rows.label_name).take(rows.codes)
-    rows = replace(rows, classes=rule.classes, codes=codes, positive=rule.positive)
-    notes = selection.notes
-    if rule.enclosed is not None and not np.any(codes == rule.codes[0]):
-        notes = [
-            *notes,
-            f"No row is labelled {rule.enclosed!r}, the class that the region encloses, so all "
-            "of them are taken to belong outside it.",
-        ]
-    return replace(selection, rows=rows, notes=notes)
-
-
-def _read(
-    source: Source,
-    roles: Roles,
-    chosen: Chosen,
-    usual: tuple[Pair, ...] = (),
-    is_applied: bool = False,
-) -> Selection:
-    passes_over, advice = is_applied and roles.skips_gaps, to_classify() if is_applied else ""
-    plane, reasons, faults = chosen.plane, None, list[Fault]()
-    covariates: Columns = ()
-    uncertain: UncertainRows | None = None
-    if plane:
-        located = locate(source, plane, usual, is_lenient=passes_over and not usual)
-        if not passes_over:
-            located.require_defined(advice, allows_excluded=True)
-            if excluded := [fault for fault in located.faults if fault.is_exclusion]:
-                reasons = Reasons(len(located.features[0]), excluded)
-        elif not (reasons := Reasons(len(located.features[0]), located.all_faults)).sentences:
-            reasons = None
-        faults = [*located.all_faults] if reasons else []
-        plane = plane.with_units({name: each.unit for name, each in located.columns.items()})
-        columns, covariates = located.coordinates[:2], located.coordinates[2:]
-        names = tuple(plane.names)
-        units = tuple(map(plane.unit, names))
-        read_as = {name: each.numbers for name, each in located.columns.items()}
-        places, decimal, notes = located.places, located.decimal, located.notes
-        if roles.errors is not None:
-            uncertain = UncertainRows.of(located, roles.errors)
-            notes = [*notes, uncertain.note()]
-    else:
-        places = chosen.places
-        found, decimal, notes, _ = source.numbers(places)
-        columns, names = tuple(found), tuple(source.names[place] for place in places)
-        units, read_as = tuple(map(source.unit, places)), dict(zip(names, found, strict=True))
-    if not (count := len(columns[0])):
+def labelled(source: Source, roles: Roles, chosen: Chosen, placed: PlacedRows) -> Selection:
+    """Read the labels and what the rows are worth, and leave out the rows that lack anything."""
+    if not (count := len(placed.coordinates[0])):
         raise InputError("The table has no rows of data.")
-
     label = None if chosen.label is None else source.names[chosen.label]
     given = {role: getattr(roles, role) for role in WORTH} | {"label": label or roles.label}
     read = {
@@ -150,53 +95,58 @@ def _read(
         for role, each in given.items()
         if each is not None
     }
-    labels = read.get("label")
     values = {role: each.codes if isinstance(each, Labels) else each for role, each in read.items()}
-    gaps = {
+    gaps = placed.needs | {
         _title(role, given[role]): each.codes < 0 if isinstance(each, Labels) else np.isnan(each)
         for role, each in read.items()
     }
-    if uncertain and not is_applied:  # a rule needs no errors to class a row, or to draw it
-        gaps |= {f"The error of {each.name!r}": np.isnan(each.sizes) for each in uncertain.errors}
-    features = plane.features if plane else names
-    taken = {label or getattr(roles.label, "name", None), *features}
-    taken |= set(plane.covariate_names if plane else ())
-    rows = Rows(
+    rows = _rows(source, placed, read.get("label"), given["label"])
+    reasons = Reasons(count, placed.faults) if placed.faults else None
+    is_out = reasons.codes >= 0 if reasons else np.zeros(count, bool)
+    if reasons and is_out.all() and not reasons.are_all_gaps:
+        raise InputError(" ".join(["No row has a class.", *reasons.notes()]))
+    if roles.skips_gaps:
+        is_out |= _rows_with_gaps(placed, gaps)
+    else:
+        _require_no_gap(source, placed, is_out, rows.label_name, gaps)
+    kept, omissions = ~is_out if is_out.any() else None, None
+    if kept is not None:
+        gaps = {f"Column {name!r}": np.isnan(each) for name, each in placed.columns.items()} | gaps
+        lacks = (
+            Fault(own & is_out, f"{title} has no value", Cause.GAP) for title, own in gaps.items()
+        )
+        omissions = Reasons(count, [*placed.faults, *lacks])
+        rows = _without(rows, is_out)
+        values = {role: each[kept] for role, each in values.items()}
+    rows = replace(rows, weights=checked_weights(*map(values.get, WORTH)))
+    notes = [*source.notes(), *chosen.notes, *placed.notes]
+    notes += [note for each in read.values() if isinstance(each, Labels) for note in each.notes]
+    reasons = reasons if reasons and reasons.sentences else None
+    return Selection(
+        rows, source, label, read.get("label"), placed.places, notes, reasons, kept, omissions
+    )
+
+
+def _rows(source: Source, placed: PlacedRows, labels: Labels | None, label: Any) -> Rows:
+    plane, columns = placed.plane, placed.coordinates
+    names = tuple(plane.names if plane else placed.columns)
+    taken = {label if isinstance(label, str) else getattr(label, "name", None)}
+    taken |= {*plane.features, *plane.covariate_names} if plane else set(names)
+    return Rows(
         names=names,
-        columns=columns,
-        units=units,
+        columns=columns[: len(names)],
+        units=tuple(map(plane.unit, names)) if plane else placed.units,
         classes=labels.classes if labels else np.array([False]),
-        codes=labels.codes if labels else np.zeros(count, np.int16),
-        label_name=_title("label", given["label"]),
+        codes=labels.codes if labels else np.zeros(len(columns[0]), np.int16),
+        label_name=_title("label", label),
         lines=source.lines,
         source=plane,
         unused=tuple(name for name in source.names if source.is_named and name not in taken),
         stated_order=labels.order if labels else (),
-        covariates=covariates,
-        covariances=uncertain.covariances if uncertain else None,
+        covariates=columns[len(names) :],
+        covariances=placed.covariances,
+        spread=placed.spread,
     )
-    if roles.skips_gaps:
-        is_gap = _rows_with_gaps(read_as, gaps, is_pair_known=plane is not None)
-    else:
-        _require_no_gap(source, read_as, rows, gaps)
-        is_gap = np.zeros(count, bool)
-    if reasons:
-        is_gap |= reasons.codes >= 0
-        if is_gap.all() and not reasons.are_all_gaps:
-            raise InputError(" ".join(["No row has a class.", *reasons.notes()]))
-    kept = ~is_gap if is_gap.any() else None
-    omissions = None
-    if kept is not None:
-        gaps = {f"Column {name!r}": np.isnan(each) for name, each in read_as.items()} | gaps
-        faults += [Fault(own, f"{title} has no value") for title, own in gaps.items()]
-        omissions = Reasons(count, (each._replace(rows=each.rows & is_gap) for each in faults))
-        rows = _without(rows, is_gap)
-        values = {role: each[kept] for role, each in values.items()}
-    weights = checked_weights(*map(values.get, WORTH))
-    notes = [*source.notes(), *chosen.notes, *notes]
-    notes += [note for each in read.values() if isinstance(each, Labels) for note in each.notes]
-    rows = replace(rows, weights=weights)
-    return Selection(rows, source, label, labels, places, decimal, notes, reasons, kept, omissions)
 
 
 def read_role(source: Source, role: str, given: Any, count: int) -> Any:
@@ -204,7 +154,7 @@ def read_role(source: Source, role: str, given: Any, count: int) -> Any:
     is_labels, what = role in ("label", "groups", "by"), named(role)
     if isinstance(given, str):
         place = source.place(given)
-        found: Any = source.labels(place) if is_labels else source.numbers([place]).columns[0]
+        found: Any = source.labels(place) if is_labels else plain_numbers(source, place)
     else:
         values = source.beside(given, what)
         found = labels_of(values, what) if is_labels else as_numbers(values, what)
@@ -223,26 +173,25 @@ def _title(role: str, given: Any) -> str:
     return f"Column {name!r}" if name and isinstance(name, str) else named(role)
 
 
-def _rows_with_gaps(
-    columns: dict[str, Floats], gaps: dict[str, Bools], is_pair_known: bool
-) -> Bools:
-    of_features = {f"Column {name!r}": np.isnan(column) for name, column in columns.items()}
+def _rows_with_gaps(placed: PlacedRows, gaps: dict[str, Bools]) -> Bools:
+    of_features = {f"Column {name!r}": np.isnan(each) for name, each in placed.columns.items()}
     for title, is_gap in (of_features | gaps).items():
         if is_gap.all():
             raise InputError(f"{title} is empty: every cell is missing.")
     # Until a pair is chosen, a gap in one candidate does not spoil the row.
-    needed = gaps | of_features if is_pair_known else gaps
+    needed = gaps | of_features if placed.plane else gaps
     return np.asarray(np.any(list(needed.values()), axis=0))
 
 
 def _require_no_gap(
-    source: Source, columns: dict[str, Floats], rows: Rows, gaps: dict[str, Bools]
+    source: Source, placed: PlacedRows, is_out: Bools, label_name: str, gaps: dict[str, Bools]
 ) -> None:
-    if not all(np.isfinite(column.sum()) for column in (*rows.columns, *rows.covariates)):
-        require_finite(list(columns.values()), list(columns), source.lines)
+    if not all(np.isfinite(column.sum()) for column in placed.coordinates):
+        columns = [np.where(is_out, 0, each) for each in placed.columns.values()]
+        require_finite(columns, list(placed.columns), source.lines)
     for title, is_gap in gaps.items():
         if is_gap.any():
-            what = "label" if title == rows.label_name else "value"
+            what = "label" if title == label_name else "value"
             place = where(int(is_gap.argmax()), source.lines)
             raise InputError(f"{title} has a missing {what} (NaN, None or masked) {place}.")
 

@@ -2,17 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from hotpot.data.columns import aligned, as_numbers, numbers_among, require_alike, unit_of
+from hotpot.data.columns import aligned, as_numbers, cells_of, require_alike, unit_of, where
 from hotpot.data.labels import Labels, labels_of
 from hotpot.options.voice import spelled
-from hotpot.tables.numbers import Numbers
+from hotpot.tables import Reading
+from hotpot.tables.cells import as_text
+from hotpot.tables.numbers import NumberColumn, checked, read_cells
+from hotpot.tables.stated_units import PossibleUnit
+from hotpot.tables.summaries import TITLE_COLUMNS, summary_rows
+from hotpot.units.headers import headings, name_key
 from hotpot_core import InputError
-from hotpot_core.arrays import Floats, Ints, Pair
+from hotpot_core.arrays import Array, Floats, Ints
 from hotpot_core.errors import did_you_mean, listed
 
 
@@ -24,6 +31,47 @@ class Source(ABC):
     is_named: bool = True
     #: For messages: each row's line in its file.
     lines: Ints | None = None
+    #: What the user has said of it.
+    reading: Reading = Reading()
+
+    @cached_property
+    def memory(self) -> dict[Any, Any]:
+        """What has been worked out of its headers, for any rule to use."""
+        return {}
+
+    def with_units(self, units: Mapping[str, str] | None) -> Self:
+        """Return it with further units that the user has told."""
+        told = Reading(units=units).units
+        return self.with_only_units({**(self.reading.units or {}), **told}) if told else self
+
+    def with_only_units(self, units: Mapping[str, str] | None) -> Self:
+        twin = copy(self)
+        twin.reading = replace(self.reading, units=units)
+        for name in ("memory", "told_units"):
+            vars(twin).pop(name, None)
+        return twin
+
+    @cached_property
+    def told_units(self) -> dict[int, str]:
+        """By place. The user may leave off whatever follows a name in its header."""
+        found = {}
+        for key, unit in (self.reading.units or {}).items():
+            places = self.places_called(name := self.name_of(key))
+            if len(places) != 1:
+                problem = f"It could be any of {listed([self.names[p] for p in places])}."
+                raise InputError(
+                    f"A unit is given for {name!r}. {problem if places else self.lacks(name)}"
+                )
+            found[places[0]] = unit.strip()
+        return found
+
+    def places_called(self, name: str) -> list[int]:
+        if self.has(name):
+            return [self.place(name)]
+        key = name_key(name)
+        each = ([own for own in headings(header) if own.name == key] for header in self.names)
+        found = {place: own[0] for place, own in enumerate(each) if own}
+        return [place for place, own in found.items() if own.is_bracketed] or list(found)
 
     @abstractmethod
     def has(self, name: str) -> bool: ...
@@ -37,16 +85,22 @@ class Source(ABC):
         """Say that there are no such columns, and which there are."""
 
     @abstractmethod
-    def unit(self, place: int) -> str | None: ...
+    def unit(self, place: int) -> str | None:
+        """Return the unit that the table states, other than in a column's name."""
+
+    def possible_units(self, place: int) -> list[PossibleUnit]:
+        return []
 
     @abstractmethod
-    def numbers(
-        self, places: Sequence[int], usual: Sequence[Pair] = (), is_lenient: bool = False
-    ) -> Numbers:
-        """``usual`` gives the columns' expected ranges, if a model knows them.
+    def numbers(self, place: int) -> NumberColumn:
+        """Return what a column's cells say. The arrays are shared, and must not be changed."""
 
-        If it is lenient, a cell that is no number becomes NaN and is reported, but not refused.
-        """
+    @abstractmethod
+    def texts(self, place: int) -> list[str]: ...
+
+    @abstractmethod
+    def cell(self, row: int, place: int) -> str:
+        """Name a cell for a message, with its text."""
 
     @abstractmethod
     def labels(self, place: int) -> Labels: ...
@@ -65,6 +119,10 @@ class Source(ABC):
     def own_label(self, label: Any, labels: Sequence[Any]) -> Any:
         """Return the one of some labels that another spelling stands for; else that spelling."""
         return label
+
+    def summary_rows(self) -> list[int]:
+        """Return those of its rows that are no samples, such as a mean."""
+        return []
 
     def transposed(self) -> "Source | None":
         """Return the table with its rows as columns, if it can be read so."""
@@ -107,7 +165,7 @@ class MemorySource(Source):
     def __init__(self, X: Any, keys: list[Any], column: Any) -> None:
         #: Its own names for its columns, which for an array are 0, 1, ...
         self.keys, self.column, self._given = keys, column, X
-        self._first: list[Floats] = []
+        self._numbers: dict[int, NumberColumn] = {}
         self.is_named = keys != list(range(len(keys)))
         self.names = [str(key) if self.is_named else f"x{key + 1}" for key in keys]
 
@@ -141,19 +199,46 @@ class MemorySource(Source):
     def unit(self, place: int) -> str | None:
         return unit_of(self.column(place))
 
-    def numbers(
-        self, places: Sequence[int], usual: Sequence[Pair] = (), is_lenient: bool = False
-    ) -> Numbers:
-        columns, unread = [], []
-        for place in places:
-            given, what = self.column(place), f"Column {self.names[place]!r}"
-            numbers, cells = numbers_among(given) if is_lenient else (as_numbers(given, what), {})
-            columns.append(numbers)
-            unread.append(cells)
-        # Each column of a dict may have its own length.
-        require_alike([*columns, *self._first])
-        self._first = columns[:1]
-        return Numbers(columns, ".", [], unread)
+    def numbers(self, place: int) -> NumberColumn:
+        if place not in self._numbers:
+            found = self._read_numbers(self.column(place), f"Column {self.names[place]!r}")
+            # Each column of a dict may have its own length.
+            require_alike([found.values, *(each.values for each in self._numbers.values())][:2])
+            self._numbers[place] = found
+        return self._numbers[place]
+
+    def _read_numbers(self, given: Any, what: str) -> NumberColumn:
+        try:
+            values: Floats = as_numbers(given, what)
+        except InputError:
+            if (cells := cells_of(given)) is None:
+                raise
+            return read_cells(cells, self.reading.decimal or ".", self.reading, is_all_text=False)
+        column = NumberColumn(values)
+        return checked(column, self.reading) if self.reading.missing else column
+
+    def texts(self, place: int) -> list[str]:
+        given = self.column(place)
+        return list(map(as_text, cells_of(given) or np.asarray(given).tolist()))
+
+    def cell(self, row: int, place: int) -> str:
+        return f"Column {self.names[place]!r}, {where(row, None)}: {self.texts(place)[row][:60]!r}"
+
+    def summary_rows(self) -> list[int]:
+        places = range(min(TITLE_COLUMNS, len(self.names)) if self.is_named else 0)
+        titles = [cells_of(self.column(place)) for place in places]
+        if not any(titles):
+            return []
+        columns: dict[int, Array] = {}
+
+        def cells(place: int, rows: slice) -> list[Any]:
+            if place in places and titles[place] is None and rows == slice(None):
+                return []  # numbers are no titles
+            if place not in columns:
+                columns[place] = np.asarray(self.column(place))
+            return list(columns[place][rows].tolist())
+
+        return summary_rows(cells, len(self.names), self.reading.keep)
 
     def labels(self, place: int) -> Labels:
         return labels_of(self.column(place), f"Column {self.names[place]!r}")
@@ -168,8 +253,9 @@ class MemorySource(Source):
         return pandas.DataFrame({name: self.column(place) for place, name in enumerate(self.names)})
 
     def holds_words(self, place: int) -> bool:
-        numbers, words = numbers_among(self.column(place))
-        return len(words) > int(np.count_nonzero(~np.isnan(numbers)))
+        column = self.numbers(place)
+        words = sum(len(rows) for _, rows in column.unread)
+        return words > int(np.count_nonzero(~np.isnan(column.values)))
 
     def unsuited(self, place: int) -> str | None:
         try:

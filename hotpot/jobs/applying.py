@@ -4,30 +4,33 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from hotpot.data.applying import apply_rule
 from hotpot.data.choosing import Labelling
-from hotpot.data.errors import no_error_for
-from hotpot.data.features import facing
+from hotpot.data.errors import checked_errors, no_error_for
+from hotpot.data.features import facing, plane_for
+from hotpot.data.planning import TableReader
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source
 from hotpot.jobs.account import account, account_as_dict
 from hotpot.jobs.copying import copy_with
 from hotpot.jobs.job import ApplyJob
-from hotpot.jobs.naming import named_errors, named_models, plot_keywords
-from hotpot.jobs.predicting import predict
+from hotpot.jobs.naming import named_models, plot_keywords, with_units_by_header
+from hotpot.jobs.predicting import Prediction
 from hotpot.jobs.sections import Sections, about_rows, rows_in_fields
 from hotpot.measuring.wording import printable
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
-from hotpot.tables.writing import Copy
+from hotpot.tables.writing import CodedColumn, Copy
+from hotpot_core.arrays import Array
 
 
 class Applied:
     """A model beside a table. Labels are read only for what needs them."""
 
     def __init__(self, job: ApplyJob, source: Source) -> None:
-        self.job, self.source = job, source
         rivals = [] if job.versus is None else [job.versus]
         self.model, *others = named_models([job.model, *rivals, *job.overlay], job)
+        self.job, self.source = job, with_units_by_header(source, [self.model.rule.plane])
         self.rivals, self.overlay = others[: len(rivals)], others[len(rivals) :]
 
     @property
@@ -38,8 +41,7 @@ class Applied:
     def selection(self) -> Selection:
         """The complete rows, with labels if they are named or a fitted model's are there."""
         labelling = Labelling.IF_FOUND if self._is_fitted else Labelling.AS_GIVEN
-        errors = self.job.errors and named_errors(self.job, self.source, [self.model])
-        return self.model.select(self.source, replace(self.job, errors=errors), labelling)
+        return self.model.select(self.source, self.job, labelling)
 
     @cached_property
     def labelled(self) -> Selection:
@@ -98,14 +100,16 @@ class Applied:
 
     def table(self) -> tuple[Copy, list[str]]:
         """Return the table with predictions added, and a sentence on each thing to know of them."""
-        source = facing(self.source, self.model.rule.plane, self.job.features)
-        # A fitted model's file is asked about as its training file was.
-        errors = named_errors(self.job, source, [self.model])
-        found = predict(self.model, source, self.job.features, not self._is_fitted, errors)
-        if errors and not found.uncertain:
-            raise no_error_for(self.model.rule.plane)
-        added = {"prediction": found.labels, **found.certainty()}
-        if not found.reasons.are_all_gaps or (found.reasons.sentences and not self._is_fitted):
-            added["reason"] = found.reasons.by_row()
-        copy = copy_with(source, added, source.lines, found.located.decimal, found.located.places)
-        return copy, source.notes() + found.notes()
+        rule, features = self.model.rule, self.job.features
+        source = facing(self.source, rule.plane, features)
+        reader = TableReader(source, checked_errors(self.job.errors, source, [rule.plane]))
+        plane, assumed = plane_for(source, rule.plane, features)
+        found = Prediction(self.model, apply_rule(rule, reader, self.model.usual_ranges, plane))
+        if reader.errors and not found.rows.uncertain:
+            raise no_error_for(reader.errors, rule.plane)
+        added: dict[str, Array | CodedColumn] = {"prediction": found.classes, **found.certainty()}
+        reasons = found.rows.reasons
+        if not reasons.are_all_gaps or (reasons.sentences and not self._is_fitted):
+            added["reason"] = reasons.column
+        copy = copy_with(source, added, source.lines, found.rows.located.places)
+        return copy, source.notes() + assumed + found.notes()

@@ -22,7 +22,7 @@ from hotpot.models.model import Model
 from hotpot.options.declaring import names_of
 from hotpot.options.voice import spelled
 from hotpot.output.report import codes_text
-from hotpot.tables.writing import Copy
+from hotpot.tables.writing import CodedColumn, Copy
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats, Pair
 
@@ -88,11 +88,11 @@ class Classification(Mapping[str, Array]):
 
     @cached_property
     def reasons(self) -> dict[str, Array]:
-        return {name: each.reasons.by_row() for name, each in self.predictions.items()}
+        return {name: each.rows.reasons.by_row() for name, each in self.predictions.items()}
 
     @property
     def prepared(self) -> dict[str, dict[str, Floats]]:
-        return {name: each.located.prepared for name, each in self.predictions.items()}
+        return {name: dict(each.rows.prepared) for name, each in self.predictions.items()}
 
     @property
     def probabilities(self) -> dict[str, Floats]:
@@ -113,7 +113,7 @@ class Classification(Mapping[str, Array]):
 
     @property
     def _count(self) -> int:
-        return len(next(iter(self.predictions.values())).codes)
+        return len(next(iter(self.predictions.values())).rows.codes)
 
     def counted(self, by: Any = None) -> dict[str, Counts]:
         groups = Labels(np.zeros(self._count, np.intp), np.array([ROWS]), [])
@@ -123,11 +123,11 @@ class Classification(Mapping[str, Array]):
         for name, each in self.predictions.items():
             fields = [*each.model.classes.tolist(), NO_CLASS_TEXT]
             cells = np.zeros((len(fields), len(values)), int)
-            np.add.at(cells, (each.codes, groups.codes), 1)  # -1 is the last of each
+            np.add.at(cells, (each.rows.codes, groups.codes), 1)  # -1 is the last of each
             expected = cells.astype(float)
             if each.chances is not None:
                 own = np.flatnonzero(~np.isnan(each.chances[:, 0]))
-                np.add.at(expected, (each.codes[own], groups.codes[own]), -1)
+                np.add.at(expected, (each.rows.codes[own], groups.codes[own]), -1)
                 np.add.at(expected[:-1].T, groups.codes[own], each.chances[own])
             order = [*np.argsort(-cells[:-1].sum(axis=1), kind="stable"), -1]
             order = [code for code in order if cells[code].any() or expected[code].any()]
@@ -264,48 +264,50 @@ class Classification(Mapping[str, Array]):
         if style is None:
             styles = {each.model.presentation.style for each in predictions}
             style = "print" if "print" in styles else "colour"
-        is_drawn = np.any([each.has_class for each in predictions], axis=0)
+        is_drawn = np.any([each.rows.has_class for each in predictions], axis=0)
         marking = Marking("", np.zeros(is_drawn.sum(), int), ("rows",))
         if by is not None:
             marking = read_marking(self.source, by, self._count, is_drawn)
         fullest, panels = (
-            max(1, *(int(each.has_class.sum()) for each in predictions)),
+            max(1, *(int(each.rows.has_class.sum()) for each in predictions)),
             list[Panel](),
         )
         for each in predictions:
-            model, codes = each.model, each.codes[each.has_class]
+            model, codes = each.model, each.rows.codes[each.rows.has_class]
             # Where the edges move, only a row's mark can tell its class.
             is_by_class = by is None and model.covariates
-            own = None if is_by_class else marking.of(each.has_class[is_drawn])
-            marks = Marks(each.classed, codes, codes, own, fullest, marks_style, each.covariances)
+            own = None if is_by_class else marking.of(each.rows.has_class[is_drawn])
+            spread = each.rows.spread[each.rows.has_class]
+            marks = Marks(each.classed, codes, codes, own, fullest, marks_style, spread)
             title = _panel_title(model, len(codes))
             own_at = own_values(model.rule, at)
             draw = partial(model.plot, marks, None, style=style, at=own_at, **frame)
             panels.append(Panel(title, draw, len(panels)))
         return panels, None if by is None else marking, marks_style
 
-    def _added(self) -> dict[str, Array]:
+    def _added(self) -> dict[str, Array | CodedColumn]:
         """Return each diagram's columns: its classes, reasons and prepared values."""
-        added: dict[str, Array] = {}
+        added: dict[str, Array | CodedColumn] = {}
         for name, each in self.predictions.items():
-            added |= {name: each.labels, f"{name} reason": self.reasons[name]}
+            added |= {name: each.classes, f"{name} reason": each.rows.reasons.column}
             added |= {f"{name} {what}": values for what, values in each.certainty().items()}
-            added |= {f"{name} {what}": values for what, values in each.located.prepared.items()}
+            added |= {f"{name} {what}": values for what, values in each.rows.prepared.items()}
         return added
 
     def to_pandas(self) -> Any:
         """Return the table, with each diagram's classes, reasons and prepared values beside it."""
-        frame = self.source.as_pandas()
+        import pandas
+
+        frame, added = self.source.as_pandas(), {}
         for name, values in self._added().items():
             while name in frame:
                 name += "_2"
-            frame[name] = values
-        return frame
+            added[name] = values[:]
+        return pandas.concat([frame, pandas.DataFrame(added, frame.index)], axis=1)
 
     def table(self) -> Copy:
-        located = [each.located for each in self.predictions.values()]
-        read = [place for each in located for place in each.places]
-        return copy_with(self.source, self._added(), self.source.lines, located[0].decimal, read)
+        read = [place for each in self.predictions.values() for place in each.rows.located.places]
+        return copy_with(self.source, self._added(), self.source.lines, read)
 
     @cached_property
     def _printed_counts(self) -> dict[str, Counts]:
@@ -333,7 +335,7 @@ class Classification(Mapping[str, Array]):
             sections[f"{name}: rows in each field"] = self.count_cells(name)
             notes = [*each.notes(), *filter(None, [each.model.presentation.conditions])]
             sections[f"{name}: what was done"] = [[printable(note)] for note in notes]
-        reasons = {name: each.reasons for name, each in self.predictions.items()}
+        reasons = {name: each.rows.reasons for name, each in self.predictions.items()}
         read = [f"Read {rows_text(self._count)}.", *self.source.notes(), *self._passed_over]
         return sections | {
             "Rows": [[printable(line)] for line in read],

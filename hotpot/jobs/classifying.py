@@ -1,60 +1,82 @@
 """The job that applies several diagrams, or all that a table's columns allow."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
-from hotpot.data.errors import no_error_for
-from hotpot.data.features import MissingColumns, facing, has_columns
+from hotpot.data.applying import apply_rule
+from hotpot.data.doubts import MissingColumns
+from hotpot.data.errors import checked_errors, no_error_for
+from hotpot.data.features import facing, has_columns, plane_for
+from hotpot.data.matching import Sureness
+from hotpot.data.planning import TableReader
 from hotpot.data.sources import Source
 from hotpot.jobs.classification import Classification
 from hotpot.jobs.job import ClassifyJob
-from hotpot.jobs.naming import named_errors, named_models
-from hotpot.jobs.predicting import Prediction, predict
+from hotpot.jobs.naming import named_models, own_columns, with_units_by_header
+from hotpot.jobs.predicting import Prediction
 from hotpot.models.model import Model
 from hotpot.models.records import diagram_plane
+from hotpot.options.progress import progress_bar
 from hotpot.options.voice import spelled
+from hotpot.rules.pointing import with_columns
 from hotpot.tables.questions import Question
 from hotpot_core import InputError, list_diagrams
 from hotpot_core.errors import listed
 
-Apply = Callable[[Model], Prediction]
-
 
 def run_classify(job: ClassifyJob, source: Source) -> Classification:
-    models = named_models(job.diagrams or _allowed(job, source), job)
-    names = [model.name for model in models]
+    if job.diagrams:
+        models = named_models(job.diagrams, job)
+    else:
+        installed = list(map(diagram_plane, list_diagrams()))
+        source = with_units_by_header(source, installed)
+        models = named_models(_allowed(job, source), job, also_known=installed)
+    names, planes = [model.name for model in models], [model.rule.plane for model in models]
     if len(set(names)) < len(names):
         raise InputError(f"The diagrams must have different names, not {listed(names)}.")
-    source = facing(source, models[0].rule.plane)
+    source = facing(with_units_by_header(source, planes), planes[0])
     if isinstance(job.by, str):
         source.place(job.by)  # before the work
-    errors = named_errors(job, source, models)
-    apply = partial(predict, source=source, errors=errors)
-    predictions, passed_over = (_named if job.diagrams else _those_that_apply)(models, apply)
-    if errors and not any(each.uncertain for each in predictions):
-        raise no_error_for(*(each.model.rule.plane for each in predictions))
-    passed_over += [
-        f"{each.model.name} has no chances: none of its columns has an error."
-        for each in predictions
-        if errors and not each.uncertain
-    ]
+    reader = TableReader(source, checked_errors(job.errors, source, planes))
+    models, passed_over = _planned(models, reader, is_named=bool(job.diagrams))
+    predictions = []
+    with progress_bar("Classifying", len(models)) as tick:
+        for model in models:
+            predictions.append(
+                Prediction(model, apply_rule(model.rule, reader, model.usual_ranges))
+            )
+            predictions[-1].rows.has_class  # noqa: B018  (so that the bar shows the work)
+            tick()
+    if not job.diagrams:
+        predictions, useless = _those_that_class_any(predictions)
+        passed_over += useless
+    if reader.errors:
+        if not any(each.rows.uncertain for each in predictions):
+            raise no_error_for(reader.errors, *(each.model.rule.plane for each in predictions))
+        passed_over += [
+            f"{each.model.name} has no chances: none of its columns has an error."
+            for each in predictions
+            if not each.rows.uncertain
+        ]
     return Classification(job, source, predictions, passed_over)
 
 
 def allowed_diagrams(source: Source, columns: Mapping[str, str] | None = None) -> list[str]:
     """Only a diagram's columns are looked at here: its fields take far longer to read."""
-    planes = {}
-    for name in list_diagrams():
-        plane = diagram_plane(name)
-        own = {old: new for old, new in (columns or {}).items() if old in plane.known_names}
-        planes[name] = plane.with_columns(own)
+    planes = {name: diagram_plane(name) for name in list_diagrams()}
+    pointed = own_columns(list(planes.values()), columns or {})
+    planes = dict(zip(planes, map(with_columns, planes.values(), pointed), strict=True))
 
-    def allowed_by(table: Source | None) -> list[str]:
+    def allowed_by(table: Source | None, least: Sureness) -> list[str]:
         if table is None:
             return []
-        return [name for name, plane in planes.items() if has_columns(table, plane)]
+        return [name for name, plane in planes.items() if has_columns(table, plane, least)]
 
-    return allowed_by(source) or allowed_by(source.transposed())
+    # A unit of another kind shows that a column is something else, unless nothing else fits.
+    return (
+        allowed_by(source, Sureness.UNCLEAR)
+        or allowed_by(source.transposed(), Sureness.UNCLEAR)
+        or allowed_by(source, Sureness.UNSUITED)
+    )
 
 
 def _allowed(job: ClassifyJob, source: Source) -> list[str]:
@@ -66,34 +88,36 @@ def _allowed(job: ClassifyJob, source: Source) -> list[str]:
     )
 
 
-def _named(models: list[Model], apply: Apply) -> tuple[list[Prediction], list[str]]:
-    predictions, lacking = [], []
-    for model in models:
-        try:
-            predictions.append(apply(model))
-        except MissingColumns as error:
-            lacking.append(f"For {model.name}: {error}")
-    if lacking:
-        raise MissingColumns("\n".join(lacking))
-    return predictions, []
-
-
-def _those_that_apply(models: list[Model], apply: Apply) -> tuple[list[Prediction], list[str]]:
-    """A diagram that nobody asked for must not stop the others."""
-    predictions, passed_over = [], []
-    for model in models:
-        try:
-            predictions.append(apply(model))
-        except Question:
-            raise
-        except InputError as error:
-            passed_over.append(f"{model.name} is left out. {error}")
-    if not predictions:
+def _planned(
+    models: list[Model], reader: TableReader, is_named: bool
+) -> tuple[list[Model], list[str]]:
+    """Ask every question at once. A diagram that nobody asked for must not stop the others."""
+    planned, passed_over = [], []
+    with progress_bar("Reading the columns", len(models)) as tick:
+        for model in models:
+            try:
+                reader.consider(plane_for(reader.source, model.rule.plane)[0], model.usual_ranges)
+                planned.append(model)
+            except MissingColumns as error:
+                problem = f"For {model.name}: {error.problem}"
+                reader.doubts.add(MissingColumns(problem, *error.answers, names=error.names))
+            except Question as question:
+                reader.doubts.add(question)
+            except InputError as error:
+                if is_named:
+                    raise
+                passed_over.append(f"{model.name} is left out. {error}")
+            tick()
+    reader.doubts.ask()
+    if not planned:
         raise InputError("\n".join(passed_over))
-    useful = [each for each in predictions if each.has_class.any()] or predictions
-    passed_over += [
-        f"{each.model.name} is left out. {' '.join(each.reasons.notes()[:1])}"
+    return planned, passed_over
+
+
+def _those_that_class_any(predictions: list[Prediction]) -> tuple[list[Prediction], list[str]]:
+    useful = [each for each in predictions if each.rows.has_class.any()] or predictions
+    return useful, [
+        f"{each.model.name} is left out. {' '.join(each.rows.reasons.notes()[:1])}"
         for each in predictions
         if each not in useful
     ]
-    return useful, passed_over

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from hotpot.data.applying import apply_rule
 from hotpot.data.columns import classified
-from hotpot.data.features import has_columns, in_plane, plane_for
+from hotpot.data.features import has_columns, in_plane
 from hotpot.data.labels import code_of, known_codes
-from hotpot.data.locating import locate
+from hotpot.data.planning import TableReader
 from hotpot.data.reasons import rows_text
 from hotpot.data.rows import Rows
 from hotpot.data.selection import Selection
@@ -31,11 +32,11 @@ from hotpot.measuring.baselines import logistic_regression, majority
 from hotpot.measuring.evaluation import Scorecard
 from hotpot.measuring.holding_out import Split
 from hotpot.measuring.outcomes import confusion_matrix
-from hotpot.measuring.progress import progress_bar
 from hotpot.measuring.targets import Target
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
 from hotpot.models.records import is_diagram
+from hotpot.options.progress import progress_bar
 from hotpot.rules import NO_CLASS
 from hotpot_core import Boundary, CurveError, InputError
 from hotpot_core.arrays import taken
@@ -200,8 +201,8 @@ def _apart_from(shapes: list[Boundary], name: str) -> str:
 def _as_it_stands(model: Model, source: Source, split: Split) -> Scorecard:
     """A row to which a diagram gives no class counts as wrong, as it does for a fit."""
     rows, plane = split.rows, model.rule.plane
-    if plane.covariates or (plane.meanings.is_preparing and has_columns(source, plane)):
-        every = locate(source, plane_for(source, plane)[0], is_lenient=True).coordinates
+    if plane.covariates or (plane.own.meanings.is_preparing and has_columns(source, plane)):
+        every = apply_rule(model.rule, TableReader(source), model.usual_ranges).coordinates
         kept = split.origins
         if source.lines is not None:
             kept = np.searchsorted(source.lines, np.asarray(rows.lines))

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.labels import code_of, one_or_more
-from hotpot.data.selection import Selection, select
+from hotpot.data.selection import Selection
 from hotpot.data.sources import Source
+from hotpot.data.training import select
 from hotpot.jobs.alone import each_feature_alone
 from hotpot.jobs.job import CrossValidateJob, EncloseJob, FitJob, LabelsJob, ShapeJob
 from hotpot.jobs.naming import named_models

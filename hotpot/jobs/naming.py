@@ -4,33 +4,60 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from hotpot.data.errors import checked_errors
+from hotpot.data.finding import Finder
 from hotpot.data.sources import Source
-from hotpot.jobs.job import Job, Looks, Renaming
+from hotpot.jobs.job import Looks, Renaming
 from hotpot.models.model import Model, as_model
 from hotpot.options.voice import spelled
+from hotpot.rules import Plane
+from hotpot.rules.pointing import own_name
 from hotpot_core.errors import require_choice
 
 
-def named_models(given: Sequence[Any], renaming: Renaming) -> list[Model]:
-    """Give each model those of the names that are its own. Every name must be some model's."""
+def named_models(
+    given: Sequence[Any], renaming: Renaming, also_known: Sequence[Plane] = ()
+) -> list[Model]:
+    """Give each model those of the names that are its own. Every name must be some plane's."""
     models, names = list(map(as_model, given)), renaming.columns or {}
-    known = [model.rule.plane.known_names for model in models]
+    planes = [*(model.rule.plane for model in models), *(also_known if names else ())]
+    each = own_columns(planes, names)
     for name in names:
-        require_choice(f"A name in {spelled('columns')}", name, sorted(set[str]().union(*known)))
-    renamed = [
-        model.with_columns({name: to for name, to in names.items() if name in own})
-        for model, own in zip(models, known, strict=True)
-    ]
+        if not any(name in own for own in each):
+            known = {known for plane in planes[: len(models)] for known in plane.known_names}
+            require_choice(f"A name in {spelled('columns')}", name, sorted(known))
+    renamed = [model.with_columns(own) for model, own in zip(models, each, strict=False)]
     return [model.as_is() for model in renamed] if renaming.as_is else renamed
 
 
-def named_errors(job: Job, source: Source, models: Sequence[Model]) -> dict[str, Any]:
-    """Return a job's errors by the names that its models now have for their columns."""
-    errors: Any = job.errors
-    if isinstance(errors, Mapping):
-        errors = {(job.columns or {}).get(name, name): each for name, each in errors.items()}
-    return checked_errors(errors, source, [model.rule.plane for model in models])
+def own_columns(planes: Sequence[Plane], names: Mapping[str, str]) -> list[dict[str, str]]:
+    """Share out some names. One plane's very own is no loose spelling of another's."""
+    exact = {name for plane in planes for name in plane.known_names} if names else set()
+    return [
+        {
+            name: to
+            for name, to in names.items()
+            if name in plane.known_names or (name not in exact and own_name(plane, name))
+        }
+        for plane in planes
+    ]
+
+
+def with_units_by_header(source: Source, planes: Sequence[Plane]) -> Source:
+    """A unit may be given for a rule's own name of a column, where the table has another."""
+    units, headers = source.reading.units or {}, {}
+    for name in (each for each in units if not source.places_called(source.name_of(each))):
+        bare = source.with_only_units(None)
+        found = (
+            e
+            for plane in planes
+            if name in plane.known_names
+            for e in Finder(bare, plane).matches(name)
+        )
+        if len(places := {each.place for each in found}) == 1:
+            headers[name] = source.names[places.pop()]
+    if not headers:
+        return source
+    return source.with_only_units({headers.get(n, n): unit for n, unit in units.items()})
 
 
 def plot_keywords(looks: Looks, overlay: Sequence[Model]) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hotpot.data.features import plane_for
+from hotpot.data.applying import apply_rule
 from hotpot.data.files import FileSource, open_file
-from hotpot.data.locating import locate
+from hotpot.data.planning import TableReader
+from hotpot.data.recipes import own_column
 from hotpot.models.model import Model
 from hotpot.rules.slack import ROUNDING
 from hotpot.tables import Reading
@@ -45,18 +46,13 @@ def formula_for(
 
 
 def _places_as_they_stand(model: Model, source: FileSource) -> list[int]:
-    plane, _ = plane_for(source, model.rule.plane)
-    located, places = locate(source, plane, is_lenient=True), []
-    for name in plane.columns:
-        found, prepared = located.preparer.match(name), located.columns[name].numbers
-        if found and found.place in located.places:
-            as_read = located.preparer.as_read(found.place)
-            is_same = np.isnan(prepared) | np.isclose(prepared, as_read, atol=0, rtol=ROUNDING)
-            found = found if is_same.all() else None
-        if not found:
+    located, places = apply_rule(model.rule, TableReader(source)).located, []
+    for name, shown in zip(located.plan.plane.columns, model.columns, strict=False):
+        own, prepared = own_column(located.plan.ways.get(name)), located.prepared.columns[name]
+        if not (own and np.all(np.isnan(prepared) | np.isclose(prepared, own.values, ROUNDING, 0))):
             raise InputError(
-                f"{name} was converted, recalculated or worked out from other columns, which the "
+                f"{shown} was converted, recalculated or worked out from other columns, which the "
                 "spreadsheet formula does not do. The Excel table has the classes of these rows."
             )
-        places.append(found.place)
+        places.append(own.place)
     return places

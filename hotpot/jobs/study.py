@@ -20,7 +20,7 @@ from hotpot.models.uncertainty import Uncertainty
 from hotpot.output.report import training_figures
 from hotpot.output.saved.writing import open_ended
 from hotpot.rules import NO_CLASS
-from hotpot.tables.writing import Copy
+from hotpot.tables.writing import CodedColumn, Copy
 from hotpot_core import InputError
 
 
@@ -74,12 +74,11 @@ class Study:
     def held_out_table(self) -> Copy:
         """Return the table with each fitted row's held-out prediction, and its probabilities."""
         result, selection = self.require_held_out(), self.selection
-        added = {"prediction": result.predicted}
+        labels, codes = np.unique(result.predicted, return_inverse=True)
+        added: dict[str, Any] = {"prediction": CodedColumn(codes, labels.tolist())}
         each = zip(result.classes.tolist(), np.asarray(result.probabilities).T, strict=True)
         added |= {f"probability of {label}": chances.round(6) for label, chances in each}
-        return copy_with(
-            selection.source, added, selection.rows.lines, selection.decimal, selection.places
-        )
+        return copy_with(selection.source, added, selection.rows.lines, selection.places)
 
     def text(self, is_full: bool = False) -> str:
         model, uncertainty, held_out = self.model, self.uncertainty, self.held_out

@@ -25,7 +25,7 @@ from hotpot.learning.softmax_rule import has_distinct_classes, meeting_odds, upr
 from hotpot.learning.ways import WAYS, InOwnUnits, Placing, Way
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.outcomes import confusion_matrix
-from hotpot.measuring.progress import progress_bar
+from hotpot.options.progress import progress_bar
 from hotpot.rules import Columns, Rule, on_axes
 from hotpot.rules.classes import MAX_CLASSES
 from hotpot.rules.lines import linear_terms

@@ -21,8 +21,8 @@ from hotpot.learning.sample import Sample, margins_and_gradients
 from hotpot.learning.sampler import ROUNDS, sample, thinned
 from hotpot.learning.sliding import slide_draws
 from hotpot.learning.summary import focused, merged
-from hotpot.measuring.progress import progress_bar
 from hotpot.measuring.targets import Target
+from hotpot.options.progress import progress_bar
 from hotpot.rules import Columns, Region, Rule
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats

@@ -11,7 +11,7 @@ from hotpot.measuring.auc import percentile_ranks, placements
 from hotpot.measuring.evaluation import Scorecard, default_positive
 from hotpot.measuring.folds import repeated_folds, written_out
 from hotpot.measuring.outcomes import Folds, Outcomes, outcomes_of
-from hotpot.measuring.progress import progress_bar
+from hotpot.options.progress import progress_bar
 from hotpot_core.arrays import Array, Floats, Ints
 
 #: From rows to their predicted classes, and their probabilities.

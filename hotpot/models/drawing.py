@@ -30,7 +30,7 @@ class RowsToDraw:
     learned: Knowledge
     select: Callable[[Source, Roles, Labelling], Selection]
 
-    def marks(self, X: Any, y: Any, by: Any, errors: Mapping[str, Any] | None) -> Marks:
+    def marks(self, X: Any, y: Any, by: Any, errors: Mapping[str, Any] | str | None) -> Marks:
         """Return what `Model.plot` draws. X may be that already."""
         if isinstance(X, Marks):
             return X
@@ -47,7 +47,7 @@ class RowsToDraw:
         # A region is meant to leave some of its own rows out, so those are not misclassified.
         is_own = X is None and isinstance(self.learned, LearnedRegion)
         codes = predicted if is_own else rows.codes
-        marks = Marks(rows.coordinates, codes, predicted, covariances=rows.covariances)
+        marks = Marks(rows.coordinates, codes, predicted, spread=rows.spread)
         if by is None:
             return marks
         source = selection.source if selection else as_source(np.column_stack(rows.coordinates))
@@ -68,7 +68,7 @@ class RowsToDraw:
             return replace(X.rows, classes=self.rule.classes, codes=predicted), predicted
         return X.rows, predicted
 
-    def _selected(self, X: Any, y: Any, errors: Mapping[str, Any] | None = None) -> Selection:
+    def _selected(self, X: Any, y: Any, errors: Mapping[str, Any] | str | None = None) -> Selection:
         if isinstance(X, Selection):
             return X
         roles = Roles(label=y, errors=errors, skips_gaps=True)

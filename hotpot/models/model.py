@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import sympy as sp
 
+from hotpot.data.applying import ClassedRows, apply_to
 from hotpot.data.choosing import Labelling
 from hotpot.data.codes import looked_up
-from hotpot.data.columns import classified
-from hotpot.data.features import read_features
+from hotpot.data.columns import classified, where
+from hotpot.data.errors import no_error_for
 from hotpot.data.labels import one_or_more
-from hotpot.data.propagating import UncertainRows
+from hotpot.data.reasons import Cause
 from hotpot.data.roles import Roles
 from hotpot.data.rows import Rows
-from hotpot.data.selection import Selection, select_for
+from hotpot.data.scoring import select_for
+from hotpot.data.selection import Selection
 from hotpot.data.sources import Source, as_source
 from hotpot.learning.fit import Fit
 from hotpot.learning.odds import Odds
@@ -41,7 +43,7 @@ from hotpot.output.notation.text import text_equation
 from hotpot.output.presentation import Presentation
 from hotpot.output.report import LEVEL, report, summary
 from hotpot.output.saved import Record, write_record
-from hotpot.rules import NO_CLASS, Columns, Names, Plane, Rule, on_axes
+from hotpot.rules import Columns, Names, Plane, Rule, on_axes, pointing
 from hotpot_core import Boundary, Diagram, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats, Pair
@@ -179,23 +181,26 @@ class Model:
         ----------
         names : dict
             The table's name for each of `columns` that differs, or for a feature that it has
-            already worked out. In place of a name, a formula of the table's columns.
+            already worked out. In place of a name, a formula of the table's columns, or "none".
+            Where a name has another unit in it, the equation and the exports get the factor.
 
         Returns
         -------
         Model
         """
+        plane = self.rule.plane
         for name in names:
-            require_choice("A column of the model", name, self.rule.plane.known_names)
-        return self._in_plane(self.rule.plane.with_columns(dict(names)))
+            if not pointing.own_name(plane, str(name)):
+                require_choice("A column of the model", name, plane.known_names)
+        return self._in_plane(pointing.with_columns(plane, names))
 
     def as_is(self) -> "Model":
         """Return the same model for columns that are taken as they stand.
 
-        Nothing is recalculated, worked out from other columns, converted to the model's units,
-        or set aside as impossible.
+        Nothing is recalculated, worked out from other columns, or set aside as impossible or too
+        weak. A stated unit is still converted.
         """
-        return self._in_plane(self.rule.plane.as_is())
+        return self._in_plane(pointing.as_is(self.rule.plane))
 
     def outline(
         self,
@@ -238,11 +243,7 @@ class Model:
         -------
         array of labels
         """
-        codes = (
-            self.learned.training().predicted
-            if X is None
-            else classified(self.rule, self._columns(X))
-        )
+        codes = self.learned.training().predicted if X is None else self._applied(X).every_class()
         return looked_up(self.rule.classes, codes)
 
     def decision_function(self, X: Any = None) -> Floats:
@@ -262,7 +263,9 @@ class Model:
         odds = self.learned.odds(is_even_on_boundary=True).log_odds(self._columns(X))
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
 
-    def predict_proba(self, X: Any = None, *, errors: Mapping[str, Any] | None = None) -> Floats:
+    def predict_proba(
+        self, X: Any = None, *, errors: Mapping[str, Any] | str | None = None
+    ) -> Floats:
         """Give each row's chance of each class.
 
         Parameters
@@ -282,11 +285,17 @@ class Model:
             return self.learned.odds().probabilities(self._columns(X))
         if X is None:
             raise InputError("Errors are of a table's columns: give the table too.")
-        located = read_features(X, self.rule.plane)
-        has_class = classified(self.rule, located.coordinates) != NO_CLASS
-        uncertain = UncertainRows.of(located, errors)
-        uncertain.require_complete()
-        return field_chances(self.rule, uncertain, has_class)
+        classed = self._applied(X, errors)
+        if not (uncertain := classed.uncertain):
+            raise no_error_for(errors, self.rule.plane)
+        # A value that is too weak for a class still has its chances.
+        classed.located.require_no_limit()
+        classed.require_places(passed=[Cause.UNDECIDED])
+        classified(self.rule, classed.located.coordinates, lines := classed.located.source.lines)
+        for name, _, sizes in uncertain.errors:
+            if len(gaps := np.flatnonzero(np.isnan(sizes))):
+                raise InputError(f"The error of {name!r} is missing {where(int(gaps[0]), lines)}.")
+        return field_chances(self.rule, uncertain, uncertain.has_errors)
 
     def percentile(self, X: Any = None) -> Floats:
         """For a region from one class, give the percentage of its rows that lie further in.
@@ -493,7 +502,7 @@ class Model:
         by: Any = None,
         style: str | None = None,
         band: float | None = None,
-        errors: Mapping[str, Any] | None = None,
+        errors: Mapping[str, Any] | str | None = None,
         at: Mapping[str, Any] | None = None,
         overlay: "Model | str | Sequence[Model | str] | Mapping[str, Model]" = (),
         xlim: Pair | None = None,
@@ -534,7 +543,7 @@ class Model:
         -------
         BoundaryPlot
             With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``rings``,
-            ``error_bars``, ``edges``, ``legend``, ``band``, ``overlays``, ``labels``,
+            ``error_bars``, ``arrows``, ``edges``, ``legend``, ``band``, ``overlays``, ``labels``,
             ``colorbar`` and ``caption``.
         """
         from hotpot.models.drawing import drawn_at, overlaid, require_known
@@ -800,7 +809,10 @@ class Model:
     def _columns(self, X: Any) -> Columns:
         if X is None:
             return self.learned.training().rows.coordinates
-        return read_features(X, self.rule.plane).coordinates
+        return self._applied(X).every_place()
+
+    def _applied(self, X: Any, errors: Any = None) -> ClassedRows:
+        return apply_to(self.rule, X, self.usual_ranges, errors)
 
     @property
     def _to_draw(self) -> "RowsToDraw":

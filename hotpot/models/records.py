@@ -67,10 +67,9 @@ def _installed(name: str) -> Diagram:
     found = registry()
     if name not in found.diagrams:
         related = "".join(f" {problem}" for problem in found.problems if "diagram" in problem)
-        raise InputError(
-            f"Unknown diagram {name!r}.{did_you_mean(name, found.diagrams)} "
-            f"Installed: {', '.join(found.diagrams) or 'none'}.{related}"
-        )
+        guess = did_you_mean(name, found.diagrams)
+        others = "" if guess else f" Installed: {', '.join(found.diagrams) or 'none'}."
+        raise InputError(f"Unknown diagram {name!r}.{guess}{others}{related}")
     diagram: Diagram = found.diagrams[name].offer
     return diagram
 
@@ -171,7 +170,9 @@ def saved_or_installed(path: str | os.PathLike[str]) -> Record:
     except FileNotFoundError as error:
         if NAME.fullmatch(name := os.fspath(path)):
             known = ", ".join(list_diagrams()) or "none"
-            error.strerror = f"no such file, nor an installed diagram (installed: {known})"
+            guess = did_you_mean(name, list_diagrams())
+            others = "" if guess else f" Installed: {known}."
+            error.strerror = f"no such file, nor an installed diagram.{guess}{others}"
         raise
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from hotpot.data.features import read_features
+from hotpot.data.applying import apply_to
 from hotpot.learning.findings import StepDraws
 from hotpot.learning.uncertainty import agreement
 from hotpot.measuring.wording import printable
@@ -84,7 +84,7 @@ class Uncertainty:
         array
             The share of the plausible rules that give each row its predicted class.
         """
-        return agreement(self.rule, self.draws, read_features(X, self.rule.plane).coordinates)
+        return agreement(self.rule, self.draws, apply_to(self.rule, X).every_place())
 
     def latex(self) -> str:
         """Return the parameters and their intervals as a LaTeX tabular."""

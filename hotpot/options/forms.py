@@ -68,6 +68,22 @@ def _write_pairs(flag: str, pairs: Mapping[Any, Any]) -> list[str]:
     return _repeated(flag, [f"{name}={value}" for name, value in pairs.items()])
 
 
+#: Among pairs, this leaves the names that they lack to be found.
+FIND_THE_REST = {"*": "auto"}
+
+
+def _read_pairs_or_auto(flag: str, settings: Sequence[str]) -> dict[str, str] | str:
+    pairs = _read_pairs(flag, [each for each in settings if each != "auto"])
+    if "auto" not in settings:
+        return pairs
+    return pairs | FIND_THE_REST if pairs else "auto"
+
+
+def _write_pairs_or_auto(flag: str, pairs: Mapping[Any, Any] | str) -> list[str]:
+    words = _words(flag, pairs) if isinstance(pairs, str) else _write_pairs(flag, pairs)
+    return ["auto" if each == "*=auto" else each for each in words]
+
+
 def _read_covariates(flag: str, typed: Sequence[str]) -> list[str] | dict[str, Any]:
     pairs = [each.partition("=") for each in typed]
     if not any(words for *_, words in pairs):
@@ -162,6 +178,8 @@ REPEATED = Form(list[str], lambda flag, typed: tuple(typed), _repeated)
 ONE_OR_MORE = Form(list[str], _read_one_or_more, _write_one_or_more)
 #: --column A=B --column C=D
 PAIRS = Form(list[str], _read_pairs, _write_pairs)
+#: --error A=B, or --error auto
+PAIRS_OR_AUTO = Form(list[str], _read_pairs_or_auto, _write_pairs_or_auto)
 #: --covariate A --covariate B=F,M
 COVARIATES = Form(list[str], _read_covariates, _write_covariates)
 #: --at A=1,2,3 --at B=F

@@ -17,9 +17,14 @@ def units_text(plane: Plane) -> str:
 
 def preparation_lines(plane: Plane) -> list[str]:
     """Return what is done beside the matching of headers and units."""
-    meanings, lines = plane.meanings, []
-    for column in map(meanings.of, plane.columns):
-        if column.formulas:
+    meanings, lines = plane.own.meanings, []
+    for column in map(meanings.of, plane.own.columns):
+        if column.signal_to_noise:
+            lines.append(
+                f"Where {column.name} is under {column.signal_to_noise:g} times its error, it is "
+                "only an upper limit."
+            )
+        if column.formulas and column.name not in plane.pointed:
             ways = ", or ".join(map(in_words, column.formulas))
             lines.append(f"Where {column.name} is not given, it is {ways}.")
     if whole := meanings.whole:
@@ -32,7 +37,7 @@ def preparation_lines(plane: Plane) -> list[str]:
 def export_lines(plane: Plane) -> list[str]:
     """An export has only the fields, so it says what it expects of its columns."""
     units = units_text(plane)
-    if not plane.meanings.is_preparing:
+    if not plane.own.meanings.is_preparing:
         return [f"Reads {units}."] if units else []
     columns = ", ".join(map(printable, plane.columns))
     lines = [

@@ -15,6 +15,7 @@ from hotpot.output.saved.record import Record
 from hotpot.rules import Region, Rule
 from hotpot.rules.ellipse import as_ellipse
 from hotpot.rules.lines import STEEP, power_law
+from hotpot.units.headers import unit_in
 from hotpot_core import Param
 
 #: The default level of intervals, and the confidence of a target's limit if it names none.
@@ -48,7 +49,8 @@ def remarks(record: Record) -> tuple[str, list[str]]:
             notes.append("In the formula, x is {} and y is {}.".format(*meanings))
     sources = [printable(text) for text in (about.citation, about.conditions) if text]
     notes += _assurance(rule, findings) if findings else []
-    if units := units_text(rule.plane):
+    is_in_each_name = all(unit_in(name) == unit for name, unit in rule.plane.units.items())
+    if (units := units_text(rule.plane)) and not is_in_each_name:
         notes.append(f"Units: {units}.")
     notes += preparation_lines(rule.plane)
     if codes := codes_text(about, rule):

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
-from hotpot.rules.names import parse_feature, parse_test, quoted, renamed
+from hotpot.rules.names import parse_feature, parse_test, quantities_in
 from hotpot_core import Column, InputError, Whole
 from hotpot_core.errors import listed
 
@@ -22,6 +23,9 @@ class Meanings:
     #: The names that a diagram chose, and not its user. A header that happens to be just such a
     #: name is only one of the candidates: Y may be a northing, beside Y (ppm).
     published: frozenset[str] = frozenset()
+    #: Whether a rule was fitted to the columns as they stood, so that a ratio of two is never
+    #: put in one unit.
+    is_fitted: bool = False
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -38,10 +42,7 @@ class Meanings:
     @property
     def is_preparing(self) -> bool:
         """Whether a table's values may be changed, or set aside, other than by their units."""
-        are_bare = all(
-            replace(column, aliases=()) == Column(column.name, column.unit)
-            for column in self.columns
-        )
+        are_bare = all(column == _as_it_stands(column) for column in self.columns)
         return bool(self.whole or self.excludes) or not are_bare
 
     def with_units(self, units: Mapping[str, str | None]) -> "Meanings":
@@ -49,22 +50,24 @@ class Meanings:
         return replace(self, columns=tuple((self._by_name | stated).values()))
 
     def as_is(self, names: Iterable[str]) -> "Meanings":
-        """Keep only what finds some columns."""
-        return Meanings(tuple(Column(name, aliases=self.of(name).aliases) for name in names))
+        """Keep only what finds some columns, and converts their stated units."""
+        columns = tuple(_as_it_stands(self.of(name)) for name in names)
+        return Meanings(columns, published=self.published, is_fitted=self.is_fitted)
 
     def for_any_point(self) -> "Meanings":
-        """Keep what names and converts the columns, and nothing that could refuse a point."""
-        unlimited = (replace(c, at_least=None, above=None, at_most=None) for c in self.columns)
-        return Meanings(tuple(unlimited), published=self.published)
+        """Keep what names, converts and works out the columns: nothing that refuses a point."""
+        columns = (replace(_as_it_stands(each), formulas=each.formulas) for each in self.columns)
+        return Meanings(tuple(columns), published=self.published, is_fitted=self.is_fitted)
 
     def needed_for(self, names: Iterable[str]) -> "Meanings":
         """Drop the columns that nothing leads to, since many diagrams may share one list."""
         tested = (name for _, test in self.excludes for name in parse_test(test).columns)
-        left, found = [*names, *self.members, *tested], dict[str, Column]()
+        outside = self.whole.outside if self.whole else ()
+        left, found = [*names, *self.members, *outside, *tested], dict[str, Column]()
         while left:
             if (name := left.pop(0)) not in found:
                 found[name] = column = self.of(name)
-                left += [each for text in column.formulas for each in parse_feature(text).columns]
+                left += [name for text in column.formulas for name in quantities_in(text)]
         return replace(self, columns=tuple(found.values()), published=frozenset(found))
 
     def checked(self) -> "Meanings":
@@ -74,15 +77,20 @@ class Meanings:
         texts = [*self.members, *(text for pair in self.excludes for text in pair)]
         numbers: list[object] = []
         for column in self.columns:
-            units = [column.unit or "", *dict(column.equivalents)]
-            texts += [column.name, *column.aliases, *column.formulas, *units]
-            numbers += [*dict(column.equivalents).values()]
-            numbers += [n for n in (column.at_least, column.above, column.at_most) if n is not None]
+            sizes = dict(column.equivalents)
+            texts += [column.name, *column.aliases, *column.formulas, *column.error_names]
+            texts += [column.unit or "", *sizes, *column.other_units]
+            texts += [*chain(*column.words), *chain(*column.limit_flags)]
+            limits = (column.at_least, column.above, column.at_most, column.signal_to_noise)
+            numbers += [*column.usual, *(each for each in limits if each is not None)]
+            numbers += [size for size in sizes.values() if not _is_in_x(size)]
+            if len(column.usual) not in (0, 2):
+                raise InputError("A column's usual range is two numbers.")
             if len(column.formulas) > _MOST_FORMULAS:
                 raise InputError(f"A column may have {_MOST_FORMULAS} formulas.")
         if whole := self.whole:
             numbers += [*whole.within, *whole.totals]
-            texts.append(whole.description)
+            texts += [whole.description, *whole.outside]
         if not all(isinstance(text, str) for text in texts):
             raise InputError("Its columns' names, units and formulas must be text.")
         if not all(isinstance(n, int | float) and math.isfinite(n) for n in numbers):
@@ -94,31 +102,13 @@ class Meanings:
         self.needed_for(self._by_name)  # which parses every formula
         return self
 
-    def with_columns(self, names: Mapping[str, str]) -> "Meanings":
-        """A column that the user has pointed to has no other names."""
-        members = [names.get(name, name) for name in self.members]
-        require_distinct(self.members, members)
-        # Such as Ti, if the user says that the table's Ti is the diagram's TiO2.
-        displaced = set(names.values()) - set(names)
-        written = {old: quoted(new) for old, new in names.items()}
 
-        def anew(column: Column) -> Column:
-            usable = (f for f in column.formulas if not displaced & set(parse_feature(f).columns))
-            column = replace(column, formulas=[renamed(text, written) for text in usable])
-            if column.name not in names:
-                return column
-            return replace(column, name=names[column.name], aliases=(), formulas=())
+def _as_it_stands(column: Column) -> Column:
+    return Column(column.name, column.unit, aliases=column.aliases, equivalents=column.equivalents)
 
-        whole = self.whole
-        if whole:
-            count = len(whole.parts)
-            whole = replace(whole, parts=members[:count], minor=members[count:])
-        return Meanings(
-            tuple(anew(column) for column in self.columns if column.name not in displaced),
-            whole,
-            tuple((reason, renamed(test, written)) for reason, test in self.excludes),
-            self.published - set(names) - displaced,
-        )
+
+def _is_in_x(formula: object) -> bool:
+    return isinstance(formula, str) and parse_feature(formula).columns == ("x",)
 
 
 def require_distinct(names: Iterable[str], columns: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """Formulas in which the user's own column names stand."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -37,10 +37,40 @@ def name_in(token: Token) -> str:
     return token.text[1:-1].replace("``", "`") if token.kind == "quoted" else token.text
 
 
+_WORD_TEST = re.compile(
+    r"""(?P<column>\w+|`(?:[^`]|``)+`) *(?P<sign>[=!]=) *(?P<word>'[^'`]*'|"[^'"`]*")"""
+)
+
+
+def word_test(name: str) -> tuple[str, str] | None:
+    """Return the column and the word, if one of a formula's names is a test of the two."""
+    if not (found := _WORD_TEST.fullmatch(name)):
+        return None
+    return name_in(tokens_of(found["column"])[0]), found["word"][1:-1]
+
+
+def quantities_in(text: str) -> list[str]:
+    """Return the columns that a formula reads, as numbers or as words."""
+    return [(word_test(name) or [name])[0] for name in parse_feature(text).columns]
+
+
 class _FeatureParser(Parser):
     def __init__(self, text: str) -> None:
         super().__init__(text, ())
         self.given, self.columns = text, list[str]()
+
+    def comparison(self) -> Any:
+        """A test such as ``PL == 'NP'`` is a column of its own, which is 1 where it holds."""
+        first = self.next
+        found = _WORD_TEST.match(self.given, first.place)
+        if not (found and first.kind in ("name", "quoted")):
+            return super().comparison()
+        while self.next.place < found.end():
+            self.position += 1
+        name = f"{found['column']} == '{found['word'][1:-1]}'"
+        self.columns += [name] * (name not in self.columns)
+        holds = symbol(self.columns.index(name))
+        return holds > 0 if found["sign"] == "==" else holds <= 0
 
     def name(self, token: Token) -> Any:
         if token.text == "pi":
@@ -71,6 +101,20 @@ def parse_test(text: str) -> Feature:
     return Feature(expr, tuple(parser.columns))
 
 
+def terms_of(expr: sp.Expr, columns: Sequence[str]) -> list[str]:
+    """Return the columns that are terms of a sum, each as it is or times a number."""
+    terms = expr.args if expr.func in (sp.Add, sp.Max, sp.Min) else [expr]
+    rests = {term.as_coeff_Mul()[1] for term in terms}
+    return [name for place, name in enumerate(columns) if symbol(place) in rests]
+
+
+def added_in(formula: Feature) -> list[tuple[str, ...]]:
+    """Return each group of columns that a formula adds or compares."""
+    sums = sorted(formula.expr.atoms(sp.Add, sp.Max, sp.Min), key=sp.default_sort_key)
+    groups = (tuple(terms_of(each, formula.columns)) for each in sums)
+    return [group for group in groups if len(group) > 1]
+
+
 def names_in(text: str) -> list[str]:
     """Return the names in a formula, apart from those of its functions."""
     return [name_in(token) for token in _names(text)]
@@ -85,6 +129,20 @@ def renamed(text: str, replacements: Mapping[str, str]) -> str:
     return text
 
 
+def substituted(text: str, formulas: Mapping[str, str]) -> str:
+    """Return a formula with others in place of some of its names, in brackets where need be."""
+    for token in reversed(_names(text)):
+        if (inner := formulas.get(name_in(token))) is None:
+            continue
+        before, after = text[: token.place], text[token.place + len(token.text) :]
+        is_term = before.rstrip()[-1:] in "+-(," and after.lstrip()[:1] in "+-),"
+        is_product = not {"+", "-"} & {each.text for each in tokens_of(inner)}
+        needs_none = not (before or after) or (is_term and is_product and "^" not in before[-2:])
+        needs_none |= len(tokens_of(inner)) == 1
+        text = before + (inner if needs_none else f"({inner})") + after
+    return text
+
+
 def where_holds(test: Feature, columns: Iterable[Floats]) -> Bools:
     """Try a condition on the values of its own columns, in its order."""
     values = {symbol(place).name: each for place, each in enumerate(columns)}
@@ -92,6 +150,7 @@ def where_holds(test: Feature, columns: Iterable[Floats]) -> Bools:
         return np.asarray(evaluator(test.expr)(values), bool)
 
 
+@lru_cache(maxsize=256)
 def in_words(text: str) -> str:
     """Return a formula for a sentence: Piecewise((a, p), (b, True)) is "a if p, else b"."""
     calls = (each for each in pairwise(tokens_of(text)) if each[1].text == "(")

@@ -8,7 +8,7 @@ further columns, which a rule's edges may move with.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Protocol, TypeVar
+from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import sympy as sp
@@ -16,13 +16,24 @@ import sympy as sp
 from hotpot.rules.axes import LINEAR, Columns, Names
 from hotpot.rules.covariates import Covariate
 from hotpot.rules.meanings import Meanings, require_distinct
-from hotpot.rules.names import Feature, parse_feature, quoted, renamed, symbol
+from hotpot.rules.names import (
+    Feature,
+    added_in,
+    parse_feature,
+    quoted,
+    substituted,
+    symbol,
+    terms_of,
+)
 from hotpot.rules.slack import Computed, Inexactness, inexactness_of
 from hotpot.rules.sums import worked_out
+from hotpot.units.vocabulary import ANY, PURE
 from hotpot_core import FormulaError
 from hotpot_core.arrays import Floats
 
 NO_MEANINGS = Meanings()
+#: Given for a column, it says that the table does not have it.
+ABSENT = "none"
 UNNAMED = ("x1", "x2", "x3")
 
 Text = TypeVar("Text")
@@ -37,6 +48,14 @@ class Notation(Protocol[Text]):
     def divide(self, top: Text, bottom: Text) -> Text: ...
     def call(self, name: str, *args: Text) -> Text: ...
     def compare(self, sign: str, left: Text, right: Text) -> Text: ...
+
+
+class Pointing(NamedTuple):
+    """Where a user has said that a table holds a plane's columns."""
+
+    #: The plane as it was made, and for some of its names a header, a formula or `ABSENT`.
+    plane: "Plane"
+    to: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -58,6 +77,17 @@ class Plane:
     meanings: Meanings = NO_MEANINGS
     #: In the order of each shape's own names for them.
     covariates: tuple[Covariate, ...] = ()
+    #: If it has been given a table's own names, which it then shows. A table is read by `own`.
+    pointing: Pointing | None = None
+
+    @property
+    def own(self) -> "Plane":
+        """The plane as it was made, with all that its columns mean."""
+        return self.pointing.plane if self.pointing else self
+
+    @property
+    def pointed(self) -> dict[str, str]:
+        return dict(self.pointing.to) if self.pointing else {}
 
     @cached_property
     def definitions(self) -> tuple[Feature, ...]:
@@ -135,7 +165,8 @@ class Plane:
         return found
 
     def unit(self, name: str) -> str | None:
-        return self.meanings.of(name).unit
+        unit = self.meanings.of(name).unit
+        return None if unit in (PURE, ANY) else unit
 
     @property
     def units(self) -> dict[str, str]:
@@ -146,21 +177,21 @@ class Plane:
         return replace(self, meanings=self.meanings.with_units(units))
 
     @property
-    def comparable(self) -> list[tuple[str, ...]]:
-        """Each group of columns that arithmetic combines, and that must so share their units."""
+    def combined(self) -> list[tuple[str, ...]]:
+        """Each group of columns that a formula combines."""
         return [each.columns for each in self.definitions if len(each.columns) > 1]
+
+    @property
+    def added(self) -> list[tuple[str, ...]]:
+        """Each group of columns that are added together, and that must so share their unit."""
+        return [group for each in self.definitions for group in added_in(each)]
 
     @property
     def known_names(self) -> list[str]:
         """All that a user may point to a column of their own."""
-        described = (column.name for column in self.meanings.columns)
-        return list(dict.fromkeys([*self.columns, *self.features, *described]))
-
-    def as_is(self) -> "Plane":
-        return replace(self, meanings=self.meanings.as_is(self.columns))
-
-    def without_whole(self) -> "Plane":
-        return replace(self, meanings=replace(self.meanings, whole=None))
+        described = (column.name for column in self.own.meanings.columns)
+        names = [*self.columns, *self.features, *self.own.columns, *self.own.features, *described]
+        return list(dict.fromkeys(names))
 
     def feature(self, place: int, column: Callable[[str], Floats]) -> Floats:
         """Work out one feature, which is NaN where its formula is undefined."""
@@ -199,27 +230,25 @@ class Plane:
             for expr, names in self.definitions
         ]
 
-    def with_columns(self, names: dict[str, str]) -> "Plane":
-        """Return the plane as it reads columns of other names."""
+    def rewritten(self, names: Mapping[str, str], formulas: Mapping[str, str]) -> "Plane":
+        """Return it with some columns or features renamed, and formulas for some columns."""
         require_distinct(self.columns, (names.get(name, name) for name in self.columns))
         require_distinct(self.features, (names.get(name, name) for name in self.features))
-        written = {old: quoted(new) for old, new in names.items()}
-        texts = {
-            text: names.get(text, renamed(text, written) if text in self.formulas else text)
-            for text in self.features
-        }
-        plane = replace(
+        written = {old: quoted(new) for old, new in names.items() if old not in formulas}
+        features, worked_out = [], set()
+        for text in self.features:
+            if text in formulas or (text in self.formulas and text not in names):
+                features.append(formulas.get(text) or substituted(text, written | dict(formulas)))
+                worked_out.add(features[-1])
+            else:
+                features.append(names.get(text, text))
+        covariates = (replace(c, name=names.get(c.name, c.name)) for c in self.covariates)
+        return replace(
             self,
-            features=tuple(texts.values()),
-            formulas=frozenset(texts[text] for text in self.formulas if text not in names),
-            meanings=self.meanings.with_columns(names),
-            covariates=tuple(
-                replace(each, name=names.get(each.name, each.name)) for each in self.covariates
-            ),
+            features=tuple(features),
+            formulas=frozenset(worked_out),
+            covariates=tuple(covariates),
         )
-        # A sum that the table has worked out cannot be recalculated, so nor is the rest.
-        is_worked_out = any(text in names for text in self.formulas)
-        return plane.without_whole() if is_worked_out else plane
 
 
 class Composition(Plane):
@@ -237,8 +266,13 @@ class Composition(Plane):
         return True
 
     @property
-    def comparable(self) -> list[tuple[str, ...]]:
+    def combined(self) -> list[tuple[str, ...]]:
         return [tuple(dict.fromkeys(name for each in self.definitions for name in each.columns))]
+
+    @property
+    def added(self) -> list[tuple[str, ...]]:
+        terms = (name for each in self.definitions for name in terms_of(each.expr, each.columns))
+        return [tuple(dict.fromkeys(terms)), *super().added]
 
     def with_axes(self, axes: Names) -> Plane:
         return self  # it has none to choose

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -139,6 +140,16 @@ class Polygon(Boundary):
                 is_in &= a * u + b * v <= c + slack
             found[near[own][is_in]] = 1
         return found.reshape(x.shape)
+
+    def differences(self, x: Floats, y: Floats) -> list[Floats]:
+        """Return how far points lie within each side of each convex piece."""
+        sides = (side for piece in self.half_planes for side in piece)
+        return [c + slack - (a * x + b * y) for a, b, c, slack in sides]
+
+    def joined(self, differences: list[Floats]) -> Floats:
+        each = iter(differences)
+        pieces = (reduce(np.minimum, islice(each, len(piece))) for piece in self.half_planes)
+        return reduce(np.maximum, pieces)
 
     @property
     def statement(self) -> str:

@@ -8,10 +8,12 @@ import numpy as np
 
 from hotpot.rules.axes import Columns
 from hotpot.rules.covariates import held
-from hotpot.rules.slack import Computed, decimal_margin
+from hotpot.rules.polygon import Polygon
+from hotpot.rules.slack import Computed, decimal_differences
 from hotpot_core import Boundary
 from hotpot_core.angle import turn
 from hotpot_core.arrays import Bools, Floats, Pair
+from hotpot_core.condition import joined
 from hotpot_core.placing import Placement
 
 
@@ -82,14 +84,31 @@ class Region:
         with np.errstate(all="ignore"):
             u, v = self.frame.of(columns)
             values = self.shape.with_covariates(self.values, columns[2:])
-            if self.computed:
-                return decimal_margin(self.shape, u, v, values, self.computed)
+            if self.computed and self.shape.edges:  # a polygon's sides have their own slack
+                return self.joined(decimal_differences(self.shape, u, v, values, self.computed))
             if self.shape.is_condition:
                 return self.shape.margin(u, v, values, self.scales)
             if self.height == 0:  # even where f is infinite
                 return 0 - v
             f: Floats = self.shape(u, **values)
             return (f if self.height == 1 else self.height * f) - v
+
+    def differences(self, columns: Columns) -> list[Floats]:
+        """Return how far each of its comparisons holds. Each is smooth, where `margin` is not."""
+        if not self.shape.is_condition:
+            return [self.margin(columns)]
+        with np.errstate(all="ignore"):
+            u, v = self.frame.of(columns)
+            if isinstance(self.shape, Polygon):
+                return self.shape.differences(u, v)
+            values = self.shape.with_covariates(self.values, columns[2:])
+            return decimal_differences(self.shape, u, v, values, self.computed)
+
+    def joined(self, differences: list[Floats]) -> Floats:
+        """Return a margin that is not negative inside the shape. It rises with each of them."""
+        if isinstance(self.shape, Polygon):
+            return self.shape.joined(differences)
+        return joined(self.shape.expr, differences) if self.shape.is_condition else differences[0]
 
     def at(self, covariates: Sequence[float]) -> "Region":
         """Return the region in the plane alone, as it is at one value of each covariate."""

@@ -10,7 +10,7 @@ import sympy as sp
 
 from hotpot_core import Boundary, x, y
 from hotpot_core.arrays import Floats
-from hotpot_core.condition import comparisons, is_strict, is_switch, joined
+from hotpot_core.condition import comparisons, is_strict, is_switch
 from hotpot_core.numeric import evaluator
 
 #: Sides of a comparison that differ by less than this share of its terms are equal as decimals.
@@ -60,17 +60,19 @@ def rounding_scale(comparison: sp.Rel, computed: Computed) -> sp.Expr:
     return sp.Add(*(part if part.is_number else sp.Abs(part, evaluate=False) for part in parts))
 
 
-def decimal_margin(
-    shape: Boundary, first: Floats, second: Floats, values: Mapping[str, Any], computed: Computed
-) -> Floats:
-    """Return a condition's margin, with each comparison moved by what rounding could do to it."""
-    if not shape.edges:  # a polygon's sides have their own slack
-        return shape.margin(first, second, values)
+def decimal_differences(
+    shape: Boundary,
+    first: Floats,
+    second: Floats,
+    values: Mapping[str, Any],
+    computed: Computed | None,
+) -> list[Floats]:
+    """Return how far each comparison holds, moved by what rounding could do to a written one."""
     found, names = [], {**values, "x": first, "y": second}
     for index, each in enumerate(comparisons(shape.expr)):
         excess = shape.difference(index, first, second, values)
-        if scale := rounding_scale(each, computed):
+        if computed and (scale := rounding_scale(each, computed)):
             slack = np.nan_to_num(ROUNDING * evaluator(scale)(names), posinf=0)
             excess = excess - slack if is_strict(each) else excess + slack
         found.append(excess)
-    return joined(shape.expr, found)
+    return found

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, Self
 
 from hotpot.options.declaring import option
-from hotpot.options.forms import REPEATED, SWITCH, WHOLE_NUMBER
-from hotpot.tables.questions import Answer
+from hotpot.options.forms import PAIRS, REPEATED, SWITCH, WHOLE_NUMBER
+from hotpot.options.voice import spelled
 from hotpot_core import InputError
 from hotpot_core.errors import require_choice
 
@@ -24,6 +25,7 @@ NUMBER = {
     m: re.compile(rf"{PLAIN[m]}|[+-]?[1-9][0-9]{{0,2}}(?:[{other}][0-9]{{3}})+(?:[{m}][0-9]*)?")
     for m, other in OTHER_MARK.items()
 }
+_MEASUREMENT = re.compile(r"([<>]=?|[≤≥])? *([^±]{1,60}?)(?: *(?:±|\+/?-) *(.{1,60}))?")
 _SPACED_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:[.,][0-9]*)?")
 
 
@@ -48,7 +50,10 @@ class Reading:
         "--ignore-case", "Merge even short labels that differ only in case.", SWITCH, default=False
     )
     below_limit: str | None = option(
-        "--below-limit WHERE", "Put a cell such as <10 at its limit, or at half."
+        "--below-limit WHERE", "Put a number in place of a cell such as <10: its limit, or half."
+    )
+    units: Mapping[str, str] | None = option(
+        "--unit COLUMN=UNIT", "A column's unit, if the file lacks it or has it wrong.", PAIRS
     )
     transpose: bool = option(
         "--transpose", "The samples are columns, and the first holds names.", SWITCH, default=False
@@ -65,22 +70,20 @@ class Reading:
             require_choice(
                 "What stands for a value below a limit", self.below_limit, ("limit", "half")
             )
+        units = self.units or {}
+        if not (isinstance(units, Mapping) and all(isinstance(u, str) for u in units.values())):
+            raise InputError(
+                f"{spelled('units')} takes each column's unit as text, as in "
+                f"{spelled('units', {'age': 'months'})}."
+            )
 
-    def answered(self, answer: Answer) -> "Reading":
-        is_list = answer.option in ("missing", "keep")
-        value = (*getattr(self, answer.option), answer.value) if is_list else answer.value
-        changes: dict[str, Any] = {answer.option: value}
-        return replace(self, **changes)
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        return _numbers_in(self.missing)
 
-    @property
-    def answers(self) -> list[Answer]:
-        """What was given, one value at a time."""
-        return [
-            Answer(name, value, "")
-            for name, given in vars(self).items()
-            for value in (given if isinstance(given, list | tuple) else [given])
-            if value is not None and value is not False
-        ]
+    @cached_property
+    def kept_numbers(self) -> list[float]:
+        return _numbers_in(self.keep)
 
     def is_gap(self, text: str) -> bool:
         return text.lower() in MISSING or self.calls_missing(text)
@@ -146,8 +149,24 @@ def as_number(text: str, mark: str) -> float | None:
     return float(text.replace(OTHER_MARK[mark], "").replace(",", "."))
 
 
+def _numbers_in(texts: Sequence[str]) -> list[float]:
+    found = (as_number(text, "." if as_number(text, ".") is not None else ",") for text in texts)
+    return [number for number in found if number is not None]
+
+
+def without_sign_or_error(text: str) -> tuple[str, str, str]:
+    """Split "<5" or "5.2 ± 0.3" into a limit's sign, the value and an error. Each may be empty."""
+    found = _MEASUREMENT.fullmatch(text.strip().replace("＜", "<").replace("＞", ">"))
+    return (found[1] or "", found[2], found[3] or "") if found else ("", text, "")
+
+
 def is_number(text: str) -> bool:
     return as_number(text, ".") is not None or as_number(text, ",") is not None
+
+
+def is_measurement(text: str) -> bool:
+    """Whether a cell is a number, with or without an error or the sign of a limit."""
+    return is_number(without_sign_or_error(text)[1])
 
 
 def is_text(text: str) -> bool:

@@ -59,7 +59,7 @@ def names_rows(table: Table, place: int) -> bool:
 
 
 def unsuited(table: Table, place: int) -> str | None:
-    if table.names.count(table.names[place]) > 1:
+    if len(table.places(table.names[place])) > 1:
         return "is the name of several columns"
     return "looks like an ID" if _is_identifier(table, place) else None
 

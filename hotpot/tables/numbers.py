@@ -1,17 +1,17 @@
-"""Read columns as numbers."""
+"""Read a column's cells, each as a number, a number with an error, or a range."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import count
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hotpot.tables.cells import (
     NUMBER,
     OTHER_MARK,
+    Reading,
     Shown,
     UncalculatedFormula,
     as_number,
@@ -19,63 +19,192 @@ from hotpot.tables.cells import (
     is_number,
     is_text,
     tidy_number,
+    without_sign_or_error,
 )
+from hotpot.tables.floats import widened_arrow
 from hotpot.tables.formats.grid import HEAD
 from hotpot.tables.questions import Answer, Question
-from hotpot.tables.table import Table
+from hotpot.tables.table import Table, remembered
 from hotpot_core import InputError
-from hotpot_core.arrays import Floats, Pair, chunks
-from hotpot_core.errors import listed
+from hotpot_core.arrays import Array, Bools, Floats, Ints, chunks
 
 _SAMPLE = 10 * HEAD
 _TYPED = (int, float, Decimal)
-_BEYOND = re.compile(r"^\s*(?:[<>]=?|[≤≥])")
-_NINES = re.compile(r"-?9{2,}(\.9+)?")
+#: The signs of a limit, and what each means for the true value.
+SIGNS = {"<": "<", "<=": "≤", "≤": "≤", ">": ">", ">=": "≥", "≥": "≥"}
 
 
-class Numbers(NamedTuple):
-    """Columns with NaN for missing cells, and the decimal mark that the first is written with."""
+class Limits(NamedTuple):
+    """Cells such as <5."""
 
-    columns: list[Floats]
-    decimal: str
-    #: A sentence for each column that had values beyond a limit of detection.
-    notes: list[str]
-    #: From a lenient reading: for each column, the text of each unusable cell, by row.
-    unread: Sequence[dict[int, str]] = ()
+    rows: Ints
+    bounds: Floats
+    #: For each, one of < ≤ > ≥.
+    signs: Array
+
+    @property
+    def is_upper(self) -> Bools:
+        return np.isin(self.signs, ["<", "≤"])
 
 
-def read_numbers(
-    table: Table, places: Sequence[int], usual: Sequence[Pair] = (), is_lenient: bool = False
-) -> Numbers:
-    """Read the columns. ``usual`` gives their expected ranges, if a model knows them.
+NO_LIMITS = Limits(np.empty(0, np.intp), np.empty(0), np.empty(0, "U1"))
 
-    A cell that is neither a gap nor a usable number is refused or, if ``is_lenient``, left as NaN.
-    """
-    for place in places:
-        require_single(table, place)
-    marks = _decimal_marks(table, places, usual)
-    notes: list[str] = []
-    columns, unusable = [], []
-    for place, mark in zip(places, marks, strict=True):
-        values, odd = _column(table, place, mark, notes)
-        if is_lenient:
-            unusable.append(_unusable_rows(table, values, odd))
-            values[unusable[-1]] = np.nan
+
+class NumberColumn(NamedTuple):
+    """What a column's cells say. A row is in at most one of ``limits`` and ``unread``."""
+
+    #: NaN for a cell that is not one number.
+    values: Floats
+    limits: Limits = NO_LIMITS
+    #: The rows of each text that is neither a number, a limit nor a gap.
+    unread: tuple[tuple[str, Ints], ...] = ()
+    #: If any cells are such as 5.2 ± 0.3, each row's error or NaN.
+    errors: Floats | None = None
+    #: Whether the cells have a % sign.
+    is_percent: bool = False
+    decimal: str = "."
+    #: How many limits were replaced by a number, as the user asked.
+    replaced: int = 0
+    #: A row such as 2.800, if nothing in its file shows that this is not thousands.
+    unsure_row: int | None = None
+
+    def of_rows(self, rows: Ints) -> "NumberColumn":
+        if len(rows) == len(self.values):
+            return self
+        places = np.full(len(self.values), -1)
+        places[rows] = np.arange(len(rows))
+        is_kept = places[self.limits.rows] >= 0
+        own_rows, bounds, signs = self.limits
+        unread = ((text, places[own][places[own] >= 0]) for text, own in self.unread)
+        is_unsure = self.unsure_row is not None and places[self.unsure_row] >= 0
+        return self._replace(
+            values=self.values[rows],
+            limits=Limits(places[own_rows][is_kept], bounds[is_kept], signs[is_kept]),
+            unread=tuple((text, own) for text, own in unread if len(own)),
+            errors=None if self.errors is None else self.errors[rows],
+            unsure_row=int(places[self.unsure_row]) if is_unsure else None,
+        )
+
+
+@remembered
+def read_numbers(table: Table, place: int) -> NumberColumn:
+    """Each column is read once, however many rules use it."""
+    require_single(table, place)
+    if (stored := _stored_numbers(table, place)) is not None:
+        return checked(NumberColumn(stored), table.reading)
+    cells = table.cells(place, None)
+    mark, unsure_row = _decimal_mark(table, place, cells)
+    column = read_cells(cells, mark, table.reading, is_all_text=bool(table.separator))
+    for text, rows in column.unread:
+        if text.startswith("="):
+            require_calculated(table, int(rows[0]), place)
+    return column._replace(unsure_row=unsure_row)
+
+
+def _stored_numbers(table: Table, place: int) -> Floats | None:
+    """Return a column that its file holds as plain numbers."""
+    if table.arrow is None or table.codebook(place):
+        return None
+    column = table.arrow.column(place)
+    if not str(column.type).startswith(("int", "uint", "float", "double")):
+        return None
+    numbers = widened_arrow(column) if column.type == "float32" else column
+    return np.array(numbers.cast("float64", safe=False).fill_null(np.nan), float)
+
+
+def read_cells(
+    cells: Sequence[Any], mark: str, reading: Reading, is_all_text: bool
+) -> NumberColumn:
+    """Most cells are plain. Each different text among the rest is then read once."""
+    values, odd = _plain_numbers(cells, mark, is_all_text)
+    errors: Floats | None = None
+    limits, unread, has_sign = list[Limits](), list[tuple[str, Ints]](), np.zeros(len(cells), bool)
+    for text, listed_rows in odd.items():
+        rows, (sign, digits, error) = np.array(listed_rows), without_sign_or_error(text)
+        number, spread = as_number(digits, mark), as_number(error or "0", mark)
+        if reading.is_gap(text):
+            values[rows] = np.nan
+            continue
+        if isinstance(cells[rows[0]], Shown):
+            values[rows] = [float(cells[row]) for row in listed_rows]
+        elif number is None or spread is None or (sign and error):
+            unread.append((text, rows))
+            continue
+        elif sign:
+            limits.append(Limits(rows, np.full(len(rows), number), np.full(len(rows), SIGNS[sign])))
         else:
-            _require_usable(table, place, mark, values, odd)
-        columns.append(values)
-    for index, (place, values) in enumerate(zip(places, columns, strict=True)):
-        expected = usual[index] if usual else ()
-        for code, rest in _codes(table, values, columns, expected, is_lenient):
-            if not is_lenient:
-                _refuse_code(table, place, values, code, rest)
-            unusable[index] += np.flatnonzero(values == code).tolist()
-    unread = []
-    for place, values, rows in zip(places, columns, unusable, strict=False):
-        values[rows] = np.nan
-        cells = table.cells(place, None)
-        unread.append({row: as_text(cells[row]) for row in sorted(rows)})
-    return Numbers(columns, marks[0], notes, unread or ())
+            values[rows] = number
+        # In 5 ± 2%, the sign belongs to the error.
+        has_sign[rows] = digits.endswith("%")
+        if error:
+            errors = np.full(len(cells), np.nan) if errors is None else errors
+            is_relative = error.endswith("%") and not digits.endswith("%")
+            errors[rows] = spread * np.abs(values[rows]) / 100 if is_relative else spread
+    joined = Limits(*map(np.concatenate, zip(NO_LIMITS, *limits, strict=True)))
+    column = NumberColumn(values, joined, tuple(unread), errors, decimal=mark)
+    return checked(_with_one_kind(column, has_sign, cells), reading)
+
+
+def _plain_numbers(
+    cells: Sequence[Any], mark: str, is_all_text: bool
+) -> tuple[Floats, dict[str, list[int]]]:
+    """Return the numbers that `float` can read, and the rows of each other text."""
+    values, odd, other = np.empty(len(cells)), defaultdict[str, list[int]](list), OTHER_MARK[mark]
+
+    def read(row: int, cell: Any) -> float:
+        if type(cell) in _TYPED:
+            return float(cell)
+        if type(cell) is str and other not in cell and "_" not in cell and cell not in odd:
+            try:
+                return float(cell.replace(mark, ".") or "nan")
+            except ValueError:
+                pass
+        odd[as_text(cell)].append(row)
+        return np.nan
+
+    for rows in chunks(len(cells)):
+        own = cells[rows]
+        if is_all_text and mark == "." and "_" not in "".join(own):
+            with suppress(ValueError):
+                values[rows] = [float(cell or "nan") for cell in own]
+                continue
+        values[rows] = [read(row, cell) for row, cell in enumerate(own, rows.start)]
+    return values, odd
+
+
+def _with_one_kind(column: NumberColumn, has_sign: Bools, cells: Sequence[Any]) -> NumberColumn:
+    """Of numbers with and without a % sign, the fewer are taken to be at fault."""
+    has_sign = has_sign & ~np.isnan(column.values)
+    if not has_sign.any():
+        return column
+    is_bare = (np.abs(column.values) > 0) & ~has_sign
+    is_percent = bool(is_bare.sum() <= has_sign.sum())
+    odd = defaultdict[str, list[int]](list)
+    for row in np.flatnonzero(is_bare if is_percent else has_sign).tolist():
+        odd[as_text(cells[row])].append(row)
+        column.values[row] = np.nan
+    unread = (*column.unread, *((text, np.array(rows)) for text, rows in odd.items()))
+    return column._replace(unread=unread, is_percent=is_percent)
+
+
+def checked(column: NumberColumn, reading: Reading) -> NumberColumn:
+    """Apply what the user said of missing values and limits. No measurement is infinite."""
+    values = column.values
+    if reading.missing_numbers:
+        values = np.where(np.isin(values, reading.missing_numbers), np.nan, values)
+    if (is_infinite := np.isinf(values)).any():
+        unread = (*column.unread, ("inf", np.flatnonzero(is_infinite)))
+        column, values = column._replace(unread=unread), np.where(is_infinite, np.nan, values)
+    return with_limits_replaced(column._replace(values=values), reading)
+
+
+def with_limits_replaced(column: NumberColumn, reading: Reading) -> NumberColumn:
+    rows, bounds, _ = limits = column.limits
+    if not (reading.below_limit and len(rows)):
+        return column
+    values = column.values.copy()
+    values[rows] = np.where(limits.is_upper & (reading.below_limit == "half"), bounds / 2, bounds)
+    return column._replace(values=values, limits=NO_LIMITS, replaced=column.replaced + len(rows))
 
 
 def holds_vectors(table: Table, place: int) -> bool:
@@ -91,219 +220,78 @@ def require_single(table: Table, place: int) -> None:
         )
 
 
+def require_calculated(table: Table, row: int, place: int) -> None:
+    if isinstance(cell := table.part(place, slice(row, row + 1))[0], UncalculatedFormula):
+        raise InputError(
+            f"{table.where(row, place)}: {cell[:60]!r} is a formula that was saved with no value: "
+            "open the workbook in a spreadsheet and save it."
+        )
+
+
+@remembered
 def holds_numbers(table: Table, place: int) -> bool:
     """Whether a column is meant to be numbers, to judge by its first cells."""
     if holds_vectors(table, place):
         return False
+    cells = table.cells(place, _SAMPLE)
     if table.codebook(place):
         # Labels on a few values, such as 0 or a scale's ends, leave it a measurement.
-        distinct = {cell for cell in table.cells(place, _SAMPLE) if isinstance(cell, _TYPED)}
+        distinct = {cell for cell in cells if isinstance(cell, _TYPED)}
         if distinct and 2 * sum(isinstance(cell, Shown) for cell in distinct) <= len(distinct):
             return True
-    head = [
-        c for c in map(as_text, table.cells(place, _SAMPLE)) if not table.reading.calls_missing(c)
-    ]
-    plain = [_BEYOND.sub("", cell) for cell in head]
+    head = [c for c in map(as_text, cells) if c and not table.reading.calls_missing(c)]
+    parts = list(map(without_sign_or_error, head))
     # Labels such as <40 and >40 are no measurements, but <10 among measurements is one.
-    head = plain if any(map(is_number, head)) else head
+    if any(is_number(digits) and not sign for sign, digits, _ in parts):
+        head = [digits for _, digits, _ in parts]
     return sum(map(is_number, head)) > sum(map(is_text, head))
 
 
-def _written(table: Table, place: int, rows: int | None) -> list[str]:
-    texts = (cell for cell in table.cells(place, rows) if isinstance(cell, str))
-    return [tidy_number(_BEYOND.sub("", text)) for text in texts]
+def _marked(cells: Iterable[Any]) -> list[str]:
+    """Return the digits of each different text that has a point or a comma."""
+    texts = {cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)}
+    return [tidy_number(without_sign_or_error(text)[1]) for text in texts]
 
 
-def _shown_mark(cells: list[str]) -> str | None:
+def _shown_mark(cells: Iterable[Any]) -> str | None:
     """Return the decimal mark under which more of the cells are numbers."""
-    points, commas = (sum(bool(NUMBER[mark].fullmatch(cell)) for cell in cells) for mark in ".,")
+    texts = _marked(cells)
+    points, commas = (sum(bool(NUMBER[mark].fullmatch(text)) for text in texts) for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
 
-def _decimal_marks(table: Table, places: Sequence[int], usual: Sequence[Pair]) -> list[str]:
-    """A cell such as 1.250 follows its column's other cells or, failing those, the file's."""
-    if table.reading.decimal:
-        return [table.reading.decimal] * len(places)
-    own = [
-        _shown_mark(_written(table, place, _SAMPLE)) or _shown_mark(_written(table, place, None))
-        for place in places
-    ]
-    shown = set(own) - {None}
-    if None in own and not shown:
-        others = (place for place in range(len(table.names)) if holds_numbers(table, place))
-        shown = {_shown_mark(_written(table, place, _SAMPLE)) for place in others} - {None}
-    shared = next(iter(shown)) if len(shown) == 1 else None
-    for index, place in enumerate(places):
-        if not (own[index] or shared):
-            expects_thousands = bool(usual) and max(map(abs, usual[index])) >= 1000
-            _require_no_doubt(table, place, may_group=len(shown) > 1 or expects_thousands)
-    return [mark or shared or "." for mark in own]
+@remembered
+def _marks_in_file(table: Table) -> set[str]:
+    shown = ((_shown_mark(table.cells(p, _SAMPLE)), p) for p in range(len(table.names)))
+    return {mark for mark, place in shown if mark and holds_numbers(table, place)}
 
 
-def _require_no_doubt(table: Table, place: int, may_group: bool) -> None:
-    """Refuse 1,234. Refuse 1.234 too if it may be thousands, as it may beside 980."""
-    has_whole = any(cell.lstrip("+-").isdigit() for cell in _written(table, place, None))
-    marks = ".," if (may_group or has_whole) and table.separator != "," else ","
-    for row, cell in enumerate(table.cells(place, None)):
-        if isinstance(cell, str) and any(mark in cell for mark in marks) and is_number(cell):
-            answers = (Answer("decimal", m, f"take {m!r} as the decimal mark") for m in ",.")
-            _refuse(
-                table, row, place, "may have a decimal mark or a thousands separator.", *answers
-            )
+def file_decimal_mark(table: Table) -> str:
+    """Return the mark in which to write further numbers."""
+    return table.reading.decimal or ("," if _marks_in_file(table) == {","} else ".")
 
 
-def _column(table: Table, place: int, mark: str, notes: list[str]) -> tuple[Floats, dict[int, str]]:
-    """Return the values, and the texts that are neither plain numbers nor said to be missing."""
-    cells, other = table.cells(place, None), OTHER_MARK[mark]
-    odd: dict[int, str] = {}
+def _decimal_mark(table: Table, place: int, cells: list[Any]) -> tuple[str, int | None]:
+    """A cell such as 1.250 follows its column's other cells or, failing those, the file's.
 
-    def read(row: int, cell: Any) -> float:
-        if type(cell) in _TYPED:
-            return float(cell)
-        if type(cell) is str and other not in cell and "_" not in cell:
-            try:  # most cells are plain, and float is several times quicker than a pattern
-                return float(cell if mark == "." else cell.replace(",", "."))
-            except ValueError:
-                pass
-        odd[row] = text = as_text(cell)
-        if isinstance(cell, Shown):
-            return np.nan if table.reading.calls_missing(text) else float(cell)
-        number = as_number(text, mark)
-        return np.nan if number is None else number
-
-    values = np.empty(len(cells))
-    for rows in chunks(len(cells)):
-        if table.separator and mark == "." and "_" not in "".join(cells[rows]):
-            with suppress(ValueError):
-                values[rows] = cells[rows]
-                continue
-        values[rows] = list(map(read, count(rows.start), cells[rows]))
-    if how := table.reading.below_limit:
-        found = (
-            (row, _limit(t, mark)) for row, t in odd.items() if not table.reading.calls_missing(t)
-        )
-        limits = {row: limit for row, limit in found if limit is not None}
-        for row, limit in limits.items():
-            values[row] = limit / 2 if how == "half" and odd[row][0] in "<≤" else limit
-        where = "its limit" if how == "limit" else "half its limit, or at an upper one"
-        notes += [
-            f"Put each of {len(limits):,} values of {table.names[place]!r} at {where}."
-        ] * bool(limits)
-    is_missing = np.isin(values, _numbers_in(table.reading.missing))
-    values[is_missing] = np.nan
-    return values, {row: text for row, text in odd.items() if not is_missing[row]}
+    Return the mark and, if nothing showed it, a row that it could have changed.
+    """
+    if mark := table.reading.decimal or _shown_mark(cells[:_SAMPLE]) or _shown_mark(cells):
+        return mark, None
+    if not (texts := list(filter(is_number, _marked(cells)))):
+        return ".", None
+    if len(shown := _marks_in_file(table)) == 1:
+        return next(iter(shown)), None
+    # Between commas, a point is a decimal point.
+    if not (doubtful := {text for text in texts if "," in text or table.separator != ","}):
+        return ".", None
+    row = next(row for row, cell in enumerate(cells) if doubtful.intersection(_marked([cell])))
+    has_whole = any(isinstance(cell, str) and cell.strip(" +-").isdigit() for cell in set(cells))
+    if has_whole or len(shown) > 1 or any("," in text for text in doubtful):
+        raise which_mark(f"{table.where(row, place)}: {as_text(cells[row])[:60]!r}")
+    return ".", row
 
 
-def _by_percent_sign(values: Floats, odd: dict[int, str]) -> tuple[set[int], set[int]]:
-    """Return the rows with a % sign and, if there are any, the rows that lack one."""
-    signed = {row for row, text in odd.items() if "%" in text and not np.isnan(values[row])}
-    if not signed:
-        return set(), set()
-    return signed, set(np.flatnonzero(np.abs(values) > 0).tolist()) - signed
-
-
-def _unusable_rows(table: Table, values: Floats, odd: dict[int, str]) -> list[int]:
-    """Of cells with and without a % sign, the fewer are taken to be at fault."""
-    texts = {row: text for row, text in odd.items() if np.isnan(values[row])}
-    bad = {text for text in set(texts.values()) if not table.reading.is_gap(text)}
-    signed, bare = _by_percent_sign(values, odd)
-    return [
-        *(row for row, text in texts.items() if text in bad),
-        *min(bare, signed, key=len),
-        *np.flatnonzero(np.isinf(values)).tolist(),
-    ]
-
-
-def _require_usable(
-    table: Table, place: int, mark: str, values: Floats, odd: dict[int, str]
-) -> None:
-    _require_read(table, place, mark, {r: text for r, text in odd.items() if np.isnan(values[r])})
-    if bare := _by_percent_sign(values, odd)[1]:
-        _refuse(table, min(bare), place, "has no % sign, though other cells of its column do.")
-    if np.isinf(values).any():
-        _refuse(table, int(np.isinf(values).argmax()), place, "is infinite.")
-
-
-def _require_read(table: Table, place: int, mark: str, unread: dict[int, str]) -> None:
-    texts = dict.fromkeys(unread.values())
-    bad = [t for t in texts if not table.reading.is_gap(t)]
-    if not bad:
-        return
-    row = next(row for row, text in unread.items() if text == bad[0])
-    require_calculated(table, row, place)
-    if as_number(bad[0], OTHER_MARK[mark]) is not None:
-        _refuse(table, row, place, f"is not a number with the decimal mark {mark!r}.")
-    others = f", and nor is {listed([text[:30] for text in bad[1:]], 5)}" * (len(bad) > 1)
-    if _limit(bad[0], mark) is not None:
-        _refuse(
-            table,
-            row,
-            place,
-            "is beyond a limit of detection. Leaving such rows out would bias the scores.",
-            Answer("below_limit", "limit", "put such values at their limit"),
-            Answer("below_limit", "half", "put the low ones at half of it"),
-            Answer("missing", bad[0][0] + "*", "leave their rows out"),
-        )
-    gap = Answer("missing", bad[0][:60], "take it as a missing value")
-    _refuse(table, row, place, f"is not a number{others}.", gap)
-
-
-def _limit(text: str, mark: str) -> float | None:
-    return as_number(_BEYOND.sub("", text), mark) if _BEYOND.match(text) else None
-
-
-def require_calculated(table: Table, row: int, place: int) -> None:
-    if isinstance(table.cells(place, None)[row], UncalculatedFormula):
-        advice = "open the workbook in a spreadsheet and save it."
-        _refuse(table, row, place, f"is a formula that was saved with no value: {advice}")
-
-
-def _codes(
-    table: Table, values: Floats, columns: list[Floats], usual: Sequence[float], is_lenient: bool
-) -> Iterator[tuple[float, Floats]]:
-    """Yield each value such as -9999, which stands far from the rest, with that rest."""
-    distinct = np.unique(np.append(values[~np.isnan(values)], usual))
-    ends = [*distinct[:3], *distinct[-3:]]
-    nines = [value for value in ends if _NINES.fullmatch(f"{value:.15g}")]
-    for code in dict.fromkeys(nines if is_lenient else [*nines, *ends[:1], *ends[-1:]]):
-        rest = distinct[~np.isin(distinct, [code, *nines])]
-        # Nobody is asked in a lenient reading, so a long run needs less to speak against it.
-        is_long_run = is_lenient and abs(code) >= 9999
-        fewest = 1 if is_long_run and code < 0 else 2 if usual else 4
-        if len(rest) < fewest or code in _numbers_in(table.reading.keep):
-            continue
-        span = rest[-1] - rest[0]
-        gap = max(rest[0] - code, code - rest[-1]) * (code in values)
-        times = sum(np.count_nonzero(column == code) for column in columns)
-        if code in nines:
-            is_far = gap > (0 if code < 0 <= rest[0] else span)
-            is_code = is_far and (times > 1 or code <= -999 or is_long_run)
-        else:
-            is_code = gap > 20 * span and times > 1
-        if is_code:
-            yield code, rest
-
-
-def _refuse_code(table: Table, place: int, values: Floats, code: float, rest: Floats) -> NoReturn:
-    text = f"{code:.15g}"
-    _refuse(
-        table,
-        int((values == code).argmax()),
-        place,
-        f"lies far from the other values ({rest[0]:g} to {rest[-1]:g}), like a code for "
-        "a missing one.",
-        Answer("missing", text, "take it as missing"),
-        Answer("keep", text, "take it as real"),
-    )
-
-
-def _numbers_in(texts: Sequence[str]) -> list[float]:
-    found = (as_number(text, "." if as_number(text, ".") is not None else ",") for text in texts)
-    return [number for number in found if number is not None]
-
-
-def _refuse(table: Table, row: int, place: int, problem: str, *answers: Answer) -> NoReturn:
-    cell = as_text(table.cells(place, None)[row])[:60]
-    raise (Question if answers else InputError)(
-        f"{table.where(row, place)}: {cell!r} {problem}", *answers
-    )
+def which_mark(cell: str) -> Question:
+    answers = (Answer("decimal", mark, f"take {mark!r} as the decimal mark") for mark in ",.")
+    return Question(f"{cell} may have a decimal mark or a thousands separator.", *answers)

@@ -1,11 +1,11 @@
 """Find the table among a file's cells: past titles and comments, with or without a header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from itertools import compress, islice, pairwise
-from typing import Any
+from functools import cached_property, wraps
+from itertools import islice, pairwise
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -16,16 +16,24 @@ from hotpot.tables.floats import widened_arrow
 from hotpot.tables.formats import read_cells
 from hotpot.tables.formats.delimited import SPACED_CELL
 from hotpot.tables.formats.grid import HEAD, Grid, require_size
+from hotpot.tables.formats.packing import PackedRows
 from hotpot.tables.header import Head, column_names
 from hotpot.tables.prose import first_footnote
 from hotpot.tables.questions import Answer, Question
-from hotpot.tables.summaries import TITLE_COLUMNS, summary_rows
+from hotpot.tables.stated_units import PossibleUnit, StatedUnits
+from hotpot.tables.summaries import summary_rows
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Ints
 from hotpot_core.errors import did_you_mean, listed
 
 #: In a narrower table, a row with only its first cell filled is too common to be called a note.
 _NARROWEST_WITH_NOTES = 3
+_FEW_ROWS = 10
+#: So many titles above the header, and notes under the table, are searched for units.
+_MOST_REMARKS = 5
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +42,15 @@ class Table:
 
     #: Empty where a column has no name.
     header: list[str]
-    #: Given a column and a number of rows, or None for all, return those cells.
-    cells: Callable[[int, int | None], list[Any]]
+    #: Given a column and some rows, return those cells. They are made anew each time.
+    part: Callable[[int, slice], list[Any]]
     #: Each row's line or, if the table is transposed, its column in the file. Both count from 1.
     lines: Ints
     #: Rows such as ",,": not data, but kept in a copy of the table.
     is_blank: Bools
     reading: Reading
     separator: str | None = None
-    #: The rows of units or dashes under the header, by line.
+    #: The rows of units, methods or dashes that belong to the header, by line.
     subheads: dict[int, list[str]] = field(default_factory=dict)
     #: The file's own Arrow table, if it names and types its columns.
     arrow: Any = None
@@ -58,6 +66,18 @@ class Table:
     with_summaries: "Table | None" = None
     #: If a spreadsheet would show the file as it is read, each column's place there.
     sheet_places: tuple[int, ...] = ()
+    #: The nearest titles and footnotes, by line, which may name a unit; and the header's line.
+    remarks: dict[int, list[str]] = field(default_factory=dict)
+    header_line: int = 0
+
+    def cells(self, place: int, count: int | None) -> list[Any]:
+        """Return a column's first cells or, for None, all."""
+        return self.part(place, slice(count))
+
+    @cached_property
+    def memory(self) -> dict[Any, Any]:
+        """What `remembered` functions have found."""
+        return {}
 
     @property
     def is_transposed(self) -> bool:
@@ -85,8 +105,15 @@ class Table:
         """Return a column's unit, as the format records it or a single row of units gives it."""
         if self.arrow is not None:
             return (self.arrow.field(place).metadata or {}).get(b"unit", b"").decode() or None
-        rows = [row for row in self.subheads.values() if any(map(_bare_unit, row))]
-        return (_bare_unit(rows[0][place]) or None) if len(rows) == 1 else None
+        return self._stated_units.sure(place)
+
+    def possible_units(self, place: int) -> list[PossibleUnit]:
+        """Return what may be meant as the unit of a column that has no sure one."""
+        return self._stated_units.possible(place)
+
+    @cached_property
+    def _stated_units(self) -> StatedUnits:
+        return StatedUnits(self.header, self.subheads, self.remarks, self.header_line - 1)
 
     def codebook(self, place: int) -> Codebook | None:
         return None if self.arrow is None else Codebook.of(self.arrow.field(place))
@@ -100,7 +127,9 @@ class Table:
         if self.is_transposed:
             notes = ["The samples are read from columns: a sample's line is its column's number."]
         else:
-            notes = [f"Line {line} is read as units, not data." for line in self.subheads]
+            notes = [
+                f"Line {line} is read as part of the header, not data." for line in self.subheads
+            ]
         if echoes := self.echoes:
             notes.append(f"The header comes again on line {listed(echoes, 5)}, which is left out.")
         if whole := self.with_summaries:
@@ -112,19 +141,30 @@ class Table:
             notes.append(f"From line {self.footnotes[0]} on, the file is read as notes, not data.")
         return notes
 
-    def _places(self, name: str) -> list[int]:
+    def places(self, name: str) -> list[int]:
         """Case and spacing count only if they must."""
-        exact = [i for i, own in enumerate(self.names) if own == name]
-        return exact or [i for i, own in enumerate(self.names) if key(own) == key(name).lstrip("#")]
+        exact, alike, _ = self._places_by_name
+        return exact.get(name) or alike.get(key(name).lstrip("#"), [])
 
     def _places_by_alias(self, name: str) -> list[int]:
-        return [place for place, alias in self.aliases.items() if key(alias) == key(name)]
+        return self._places_by_name[2].get(key(name), [])
+
+    @cached_property
+    def _places_by_name(self) -> list[dict[str, list[int]]]:
+        """By the exact name, by its key, and by the key of an alias."""
+        found: list[dict[str, list[int]]] = [{}, {}, {}]
+        for place, name in enumerate(self.names):
+            found[0].setdefault(name, []).append(place)
+            found[1].setdefault(key(name), []).append(place)
+        for place, alias in self.aliases.items():
+            found[2].setdefault(key(alias), []).append(place)
+        return found
 
     def has(self, name: str) -> bool:
-        return bool(self._places(name) or self._places_by_alias(name))
+        return bool(self.places(name) or self._places_by_alias(name))
 
     def place(self, name: str) -> int:
-        if len(found := self._places(name)) > 1:
+        if len(found := self.places(name)) > 1:
             raise InputError(f"More than one column is named {name!r}: rename one of them.")
         if len(found := found or self._places_by_alias(name)) > 1:
             own = listed([self.names[place] for place in found])
@@ -147,11 +187,19 @@ class Table:
         return f"Line {self.lines[row]}, column {self.names[place]!r}"
 
 
-def _bare_unit(cell: str) -> str:
-    """Return a cell of a row of units without its brackets. Dashes are no unit."""
-    if bracketed := re.fullmatch(r"\(([^()]*)\)|\[([^\[\]]*)\]", cell):
-        cell = bracketed[0][1:-1].strip()
-    return cell if cell.strip("-–—_=:+. ") else ""
+def remembered(
+    function: Callable[Concatenate[Table, Arguments], Result],
+) -> Callable[Concatenate[Table, Arguments], Result]:
+    """Work something out once for each table, and keep it only as long as the table."""
+
+    @wraps(function)
+    def once(table: Table, /, *arguments: Arguments.args, **none: Arguments.kwargs) -> Result:
+        if (function, arguments) not in table.memory:
+            table.memory[function, arguments] = function(table, *arguments, **none)
+        found: Result = table.memory[function, arguments]
+        return found
+
+    return once
 
 
 def open_table(path: str, reading: Reading | None = None, wanted: Sequence[str] = ()) -> Table:
@@ -177,13 +225,13 @@ def open_table(path: str, reading: Reading | None = None, wanted: Sequence[str] 
 def _transposed(grid: Grid, reading: Reading) -> Table:
     variables, samples, units_place, footnotes = transposing.layout(grid, reading.header or 0)
 
-    def cells(place: int, count: int | None) -> list[Any]:
-        return [transposing.cell_at(variables[place].cells, sample) for sample in samples[:count]]
+    def part(place: int, rows: slice) -> list[Any]:
+        return [transposing.cell_at(variables[place].cells, sample) for sample in samples[rows]]
 
     units = [each.unit for each in variables]
     table = Table(
         [each.name for each in variables],
-        cache(cells),
+        part,
         np.array(samples, int) + 1,
         np.zeros(len(samples), bool),
         replace(reading, transpose=True),
@@ -197,105 +245,144 @@ def _transposed(grid: Grid, reading: Reading) -> Table:
 
 
 def _without_summaries(table: Table) -> Table:
-    first = [table.cells(place, None) for place in range(min(TITLE_COLUMNS, len(table.header)))]
-    if not (rows := summary_rows(first, len(table.lines), table.reading.keep)):
+    if not (found := summary_rows(table.part, len(table.header), table.reading.keep)):
         return table
-    is_blank = table.is_blank.copy()
-    is_blank[rows] = True
+    is_summary = np.zeros(len(table.lines), bool)
+    is_summary[found] = True
 
-    def cells(place: int, count: int | None) -> list[Any]:
-        own = table.cells(place, count)
-        foot = enumerate(own[rows[0] :], rows[0])
-        return own[: rows[0]] + ["" if row in rows else cell for row, cell in foot]
+    def part(place: int, rows: slice) -> list[Any]:
+        cells = table.part(place, rows)
+        for row in np.flatnonzero(is_summary[rows]).tolist():
+            cells[row] = ""
+        return cells
 
-    return replace(table, cells=cache(cells), is_blank=is_blank, with_summaries=table)
+    return replace(table, part=part, is_blank=table.is_blank | is_summary, with_summaries=table)
 
 
-def stored_values(arrow: Any, place: int, count: int | None = None) -> list[Any]:
+def stored_values(arrow: Any, place: int, rows: slice = slice(None)) -> list[Any]:
     """Return an Arrow column's values, whatever labels they have, and missing codes too."""
-    column = arrow.column(place)[:count]
+    column = arrow.column(place)[rows]
     return list((widened_arrow(column) if column.type == "float32" else column).to_pylist())
 
 
 def _named(arrow: Any, reading: Reading) -> Table:
     header = [re.sub(r"^__index_level_\d+__$", "", name.strip()) for name in arrow.column_names]
 
-    def cells(place: int, count: int | None) -> list[Any]:
-        values, codebook = stored_values(arrow, place, count), Codebook.of(arrow.field(place))
+    def part(place: int, rows: slice) -> list[Any]:
+        values, codebook = stored_values(arrow, place, rows), Codebook.of(arrow.field(place))
         return codebook.shown(values) if codebook else values
 
     lines = np.arange(1, len(arrow) + 1)
-    return Table(header, cache(cells), lines, np.zeros(len(arrow), bool), reading, arrow=arrow)
+    return Table(header, part, lines, np.zeros(len(arrow), bool), reading, arrow=arrow)
 
 
 def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
-    head = _head(grid)
+    head, rows, lines = _head(grid), grid.rows, np.array(grid.lines)
     header_line = head.header(reading.header, wanted)
-    units = head.units(header_line) if header_line else []
-    first_line = max([header_line, *units]) + 1 if header_line else head.first_row()
-    lines, rows = np.array(grid.lines), grid.rows
-    is_kept, is_blank = lines >= first_line, np.zeros(len(rows), bool)
-    heads = {_keys(head.rows[line]) for line in [header_line, *units] if line}
-    firsts = (rows[index][0] for index in np.flatnonzero(np.isin(lines, [header_line, *units])))
-    starts, echoes = {each for first in firsts for each in (first, f"\ufeff{first}")}, []
-    for index, row in enumerate(rows):
-        start = row[0] if row else ""
-        if start in starts and is_kept[index] and _keys(row) in heads:
-            is_kept[index] = False
-            echoes.append(grid.lines[index])
-        elif start is None or (type(start) is str and ("#" in start or not start.strip())):
-            texts = list(map(as_text, row))
-            is_blank[index] = not any(texts)
-            is_kept[index] &= is_blank[index] or not _is_remark(texts, 0 in head.numeric)
-    end = len(rows)
-    if sum(map(any, zip(*head.rows.values(), strict=False))) >= _NARROWEST_WITH_NOTES:
-        end = first_footnote(rows, int(np.searchsorted(lines, first_line)))
-    footnotes = tuple(lines[end:][(is_kept & ~is_blank)[end:]].tolist())
-    is_kept[np.flatnonzero(~is_blank[:end])[-1] + 1 :] = False
-    rows, lines = list(compress(rows, is_kept.tolist())), lines[is_kept]
-    header = list(map(unguarded, column_names(head.rows[header_line]))) if header_line else []
+    head_lines = [header_line, *head.subheads(header_line)] if header_line else []
+    body = _body(grid, head, head_lines)
+    kept, lines = body.rows, lines[body.rows]
+    header = list(map(unguarded, column_names(head.texts[header_line]))) if header_line else []
     if grid.separator and header:
-        header = _with_row_names(header, rows, grid.separator)
-        _require_even(header, header_line, rows, lines, grid.separator)
-    if grid.separator == " ":
-        rows = _aligned(rows, [grid.texts[line - 1] for line in lines], lines, head.numeric)
+        header = _with_row_names(header, [rows[row] for row in kept[:HEAD]], grid.separator)
+        longer = ((rows[row], grid.lines[row]) for row in kept[rows.widths[kept] > len(header)])
+        _require_even(header, header_line, longer, grid.separator)
+    if grid.separator == " " and len(set(rows.widths[kept].tolist())) > 1:
+        texts = [grid.texts[line - 1] for line in lines]
+        aligned = _aligned([rows[row] for row in kept], texts, lines, head.numeric)
+        rows, kept = PackedRows(aligned, is_text=True), np.arange(len(kept))
 
-    places = {place for place, name in enumerate(header) if name}
-    named = next(place for place in range(len(header) + 1) if place not in places)
-    for row in (rows[index] for index in _longer(rows, named)):
-        places.update(p for p in range(named, len(row)) if p not in places and as_text(row[p]))
-    order = sorted(places)
-    require_size(len(rows), len(order))
+    def in_column(place: int, some: slice) -> list[Any]:
+        if not len(own := kept[some]):
+            return []
+        cells = rows.column(place, own[0], own[-1] + 1)
+        return cells if len(cells) == len(own) else [cells[row] for row in (own - own[0]).tolist()]
 
-    def picked(row: list[str]) -> list[str]:
-        return [row[place] if place < len(row) else "" for place in order]
+    order = _filled_places(header, rows, kept, in_column)
+    require_size(len(kept), len(order))
 
-    def cells(column: int, count: int | None) -> list[Any]:
-        place = order[column]
-        return [row[place] if place < len(row) else "" for row in islice(rows, count)]
+    def picked(row: Sequence[Any]) -> list[str]:
+        return [as_text(row[place]) if place < len(row) else "" for place in order]
 
-    subheads = {line: picked(head.rows[line]) for line in units}
-    is_blank = is_blank[is_kept]
-    found = picked(header), cache(cells), lines, is_blank
+    titles = [line for line in head.texts if line < header_line and line not in head_lines]
+    remarks = {line: head.texts[line] for line in titles[-_MOST_REMARKS:]}
+    remarks |= {grid.lines[row]: list(grid.rows[row]) for row in body.footnotes[:_MOST_REMARKS]}
     table = Table(
-        *found,
+        picked(header),
+        lambda column, some: in_column(order[column], some),
+        lines,
+        grid.rows.widths[body.rows] == 0,
         reading,
         grid.separator,
-        subheads,
-        echoes=tuple(echoes),
-        footnotes=footnotes,
+        {line: picked(head.texts[line]) for line in head_lines[1:]},
+        echoes=body.echoes,
+        footnotes=tuple(grid.lines[row] for row in body.footnotes),
         grid=grid,
         sheet_places=() if grid.separator == " " else tuple(order),
+        remarks={line: _as_remark(picked(row), row) for line, row in remarks.items()},
+        header_line=header_line,
     )
     return _without_summaries(table)
 
 
+def _as_remark(picked: list[str], whole: Sequence[Any]) -> list[str]:
+    """A title that stands in the margin, left of every column, is still over them all."""
+    return picked if any(picked) or not picked else [as_text(whole[0]), *picked[1:]]
+
+
+class _Body(NamedTuple):
+    """The rows of a file that are under the header, and are not comments."""
+
+    rows: Ints
+    #: The lines on which the header comes again, and the rows of notes at the foot.
+    echoes: tuple[int, ...]
+    footnotes: list[int]
+
+
+def _body(grid: Grid, head: Head, head_lines: list[int]) -> _Body:
+    rows, lines = grid.rows, np.array(grid.lines)
+    first_line = max(head_lines) + 1 if head_lines else head.first_row()
+    is_kept, is_blank = lines >= first_line, rows.widths == 0
+    heads = {_keys(head.texts[line]) for line in head_lines}
+    firsts = (rows[index][0] for index in np.flatnonzero(np.isin(lines, head_lines)).tolist())
+    starts, echoes = {each for first in firsts for each in (first, f"\ufeff{first}")}, []
+    seconds = {key(head.texts[line][1]) for line in head_lines if len(head.texts[line]) > 1}
+    for index, (start, second) in enumerate(zip(rows.column(0), rows.column(1), strict=True)):
+        if start in starts:
+            may_echo = is_kept[index] and (as_text(start) or key(as_text(second)) in seconds)
+            if may_echo and _keys(rows[index]) in heads:
+                is_kept[index] = False
+                echoes.append(grid.lines[index])
+        elif type(start) is str and "#" in start:
+            is_kept[index] &= not _is_remark(list(map(as_text, rows[index])), 0 in head.numeric)
+    end = len(rows)
+    if sum(map(any, zip(*head.rows.values(), strict=False))) >= _NARROWEST_WITH_NOTES:
+        end = first_footnote(rows, int(np.searchsorted(lines, first_line)))
+    footnotes = (end + np.flatnonzero((is_kept & ~is_blank)[end:])).tolist()
+    is_kept[np.flatnonzero(~is_blank[:end])[-1] + 1 :] = False
+    return _Body(np.flatnonzero(is_kept), tuple(echoes), footnotes)
+
+
+def _filled_places(
+    header: list[str], rows: PackedRows, kept: Ints, column: Callable[[int, slice], list[Any]]
+) -> list[int]:
+    """Return the columns that have a name or a value."""
+    widths = rows.widths[kept]
+    reaching = len(widths) - np.cumsum(np.bincount(widths))  # the rows that go past each place
+    found = {place for place, name in enumerate(header) if name}
+    for place in range(int(widths.max(initial=0))):
+        if reaching[place] <= _FEW_ROWS:
+            # Only a stray long line goes this far, and it must not cost a pass for each cell.
+            for row in (rows[index] for index in kept[widths > place]):
+                found.update(each for each in range(place, len(row)) if as_text(row[each]))
+            break
+        if place not in found and any(map(as_text, column(place, slice(None)))):
+            found.add(place)
+    return sorted(found)
+
+
 def _keys(row: Sequence[Any]) -> tuple[str, ...]:
     return tuple(filter(None, (key(as_text(cell).lstrip("\ufeff")) for cell in row)))
-
-
-def _longer(rows: list[tuple[Any, ...]], width: int) -> list[int]:
-    return list(np.flatnonzero(np.fromiter(map(len, rows), np.intp) > width).tolist())
 
 
 def _head(grid: Grid) -> Head:
@@ -334,15 +421,17 @@ def _with_row_names(header: list[str], rows: list[tuple[str, ...]], separator: s
 
 
 def _require_even(
-    header: list[str], header_line: int, rows: list[tuple[str, ...]], lines: Ints, separator: str
+    header: list[str], header_line: int, longer: Iterable[tuple[Sequence[str], int]], separator: str
 ) -> None:
-    for row, line in ((rows[index], lines[index]) for index in _longer(rows, len(header))):
+    """``longer`` are the rows that go past the header, each with its line."""
+    for row, line in longer:
         if any(map(str.strip, row[len(header) :])):
+            answer = Answer("header", line, f"take line {line} as the header")
             raise Question(
                 f"Line {line} has {len(row)} cells, but the header on line {header_line} has "
                 f"{len(header)}. A cell that holds the separator ({separator!r}), such as a "
                 f"number with a decimal comma, must be in quotes.",
-                Answer("header", line, f"take line {line} as the header"),
+                *([] if any(map(is_number, row)) else [answer]),
             )
 
 
@@ -358,8 +447,6 @@ def _aligned(
         return "  " in text or text.startswith(" ")
 
     width = max(map(len, rows), default=0)
-    if all(len(row) == width for row in rows):
-        return rows
     full = list(islice((t for row, t in zip(rows, texts, strict=True) if len(row) == width), HEAD))
     extents = np.array([spans(text) for text in full])
     columns = list(zip(extents[..., 0].min(axis=0), extents[..., 1].max(axis=0), strict=True))

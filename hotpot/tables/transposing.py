@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 
 from hotpot.tables.cells import as_text, is_comment, is_number, is_text, key, unguarded
 from hotpot.tables.formats.grid import HEAD, Grid, require_size
-from hotpot.tables.header import is_unit
 from hotpot.tables.prose import is_prose, stands_alone
+from hotpot.tables.stated_units import bare_unit, units_in_title
+from hotpot.units.vocabulary import is_unit, looks_like_unit
 from hotpot_core import InputError
 
-_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-#: Units that need no brackets to be known. K and Ga, say, could be elements.
-_CONCENTRATION = re.compile(r"(?i)(?:\b(?:wt|vol|mol|mass|weight)\.? ?)?%|\bpp[mbt]\b|\b.g/k?g\b")
 #: A title has words. A name such as Cr2O3 or LOI, alone on its row, only lacks its values.
 _TITLE_WORD = re.compile(r"[^\W\d_]{4}")
 #: A shorter name starts too many other words.
@@ -73,7 +71,7 @@ def looks_transposed(grid: Grid) -> bool:
 
 def layout(grid: Grid, first_line: int) -> Transposition:
     """Sort the rows from ``first_line`` on into variables, section titles and notes."""
-    require_size(max(map(len, grid.rows), default=0), len(grid.rows))
+    require_size(int(grid.rows.widths.max(initial=0)), len(grid.rows))
     numbered = zip(grid.lines, grid.rows, strict=True)
     rows = {n: row for n, row in numbered if n >= first_line and any(map(as_text, row))}
     if grid.separator == " ":
@@ -168,7 +166,7 @@ def _variables(rows: dict[int, tuple[Any, ...]], left: int) -> list[Variable]:
         elif stands_alone(row) and _is_title(text, is_in_first_column=text == name):
             unit = _title_unit(text)
         elif not is_comment([text]) or not _is_remark(row):
-            if _units_in(name) not in ([], [unit]):
+            if not is_unit(name) and units_in_title(name) not in ([], [unit]):
                 unit = ""
             variables.append(Variable(line, name, row, unit))
     return variables
@@ -177,7 +175,7 @@ def _variables(rows: dict[int, tuple[Any, ...]], left: int) -> list[Variable]:
 def _is_title(text: str, is_in_first_column: bool) -> bool:
     if is_comment([text]):
         return False
-    if _CONCENTRATION.fullmatch(text.strip("()[]")):
+    if _is_a_unit(text):
         return True
     if is_in_first_column:
         return bool(_TITLE_WORD.search(text))
@@ -185,17 +183,12 @@ def _is_title(text: str, is_in_first_column: bool) -> bool:
 
 
 def _is_a_unit(text: str) -> bool:
-    has_symbol = bool(re.search(r"[^\W\d_]|[%‰°]", text))
-    return has_symbol and (is_unit(text) or bool(_CONCENTRATION.fullmatch(text)))
-
-
-def _units_in(text: str) -> list[str]:
-    bracketed = [each.strip() for each in _BRACKETED.findall(text) if _is_a_unit(each.strip())]
-    return bracketed or _CONCENTRATION.findall(text)
+    """K and V, on their own, are elements."""
+    return is_unit(bare_unit(text)) and not text.isupper()
 
 
 def _title_unit(title: str) -> str:
-    units = _units_in(title)
+    units = units_in_title(title)
     return units[0] if len(units) == 1 else ""
 
 
@@ -208,7 +201,9 @@ def _holds_units(variables: list[Variable], place: int) -> bool:
         for text, each in zip(texts, variables, strict=True)
         if text.strip("-–—") and _is_measured(each.cells[place:])
     ]
-    is_mostly_units = 2 * sum(map(_is_a_unit, beside_numbers)) > len(beside_numbers)
+    is_mostly_units = 2 * sum(map(looks_like_unit, map(bare_unit, beside_numbers))) > len(
+        beside_numbers
+    )
     return is_mostly_units and not any(map(is_number, beside_numbers))
 
 

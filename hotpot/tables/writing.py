@@ -7,47 +7,100 @@ import lzma
 import math
 import re
 import zipfile
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from hotpot.tables.cells import MISSING, PLAIN, Percentage, Shown, as_number, guarded, key
+import numpy as np
+
+from hotpot.options.progress import progress_bar
+from hotpot.tables.cells import (
+    MISSING,
+    PLAIN,
+    Percentage,
+    Shown,
+    as_number,
+    guarded,
+    key,
+    looks_like_formula,
+)
+from hotpot.tables.formats.packing import BLOCK
 from hotpot.tables.labels import zeros_count
-from hotpot.tables.table import Table, stored_values
+from hotpot.tables.numbers import file_decimal_mark
+from hotpot.tables.table import Table, remembered, stored_values
 from hotpot_core import InputError
+from hotpot_core.arrays import Array, Ints
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 #: A leading zero, or more digits than a float holds, as in 007 and long IDs.
 _CODE = re.compile(r"[+-]?(0[0-9].*|[0-9]{16,})")
 _TEXT = ("", ".csv", ".tsv", ".txt", ".tab", ".dat")
 _PARQUET, _FEATHER = (".parquet", ".pq"), (".feather", ".arrow")
+#: Text is written this many rows at a time.
+_AT_ONCE = 4 * BLOCK
+
+
+@dataclass(frozen=True, eq=False)
+class CodedColumn:
+    """A column of a few different values, such as classes. The code -1 is none."""
+
+    codes: Array
+    values: Sequence[Any]
+
+    def __getitem__(self, rows: slice) -> Array:
+        return np.array([*self.values, None], object)[self.codes[rows]]
 
 
 class Copy(NamedTuple):
-    """A table with columns to add, and what reading it showed of its numbers."""
+    """A table with columns to add."""
 
     table: Table
-    added: dict[str, list[Any]]
-    decimal: str
+    #: Each has a value for each of ``rows``, which are some of the table's, in order.
+    added: Mapping[str, Array | CodedColumn]
+    rows: Ints
+    #: The table's columns that were read as numbers.
     features: list[int]
 
+    def added_cells(self, values: Array | CodedColumn, rows: slice = slice(None)) -> Array:
+        """Return an added column for some of the table's rows, with NaN or None for a gap."""
+        start, stop, _ = rows.indices(len(self.table.lines))
+        own = slice(*np.searchsorted(self.rows, [start, stop]))
+        if len(found := values[own]) == stop - start:
+            return found
+        cells = np.full(stop - start, np.nan if found.dtype.kind == "f" else None)
+        cells[self.rows[own] - start] = found
+        return cells
 
-def _zipped(content: bytes, name: str) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, content)
-    return packed.getvalue()
+    def added_list(self, values: Array | CodedColumn) -> list[Any]:
+        cells = self.added_cells(values)
+        if not _are_floats(cells):
+            return list(cells.tolist())
+        return [each if math.isfinite(each) else None for each in cells.tolist()]
 
 
-#: Each is given a file's content and its name.
-_PACKERS: dict[str, Callable[[bytes, str], bytes]] = {
-    ".gz": lambda content, _: gzip.compress(content, 6),
-    ".bz2": lambda content, _: bz2.compress(content),
-    ".xz": lambda content, _: lzma.compress(content, preset=1),
+def _are_floats(cells: Array) -> bool:
+    return cells.dtype.kind == "f"
+
+
+@contextmanager
+def _zipped(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    with (
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,
+        archive.open(name, "w", force_zip64=True) as member,
+    ):
+        yield member
+
+
+#: Each is given a file and the name of its content, and opens what to write that content to.
+_PACKERS: dict[str, Callable[[IO[bytes], str], AbstractContextManager[Any]]] = {
+    ".gz": lambda file, name: gzip.GzipFile(name, "wb", 6, file),
+    ".bz2": lambda file, _: bz2.BZ2File(file, "wb"),
+    ".xz": lambda file, _: lzma.LZMAFile(file, "wb", preset=1),  # noqa: SIM115
     ".zip": _zipped,
 }
 
@@ -64,25 +117,46 @@ def require_writable(path: Path | None) -> None:
         )
 
 
-def encode(copy: Copy, path: Path | None) -> bytes:
-    """Return the file's content, in the format that its name asks for; by default, CSV."""
+def write_copy(copy: Copy, path: Path | None, file: IO[bytes]) -> None:
+    """Write to an open file, in the format that a path's name asks for; by default, CSV."""
     require_writable(path)
     suffix = path.suffix.lower() if path else ""
     if path and suffix in _PACKERS:
-        return _PACKERS[suffix](encode(copy, path.with_suffix("")), path.stem)
-    copy = _with_codes_and_labels(copy)
-    copy = copy._replace(added={_unused(n, copy.table.names): v for n, v in copy.added.items()})
+        with _PACKERS[suffix](file, path.stem) as packed:
+            write_copy(copy, path.with_suffix(""), packed)
+        return
+    decimal = file_decimal_mark(copy.table) if copy.table.separator else "."
+    copy, beside = _with_codes_and_labels(copy)
+    taken = set(map(key, copy.table.names))
+    beside = {_unused(name, taken): cells for name, cells in beside.items()}
+    copy = copy._replace(added={_unused(name, taken): own for name, own in copy.added.items()})
     if suffix in (*_PARQUET, *_FEATHER):
-        return _columnar(copy, suffix)
-    if suffix == ".xlsx":
-        return _workbook(copy)
-    separator = (copy.table.separator or ",").replace(" ", "\t")
-    if suffix == ".tsv" or (suffix == ".csv" and separator == "\t"):
-        separator = "\t" if suffix == ".tsv" else ","
-    return _delimited(copy, separator).encode()
+        file.write(_columnar(copy, beside, decimal, suffix))
+    elif suffix == ".xlsx":
+        file.write(_workbook(copy, beside, decimal))
+    else:
+        separator = (copy.table.separator or ",").replace(" ", "\t")
+        if suffix == ".tsv" or (suffix == ".csv" and separator == "\t"):
+            separator = "\t" if suffix == ".tsv" else ","
+        for text in _delimited(copy, beside, decimal, separator):
+            file.write(text.encode())
 
 
-def _with_codes_and_labels(copy: Copy) -> Copy:
+def encode(copy: Copy, path: Path | None) -> bytes:
+    write_copy(copy, path, content := io.BytesIO())
+    return content.getvalue()
+
+
+#: Further columns, with a cell for every row of the table.
+Beside = dict[str, list[Any]]
+
+
+def _labels_in(copy: Copy) -> set[str]:
+    coded = (own for own in copy.added.values() if isinstance(own, CodedColumn))
+    return {each for own in coded for each in own.values if isinstance(each, str)}
+
+
+def _with_codes_and_labels(copy: Copy) -> tuple[Copy, Beside]:
     """Keep a labelled column's own values, and add its labels as another column.
 
     The classes go the other way round, so that a model can be scored on its copy.
@@ -90,9 +164,8 @@ def _with_codes_and_labels(copy: Copy) -> Copy:
     table, arrow = copy.table, copy.table.arrow
     codebooks = {p: found for p in range(len(table.names)) if (found := table.codebook(p))}
     if not codebooks:
-        return copy
-    predicted = {cell for cells in copy.added.values() for cell in cells if isinstance(cell, str)}
-    beside = {}
+        return copy, {}
+    predicted, beside = _labels_in(copy), {}
     for place, codebook in codebooks.items():
         name, values = table.names[place], stored_values(arrow, place)
         present = set(values) - codebook.missing - {None}
@@ -108,21 +181,27 @@ def _with_codes_and_labels(copy: Copy) -> Copy:
     for place, name in enumerate(table.names):
         if name in beside and beside[name] == stored_values(arrow, place):  # a copy of a copy
             del beside[name]
-    stored = replace(table, cells=partial(stored_values, arrow), arrow=arrow)
-    return copy._replace(table=stored, added=beside | copy.added)
+    stored = replace(table, part=partial(stored_values, arrow), arrow=arrow)
+    return copy._replace(table=stored), beside
 
 
-def _unused(name: str, names: list[str]) -> str:
-    options = [name, *(f"{name}_{count}" for count in range(2, len(names) + 2))]
-    return next(option for option in options if key(option) not in set(map(key, names)))
+def _unused(name: str, taken: set[str]) -> str:
+    options = (f"{name}_{count}" if count > 1 else name for count in range(1, len(taken) + 3))
+    return next(option for option in options if key(option) not in taken)
 
 
-def _cells(table: Table, place: int) -> list[Any]:
-    """A workbook stores a date as its midnight. A column that has no other time gets none."""
-    cells = table.cells(place, None)
+@remembered
+def _holds_only_dates(table: Table, place: int) -> bool:
+    """A workbook stores a date as its midnight."""
     if table.separator is not None or table.arrow is not None:
-        return cells
-    if any(isinstance(cell, datetime) and cell.time() != time.min for cell in cells):
+        return False
+    times = {cell.time() for cell in table.cells(place, None) if isinstance(cell, datetime)}
+    return times == {time.min}
+
+
+def _cells(table: Table, place: int, rows: slice = slice(None)) -> list[Any]:
+    cells = table.part(place, rows)
+    if not _holds_only_dates(table, place):
         return cells
     return [cell.date() if isinstance(cell, datetime) else cell for cell in cells]
 
@@ -140,46 +219,89 @@ def _text(cell: Any) -> str:
     return _in_hours(cell) if isinstance(cell, timedelta) else str(cell)
 
 
-def _columns(table: Table) -> list[list[Any]]:
-    """Return each column from its name down, and before them an index that pandas left implicit."""
-    heads = [table.header if any(table.header) else table.names, *table.subheads.values()]
-    columns = [[*head, *_cells(table, p)] for p, head in enumerate(zip(*heads, strict=True))]
-    metadata = table.arrow.schema.pandas_metadata if table.arrow else None
+def _heads(table: Table) -> list[tuple[str, ...]]:
+    """Return each column's name, and under it its cells of any rows of units."""
+    rows = [table.header if any(table.header) else table.names, *table.subheads.values()]
+    return list(zip(*rows, strict=True))
+
+
+def _implicit_indexes(table: Table) -> dict[str, range]:
+    """Return any index that pandas keeps only in a file's metadata."""
+    metadata, found = table.arrow.schema.pandas_metadata if table.arrow else None, {}
     for index in metadata["index_columns"] if metadata else ():
         if isinstance(index, dict):
             numbers = range(index["start"], index["stop"], index["step"])
-            if len(numbers) == len(table.lines) and (
-                index["name"] or numbers != range(len(numbers))
-            ):
-                columns.insert(0, [str(index["name"] or ""), *numbers])
-    return columns
+            is_worth_keeping = index["name"] or numbers != range(len(numbers))
+            if len(numbers) == len(table.lines) and is_worth_keeping:
+                found[str(index["name"] or "")] = numbers
+    return found
 
 
-def _delimited(copy: Copy, separator: str) -> str:
-    table, added, decimal, _ = copy
+def _delimited(copy: Copy, beside: Beside, decimal: str, separator: str) -> Iterator[str]:
+    table, indexes = copy.table, _implicit_indexes(copy.table)
     needs_quotes = re.compile(f'[{separator}"\r\n]').search
-    labels = {cell for values in added.values() for cell in values if isinstance(cell, str)}
+    formulas = set(filter(looks_like_formula, _labels_in(copy)))
 
-    def written(cell: Any, is_copied: bool) -> str:
-        text = cell if type(cell) is str else "" if cell is None else _text(cell)
-        if isinstance(cell, str) and (not is_copied or cell in labels):
-            text = guarded(text)
+    def quoted(text: str) -> str:
         return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 
-    # Text that was inert in a workbook or Parquet file must stay so. A CSV's own cells are
-    # copied as they are, apart from the names and the model's labels.
-    is_text = table.separator is not None
-    columns = [
-        [written(name, False), *(written(cell, is_text) for cell in cells)]
-        for name, *cells in _columns(table)
-    ]
-    for name, values in added.items():
-        cells = [str(v).replace(".", decimal) if isinstance(v, float) else v for v in values]
-        columns.append([name, *[""] * len(table.subheads), *(written(c, False) for c in cells)])
-    return "".join(separator.join(row) + "\n" for row in zip(*columns, strict=True))
+    def written(cell: Any) -> str:
+        """Text that was inert in a workbook or a Parquet file must stay so."""
+        return quoted(
+            guarded(cell) if isinstance(cell, str) else "" if cell is None else _text(cell)
+        )
+
+    def copied(cells: list[Any]) -> list[str]:
+        """A CSV's own cells are copied as they are, apart from the model's labels."""
+        if table.separator is None:
+            return list(map(written, cells))
+        if formulas:
+            cells = [guarded(cell) if cell in formulas else cell for cell in cells]
+        return list(map(quoted, cells)) if needs_quotes("".join(cells)) else cells
+
+    def added(values: Array | CodedColumn, rows: slice) -> list[str]:
+        if _are_floats(cells := copy.added_cells(values, rows)):
+            return copied_numbers(cells)
+        texts = {cell: written(_with_mark(cell, decimal)) for cell in set(cells.tolist())}
+        return list(map(texts.__getitem__, cells.tolist()))
+
+    def copied_numbers(numbers: Array) -> list[str]:
+        """Finding a float's digits is slow, so each different one is written once."""
+        distinct, places = np.unique(numbers, return_inverse=True)
+        texts = [repr(each) if math.isfinite(each) else "" for each in distinct.tolist()]
+        if decimal != ".":
+            texts = [quoted(text.replace(".", decimal)) for text in texts]
+        return list(np.array(texts, object)[places].tolist())
+
+    def as_lines(columns: Sequence[Sequence[str]]) -> str:
+        return "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
+
+    blanks = [""] * len(table.subheads)
+    yield as_lines(
+        [[written(name)] for name in indexes]
+        + [[written(name), *copied(list(units))] for name, *units in _heads(table)]
+        + [[written(name), *blanks] for name in (*beside, *copy.added)]
+    )
+    starts = range(0, len(table.lines), _AT_ONCE)
+    with progress_bar("Writing the table", len(starts)) as tick:
+        for rows in (slice(start, start + _AT_ONCE) for start in starts):
+            # Several diagrams may have the very same column.
+            each = {id(values): values for values in copy.added.values()}
+            texts = {identity: added(values, rows) for identity, values in each.items()}
+            yield as_lines(
+                [list(map(str, numbers[rows])) for numbers in indexes.values()]
+                + [copied(_cells(table, place, rows)) for place in range(len(table.names))]
+                + [list(map(written, cells[rows])) for cells in beside.values()]
+                + [texts[id(values)] for values in copy.added.values()]
+            )
+            tick()
 
 
-def _columnar(copy: Copy, suffix: str) -> bytes:
+def _with_mark(cell: Any, decimal: str) -> Any:
+    return str(cell).replace(".", decimal) if isinstance(cell, float) else cell
+
+
+def _columnar(copy: Copy, beside: Beside, decimal: str, suffix: str) -> bytes:
     import pyarrow as pa
     import pyarrow.feather
     import pyarrow.parquet
@@ -197,34 +319,41 @@ def _columnar(copy: Copy, suffix: str) -> bytes:
         if len(set(table.names)) < len(table.names):
             raise InputError(f"In {suffix}, no two columns may share a name: write .csv or .xlsx.")
         fields, arrays = [], []
-        for place, name in enumerate(table.names):
-            arrays.append(array(_typed(copy, place, keeps_gaps=False)))
-            subheads = "\n".join(row[place] for row in table.subheads.values()).strip()
-            fields.append(
-                pa.field(
-                    name, arrays[-1].type, metadata={"subhead": subheads} if subheads else None
-                )
-            )
+        with progress_bar("Writing the table", len(table.names)) as tick:
+            for place, (_, *subheads) in enumerate(_heads(table)):
+                arrays.append(array(_typed(copy, place, decimal, keeps_gaps=False)))
+                texts = {"subhead": "\n".join(subheads).strip(), "unit": table.unit(place)}
+                metadata = {what: text for what, text in texts.items() if text} or None
+                fields.append(pa.field(table.names[place], arrays[-1].type, metadata=metadata))
+                tick()
         arrow = pa.table(arrays, schema=pa.schema(fields))
+    for name, cells in beside.items():
+        arrow = arrow.append_column(name, array(cells))
     for name, values in copy.added.items():
-        arrow = arrow.append_column(name, array(values))
+        own = copy.added_cells(values)
+        column = pa.array(own, mask=~np.isfinite(own)) if _are_floats(own) else array(own.tolist())
+        arrow = arrow.append_column(name, column)
     content = io.BytesIO()
     write = pyarrow.feather.write_feather if suffix in _FEATHER else pyarrow.parquet.write_table
     write(arrow, content)
     return content.getvalue()
 
 
-def _workbook(copy: Copy) -> bytes:
+def _workbook(copy: Copy, beside: Beside, decimal: str) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    table, added = copy.table, copy.added
-    columns, top = _columns(table), 1 + len(table.subheads)
-    if len(table.lines) + top > _SHEET_ROWS or len(columns) + len(added) > _SHEET_COLUMNS:
+    table, indexes, top = copy.table, _implicit_indexes(copy.table), 1 + len(copy.table.subheads)
+    width = len(indexes) + len(table.names) + len(beside) + len(copy.added)
+    if len(table.lines) + top > _SHEET_ROWS or width > _SHEET_COLUMNS:
         raise InputError("The table is too large for a worksheet: write .csv or .parquet.")
-    for place in range(len(table.names)) if table.arrow is None else ():
-        columns[place][top:] = _typed(copy, place, keeps_gaps=True)
-    columns += [[name, *[None] * (top - 1), *values] for name, values in added.items()]
+    columns: list[list[Any]] = [[name, *numbers] for name, numbers in indexes.items()]
+    for place, head in enumerate(_heads(table)):
+        is_typed = table.arrow is not None
+        cells = _cells(table, place) if is_typed else _typed(copy, place, decimal, keeps_gaps=True)
+        columns.append([*head, *cells])
+    further = beside | {name: copy.added_list(values) for name, values in copy.added.items()}
+    columns += [[name, *[None] * (top - 1), *cells] for name, cells in further.items()]
     book = Workbook()
 
     def put_float(cell: Any, value: float) -> Any:
@@ -232,7 +361,7 @@ def _workbook(copy: Copy) -> bytes:
         cell.value, cell.data_type = repr(float(value)), "n"
         return cell
 
-    for column, cells in enumerate(columns, 1):
+    def put_column(column: int, cells: list[Any]) -> None:
         for row, value in enumerate(cells, 1):
             if isinstance(value, Percentage):
                 put_float(book.active.cell(row, column), value.stored).number_format = "0.0#####%"
@@ -246,6 +375,11 @@ def _workbook(copy: Copy) -> bytes:
                         f"A worksheet cannot hold a cell of column {cells[0]!r}: write .csv."
                     )
                 book.active.cell(row, column, text).data_type = "s"  # even if it starts with =
+
+    with progress_bar("Writing the workbook", len(columns)) as tick:
+        for column, cells in enumerate(columns, 1):
+            put_column(column, cells)
+            tick()
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
@@ -261,9 +395,9 @@ def _is_native(value: Any) -> bool:
     return value is None or is_date or (isinstance(value, float) and math.isfinite(value))
 
 
-def _typed(copy: Copy, place: int, keeps_gaps: bool) -> list[Any]:
+def _typed(copy: Copy, place: int, decimal: str, keeps_gaps: bool) -> list[Any]:
     """Turn a column of text into numbers, unless that would lose what a cell says."""
-    table, decimal = copy.table, copy.decimal
+    table = copy.table
     cells = _cells(table, place)
     texts = {cell: cell.strip() for cell in dict.fromkeys(cells) if isinstance(cell, str)}
     gaps = {cell for cell, text in texts.items() if text.lower() in MISSING}

@@ -1,5 +1,7 @@
 """Diagrams of galaxies: by their emission lines, and by their colours."""
 
+from dataclasses import replace
+
 from hotpot_core import Column, Diagram, hookimpl
 
 KEWLEY_2006 = "Kewley, Groves, Kauffmann and Heckman (2006), MNRAS 372, 961"
@@ -15,7 +17,7 @@ def line(
     names += others
     forms = ("{}", "{} flux", "flux {}", "F {}")
     aliases = [form.format(each) for each in names for form in forms]
-    return Column(name, aliases=aliases, formulas=formulas, above=0)
+    return Column(name, "any", aliases=aliases, formulas=formulas, above=0)
 
 
 # GAMA calls the lines of a doublet B and R.
@@ -29,6 +31,8 @@ LINES = [
     line("SII_6717", ["SII"], [6716, 6717, 6718], "SIIB"),
     line("SII_6731", ["SII"], [6730, 6731, 6732, 6733], "SIIR"),
 ]
+#: The BPT diagrams are for lines that are detected. A weaker one is an upper limit.
+DETECTED_LINES = [replace(each, signal_to_noise=3) for each in LINES]
 
 
 def bpt(
@@ -48,7 +52,7 @@ def bpt(
         (f"log10({column}/Ha)", "log10(OIII/Hb)"),
         citation,
         description=f"Galaxies by [{ion}]/Hα and [O III]/Hβ: {', '.join(regions)} or {rest}",
-        columns=LINES,
+        columns=DETECTED_LINES,
         conditions="For narrow lines in nearby galaxies, each detected at a signal-to-noise "
         "ratio of 3 or more. NII is the line at 6584 Å, SII the sum of 6717 and 6731, OI 6300 "
         "and OIII 5007.",
@@ -62,8 +66,8 @@ def bpt(
 def whan() -> Diagram:
     names = ("Ha", "H alpha", "Hα")
     aliases = [form.format(name) for name in names for form in ("EW {}", "{} EW", "{} EQW", "W {}")]
-    # Taking the absolute value would turn absorption into emission.
-    width = Column("EW_Ha", "Angstrom", aliases=aliases, above=0)
+    # Taking the absolute value would turn absorption into emission. Absorption is seldom over 3 Å.
+    width = Column("EW_Ha", "Angstrom", aliases=aliases, above=0, usual=(3, 3000), either_sign=True)
     return Diagram(
         "whan",
         {
@@ -78,8 +82,7 @@ def whan() -> Diagram:
         axes=("linear", "log"),
         description="Galaxies by [N II]/Hα and the equivalent width of Hα, weak lines included",
         columns=[*LINES, width],
-        conditions="EW_Ha is in the rest frame, and is positive for emission. If a catalogue has "
-        "emission negative, give the column as -1 times its own.",
+        conditions="EW_Ha is in the rest frame, and is positive for emission.",
         frame=((-1.2, 0.8), (0.1, 300)),
         labels=("log₁₀ [N II]/Hα", "EW(Hα) (Å)"),
         codes={
@@ -109,7 +112,10 @@ def mass_excitation() -> Diagram:
         ("logM", "log10(OIII/Hb)"),
         "Juneau et al. (2014), ApJ 788, 88",
         description="The mass-excitation diagram: galaxies by stellar mass and [O III]/Hβ",
-        columns=[*LINES, Column("logM", aliases=aliases, at_least=4, at_most=13)],
+        columns=[
+            *DETECTED_LINES,
+            Column("logM", "dex(solMass)", aliases=aliases, at_least=4, at_most=13),
+        ],
         conditions="For nearby galaxies: the curves are not shifted for redshift or for a limit "
         "of detection. logM is log10 of the stellar mass in suns, for a Chabrier or Kroupa IMF.",
         frame=((8, 12), (-1.3, 1.5)),
@@ -119,13 +125,25 @@ def mass_excitation() -> Diagram:
     )
 
 
-def magnitude(name: str, *aliases: str) -> Column:
-    """The limits leave out codes for no detection, such as 99."""
-    return Column(name, "mag", aliases=aliases, at_least=-5, at_most=30)
+def vega_magnitude(name: str, in_ab: float, *aliases: str) -> Column:
+    """An AB magnitude is ``in_ab`` more. The limits leave out codes such as 99."""
+    equivalents = {"mag(AB)": f"x - {in_ab}"}
+    return Column(
+        name, "mag(Vega)", aliases=aliases, at_least=-5, at_most=30, equivalents=equivalents
+    )
+
+
+def wise_band(number: int, in_ab: float) -> Column:
+    """The catalogue has a letter for each band, which is U for an upper limit on the flux."""
+    band, is_undetected = f"W{number}", "?" * (number - 1) + "U*"
+    return replace(
+        vega_magnitude(band, in_ab, f"{band}mpro", f"{band}mag"),
+        error_names=[f"{band}sigmpro"],
+        limit_flags={"ph_qual": is_undetected, "qph": is_undetected},
+    )
 
 
 def wise_wedge() -> Diagram:
-    bands = ("W1", "W2", "W3")
     return Diagram(
         "wise-wedge",
         {"AGN": "0.315*x - 0.222 < y < 0.315*x + 0.796 and y > 7.624 - 3.172*x"},
@@ -133,9 +151,9 @@ def wise_wedge() -> Diagram:
         ("W2 - W3", "W1 - W2"),
         "Mateos et al. (2012), MNRAS 426, 3271",
         description="Mateos's wedge: luminous AGN by their colours in three bands of WISE",
-        columns=[magnitude(band, f"{band}mpro", f"{band}mag", f"{band} Vega") for band in bands],
-        conditions="For Vega magnitudes, not AB, of sources detected in all three bands. An AGN "
-        "that its host outshines lies outside the wedge.",
+        columns=[wise_band(1, 2.699), wise_band(2, 3.339), wise_band(3, 5.174)],
+        conditions="A magnitude that does not say AB is taken to be Vega's. An AGN that its host "
+        "outshines lies outside the wedge.",
         frame=((0, 6), (-0.5, 3)),
         labels=("W2 − W3 (Vega)", "W1 − W2 (Vega)"),
         subject=SUBJECT,
@@ -144,7 +162,9 @@ def wise_wedge() -> Diagram:
 
 def irac_wedge() -> Diagram:
     # The names say Vega because IRAC's catalogues are as often in AB.
-    bands = [magnitude(f"IRAC{n}_Vega", f"ch{n} Vega") for n in (1, 2, 3, 4)]
+    # The offsets are from the zero points of Reach et al. (2005).
+    in_ab = {1: 2.779, 2: 3.264, 3: 3.749, 4: 4.382}
+    bands = [vega_magnitude(f"IRAC{n}_Vega", more, f"ch{n} Vega") for n, more in in_ab.items()]
     return Diagram(
         "irac-wedge",
         {"AGN": "x > 0.6 and y > 0.2*x + 0.18 and y > 2.5*x - 3.5"},
@@ -163,7 +183,8 @@ def irac_wedge() -> Diagram:
 
 def redshift(*aliases: str) -> Column:
     """The limits leave out codes such as -99, and most magnitudes in the z band."""
-    return Column("z", aliases=["redshift", "z spec", "spec z", *aliases], at_least=0, at_most=15)
+    names = ["redshift", "z spec", "spec z", *aliases]
+    return Column("z", "1", aliases=names, at_least=0, at_most=15)
 
 
 def bpt_with_redshift() -> Diagram:
@@ -177,7 +198,7 @@ def bpt_with_redshift() -> Diagram:
         description="Galaxies by [N II]/Hα and [O III]/Hβ, with a line that moves with redshift",
         covariates=["z"],
         at={"z": [0, 1.5, 3]},
-        columns=[*LINES, redshift()],
+        columns=[*DETECTED_LINES, redshift()],
         excludes={"the redshift is over 3.5": "z > 3.5"},
         conditions="For narrow lines, at redshifts from 0 to 3.5. NII is the line at 6584 Å, and "
         "OIII 5007. There is no class of composites.",
@@ -191,7 +212,7 @@ def rest_magnitude(band: str, *formulas: str) -> Column:
     """It may be absolute or apparent, since only differences count."""
     forms = ("rest {}", "{} rest", "M {}", "{} mag", "rest {} mag", "abs mag {}")
     aliases = [form.format(band) for form in forms]
-    return Column(band, "mag", aliases=aliases, formulas=formulas, at_least=-40, at_most=40)
+    return Column(band, "mag(AB)", aliases=aliases, formulas=formulas, at_least=-40, at_most=40)
 
 
 def rest_colour(blue: str, red: str) -> Column:
@@ -206,7 +227,7 @@ def rest_colour(blue: str, red: str) -> Column:
         "{}{} color",
     )
     aliases = [form.format(blue, red) for form in forms]
-    return Column(f"{blue}_{red}", "mag", aliases=aliases, at_least=-5, at_most=10)
+    return Column(f"{blue}_{red}", "mag(AB)", aliases=aliases, at_least=-5, at_most=10)
 
 
 def uvj() -> Diagram:

@@ -7,17 +7,46 @@ from hotpot_core import Column, Diagram, Guide, hookimpl
 SUBJECT = "geotechnics"
 # The names that start with LLPL are those of the AGS format.
 ATTERBERG_LIMITS = [
-    # The U-line reaches PI = 0 at 8%, so less is a fraction, or a code for "not plastic".
-    Column("LL", "%", aliases=["liquid limit", "wL", "LLPL_LL"], at_least=8),
-    Column("PL", "%", aliases=["plastic limit", "wP", "LLPL_PL"], above=0),
     Column(
-        "PI", "%", aliases=["plasticity index", "Ip", "LLPL_PI"], formulas=["LL - PL"], at_least=0
+        "LL",
+        "%",
+        aliases=["liquid limit", "wL", "LLPL_LL"],
+        at_least=8,  # where the U-line reaches PI = 0
+        usual=(15, 1000),
+        other_units=["fraction"],
+        # A soil too lean for the test is a silt of low plasticity: ML, or A-4.
+        words={"NP": "<40", "NV": "<40"},
+    ),
+    Column(
+        "PL",
+        "%",
+        aliases=["plastic limit", "wP", "LLPL_PL"],
+        above=0,
+        usual=(5, 300),
+        other_units=["fraction"],
+    ),
+    Column(
+        "PI",
+        "%",
+        aliases=["plasticity index", "Ip", "LLPL_PI"],
+        formulas=["LL - PL", "Piecewise((0, PL == 'NP'))"],
+        at_least=0,
+        words={"NP": "0"},
     ),
 ]
 # Qt is no alias: case does not count, and qt is the cone's resistance before it is normalised.
 CONE = [
-    Column("Fr", "%", aliases=["normalised friction ratio", "normalized friction ratio"], above=0),
-    Column("Qtn", aliases=["normalised cone resistance", "normalized cone resistance"], above=0),
+    Column(
+        "Fr",
+        "%",
+        aliases=["normalised friction ratio", "normalized friction ratio"],
+        above=0,
+        usual=(0.1, 15),
+        other_units=["fraction"],
+    ),
+    Column(
+        "Qtn", "1", aliases=["normalised cone resistance", "normalized cone resistance"], above=0
+    ),
 ]
 
 ABOVE_A_LINE = "PI >= 0.73*(LL - 20)"

@@ -16,22 +16,22 @@ PARKES = (
 REACH = 50
 
 
-def glucose(name: str, least: float, *aliases: str) -> Column:
+def glucose(name: str, *aliases: str) -> Column:
     return Column(
         name,
         "mg/dL",
         aliases=[f"{name} glucose", *aliases],
-        at_least=least,
+        above=0,
         at_most=3000,
         equivalents={"mmol/L": 18.016},
+        usual=(34, 600),  # and 600 mg/dL is 33.3 mmol/L, so no value is usual in both
+        other_units=["mmol/L"],
     )
 
 
-# Most values in mmol/L are under 20, so a table in that unit stops unless it says so. The meter's
-# limit is lower, because a reading that is far too low is what a grid is there to catch.
 READINGS = [
-    glucose("reference", 20, "ref glucose", "lab glucose", "YSI"),
-    glucose("measured", 10, "meter glucose", "sensor glucose", "test glucose"),
+    glucose("reference", "ref", "ref glucose", "lab glucose", "YSI"),
+    glucose("measured", "meter", "BGM", "CGM", "meter glucose", "sensor glucose", "test glucose"),
 ]
 
 CLARKE = {

@@ -3,29 +3,38 @@
 from hotpot_core import Column, Diagram, hookimpl
 
 
-def cation(symbol: str, name: str, mass: float, charge: int) -> Column:
-    equivalents = {"meq/L": mass / charge, "mmol/L": mass, "ppm": 1}
-    aliases = [name, f"{symbol}+", f"{symbol}{charge}+"]
-    return Column(symbol, "mg/L", aliases=aliases, at_least=0, equivalents=equivalents)
+def cation(symbol: str, name: str, mass: float, charge: int, least_usual: float) -> Column:
+    return Column(
+        symbol,
+        "mg/L",
+        aliases=[name, f"{symbol}+", f"{symbol}{charge}+"],
+        at_least=0,
+        equivalents={"meq/L": mass / charge, "mmol/L": mass, "ppm": 1},
+        usual=(least_usual, 20_000),
+        other_units=["meq/L"],
+    )
 
 
 WATER = [
-    # Most waters are under 10 in dS/m, so a table in that unit stops unless it says so.
     Column(
         "EC",
         "uS/cm",
         aliases=["ECw", "electrical conductivity", "conductivity", "specific conductance"],
-        at_least=10,
+        above=0,
+        usual=(30, 100_000),
+        other_units=["dS/m", "mS/m"],
     ),
     Column(
         "SAR",
+        "1",
         aliases=["sodium adsorption ratio"],
         formulas=["(Na/22.99)/sqrt((Ca/20.039 + Mg/12.1525)/2)"],
         at_least=0,
+        equivalents={"(meq/L)^0.5": 1, "(mmol/L)^0.5": 1},  # which are one, and are seldom written
     ),
-    cation("Na", "sodium", 22.99, 1),
-    cation("Ca", "calcium", 40.078, 2),
-    cation("Mg", "magnesium", 24.305, 2),
+    cation("Na", "sodium", 22.99, 1, least_usual=5),
+    cation("Ca", "calcium", 40.078, 2, least_usual=8),
+    cation("Mg", "magnesium", 24.305, 2, least_usual=2),
 ]
 # Cations in meq/L sum to about EC/100. If meq/L is taken for mg/L, they are 12 to 23 times less.
 TOO_FEW_CATIONS = {

@@ -24,13 +24,13 @@ FRACTIONS = [
     size_fraction("mud", "silt + clay"),
 ]
 TOTALS = (100, 1, 1000)
-# These have no unit, so that counts of points will do.
+# Only their proportions count, so counts of points will do.
 FRAMEWORK_GRAINS = [
-    Column("Q", aliases=["Qt", "quartz", "total quartz"], formulas=["Qm + Qp"], at_least=0),
-    Column("Qm", aliases=["monocrystalline quartz"], at_least=0),
-    Column("Qp", aliases=["polycrystalline quartz"], at_least=0),
-    Column("F", aliases=["feldspar", "feldspars", "total feldspar"], at_least=0),
-    Column("L", aliases=["lithics", "lithic fragments", "rock fragments"], at_least=0),
+    Column("Q", "any", aliases=["Qt", "quartz", "total quartz"], formulas=["Qm + Qp"], at_least=0),
+    Column("Qm", "any", aliases=["monocrystalline quartz"], at_least=0),
+    Column("Qp", "any", aliases=["polycrystalline quartz"], at_least=0),
+    Column("F", "any", aliases=["feldspar", "feldspars", "total feldspar"], at_least=0),
+    Column("L", "any", aliases=["lithics", "lithic fragments", "rock fragments"], at_least=0),
 ]
 
 # Between the corners and the centre, the largest part is the noun and the next is the adjective.

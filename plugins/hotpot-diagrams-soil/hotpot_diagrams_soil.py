@@ -9,9 +9,10 @@ PARTS = ("sand", "silt", "clay")
 NAMES = ("total {}", "{} total", "{} content", "{}total_r")
 # A part has no upper limit of its own, since the three may sum to 1,000.
 GRAINS = [
-    Column(part, "%", aliases=[form.format(part) for form in NAMES], at_least=0) for part in PARTS
+    Column(part, "%", aliases=[form.format(part) for form in NAMES], at_least=0)
+    for part in (*PARTS, "gravel")
 ]
-FINE_EARTH = Whole(PARTS, totals=(100, 1, 1000), may_lack_one=True)
+FINE_EARTH = Whole(PARTS, totals=(100, 1, 1000), may_lack_one=True, outside=["gravel"])
 
 # The Manual's inequalities, less those that the earlier classes make needless.
 USDA = {

@@ -11,7 +11,7 @@ NAMES = {
     "C2H4": ["ethylene", "ethene"],
     "C2H2": ["acetylene", "ethyne"],
 }
-GASES = [Column(gas, "ppm", aliases=names, at_least=0) for gas, names in NAMES.items()]
+GASES = [Column(gas, "ppmv", aliases=names, at_least=0) for gas, names in NAMES.items()]
 
 # Each gas is a percentage of the triangle's three. Limits that earlier zones imply are left out.
 FIRST = {

@@ -6,7 +6,7 @@ import pytest
 
 import hotpot
 from benchmarks.scores import rare_class
-from hotpot.measuring import progress
+from hotpot.options import progress
 from support import SHAPES, blobs, clouds
 
 

@@ -8,8 +8,8 @@ from sklearn import metrics
 
 import hotpot
 from hotpot.data.roles import Roles
-from hotpot.data.selection import select
 from hotpot.data.sources import as_source
+from hotpot.data.training import select
 from hotpot.measuring.folds import assign_folds
 from support import blobs, clouds
 

@@ -13,8 +13,8 @@ from sklearn.metrics import roc_auc_score
 import hotpot
 from benchmarks.scores import HELD_OUT, draw, held_out_auc
 from hotpot.data.roles import Roles
-from hotpot.data.selection import select
 from hotpot.data.sources import as_source
+from hotpot.data.training import select
 from hotpot.measuring.folds import repeated_folds
 from support import blobs
 

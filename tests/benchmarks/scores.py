@@ -15,8 +15,8 @@ from scipy.special import expit, ndtr
 
 import hotpot
 from hotpot.data.roles import Roles
-from hotpot.data.selection import select
 from hotpot.data.sources import as_source
+from hotpot.data.training import select
 from hotpot.measuring.holding_out import Split
 
 MEASURES = (

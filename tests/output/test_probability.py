@@ -13,7 +13,7 @@ from engines import ENGINES, Job, require_compiles, require_renders
 
 import hotpot
 from awkward import BLURRED, blurred
-from hotpot.data.features import read_features
+from hotpot.data.applying import apply_to
 from hotpot.learning.odds import Calibration, CumulativeOdds, Odds
 from hotpot.learning.softmax_rule import MeetingOdds
 from hotpot.output.export import export_probability
@@ -43,7 +43,7 @@ class Case(NamedTuple):
         return [1 if rule.positive is None else rule.positive]
 
     def chances(self, table):
-        return self.odds.probabilities(read_features(table, self.odds.rule.plane).coordinates)
+        return self.odds.probabilities(apply_to(self.odds.rule, table).coordinates)
 
 
 def of_model(model, X):

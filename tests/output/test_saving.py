@@ -114,10 +114,10 @@ def test_a_contour_of_version_3_opens_whole():
 @pytest.mark.parametrize(
     "name", ["model-v3.json", "model-v3-diagram.json", "model-v3-contour.json"]
 )
-def test_version_4_makes_a_round_trip(tmp_path, name):
+def test_the_present_version_makes_a_round_trip(tmp_path, name):
     (model := hotpot.load(FIXTURES / name)).save(tmp_path / "a.json")
     (twin := hotpot.load(tmp_path / "a.json")).save(tmp_path / "b.json")
-    assert json.loads((tmp_path / "a.json").read_bytes())["version"] == 4
+    assert json.loads((tmp_path / "a.json").read_bytes())["version"] == 5
     assert (tmp_path / "b.json").read_bytes() == (tmp_path / "a.json").read_bytes()
     assert (twin.report(), twin.export("sql")) == (model.report(), model.export("sql"))
     assert twin.record().presentation == model.record().presentation
@@ -153,7 +153,7 @@ def changed(**fields):
         (lambda: " " * 34_000_000, "limit"),
         (lambda: '{"a": 1}', "not a hotpot model"),
         (lambda: "[1]", "not a hotpot model"),
-        (lambda: changed(version=5), "newer"),
+        (lambda: changed(version=6), "newer"),
         (lambda: changed(classes=["a", "a"]), "two labels"),
         (lambda: changed(features="ab"), "two names"),
         (lambda: changed(below=None), "below"),
@@ -198,3 +198,16 @@ def test_an_ordered_model_of_version_4_opens_with_its_covariates():
     model = hotpot.load(FIXTURES / "model-v4-ordered.json")
     [chances] = model.predict_proba({"marker": [50], "stiffness": [9], "age": [60], "sex": ["M"]})
     assert chances == pytest.approx([0.416764, 0.538877, 0.04436], abs=1e-6)
+
+
+def test_a_ratio_of_version_4_stays_in_the_unit_that_it_was_converted_to():
+    model = hotpot.load(FIXTURES / "model-v4-ratio.json")
+    assert str(model).endswith("a  if V/TiO2 < 0.0151\nb  otherwise\nUnits: V, TiO2 in ppm.")
+    assert model.predict({"V (ppm)": [290, 310], "TiO2 (wt%)": [2, 2]}).tolist() == ["a", "b"]
+    assert model.predict({"V": [290, 310], "TiO2": [2e4, 2e4]}).tolist() == ["a", "b"]
+
+
+def test_a_pointed_diagram_keeps_its_meanings(tmp_path):
+    hotpot.get_diagram("bpt-nii", {"NII": "-n2"}).save(tmp_path / "m.json")
+    table = {"n2": [-30, -30], "Ha": [300, 300], "OIII": [40, 40], "Hb": [99, 2], "Hb_err": [9, 9]}
+    assert hotpot.classify(table, tmp_path / "m.json")["bpt-nii"].tolist() == ["star-forming", None]

@@ -14,7 +14,7 @@ from hotpot.learning.uncertainty import (
     posterior_draws,
     widened,
 )
-from hotpot.measuring.progress import progress_bar
+from hotpot.options.progress import progress_bar
 
 
 def draw_in_order(fit: OrderedFit, progress: bool = False) -> tuple[StepDraws, ...]:

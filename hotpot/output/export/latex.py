@@ -31,6 +31,6 @@ def _is_unicode(dialect: str) -> bool:
 
 def _pasteable(plane: Plane, maths: str) -> str:
     # \text works in either mode, and \ensuremath only in TeX itself.
-    notes = opening_notes(plane) if plane.meanings.is_preparing else []
+    notes = opening_notes(plane) if plane.own.meanings.is_preparing else []
     comments = "".join(f"% {note}\n" for note in notes).encode("ascii", "replace").decode()
     return comments + rf"\text{{\({maths}\)}}"

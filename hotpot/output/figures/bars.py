@@ -1,4 +1,4 @@
-"""Bars of one standard error, beneath the rows' marks."""
+"""Bars of one standard error, and the arrows of limits, beneath the rows' marks."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.quiver import Quiver
 
 from hotpot.output.figures.view import View
 from hotpot.rules import Columns
@@ -18,6 +19,8 @@ _LIGHTEST = 0.4
 _LUMA = np.array([0.299, 0.587, 0.114])
 #: As a share of the usual width of a line, and at least in points.
 _WIDTH, _THINNEST = 0.35, 0.35
+#: The length of an arrow, as a share of the picture. A limit that moves a row less gets none.
+_ARROW, _LEAST_MOVE = 0.045, 1e-3
 
 
 class Bars(NamedTuple):
@@ -40,17 +43,55 @@ def barred_rows(places: Array, rows: Ints) -> Ints:
 
 
 def draw_bars(
-    ax: Axes, view: View, columns: Columns, covariances: Floats, colours: Floats, among: int
+    ax: Axes, view: View, columns: Columns, reaches: Floats, colours: Floats, among: int
 ) -> Bars:
     """Draw the bars of some rows, ``among`` all those in the picture. Colours are RGB."""
-    ends, count = view.error_bars(columns, covariances[:, :2, :2]), len(covariances)
-    darkened = colours * (_LIGHTEST / np.maximum(colours @ _LUMA, _LIGHTEST))[:, None]
+    ends, count = view.error_bars(columns, reaches), len(reaches)
     lines = LineCollection(
         list(ends.reshape(-1, 2, 2)),
-        colors=darkened.repeat(ends.shape[1], axis=0),
-        linewidths=max(_WIDTH * matplotlib.rcParams["lines.linewidth"], _THINNEST),
+        colors=_darkened(colours).repeat(ends.shape[1], axis=0),
+        linewidths=_width(),
         zorder=1.5,
     )
     ax.add_collection(lines, autolim=False).set_in_layout(False)
     words = "±1 standard error"
     return Bars(lines, words if count == among else f"{words}, on {count:,} of {among:,} rows")
+
+
+def draw_arrows(
+    ax: Axes, view: View, tails: Array, towards: Array, colours: Floats
+) -> Quiver | None:
+    """Point each of some places in the view towards another. All the arrows have one length."""
+    moves = towards - tails
+    if not (is_seen := np.abs(moves) > _LEAST_MOVE).any():
+        return None
+    tails, moves = tails[is_seen], moves[is_seen]
+    heads = tails + _ARROW * moves / np.abs(moves)
+    start, end = (view.in_data(np.column_stack([z.real, z.imag])) for z in (tails, heads))
+    limits = ax.get_xlim(), ax.get_ylim()
+    arrows = ax.quiver(
+        *start.T,
+        *(end - start).T,
+        color=_darkened(colours[is_seen]),
+        angles="xy",
+        scale_units="xy",
+        scale=1,
+        units="inches",
+        width=1.3 * _width() / 72,
+        headwidth=5.5,
+        headlength=6,
+        headaxislength=5,
+        zorder=1.6,
+        rasterized=len(tails) > 10 * _MOST_BARRED,
+    )
+    ax.set(xlim=limits[0], ylim=limits[1])
+    arrows.set(in_layout=False, clip_on=view.clips)
+    return arrows
+
+
+def _darkened(colours: Floats) -> Floats:
+    return np.asarray(colours * (_LIGHTEST / np.maximum(colours @ _LUMA, _LIGHTEST))[:, None])
+
+
+def _width() -> float:
+    return float(max(_WIDTH * matplotlib.rcParams["lines.linewidth"], _THINNEST))

@@ -17,6 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
+from matplotlib.quiver import Quiver
 from matplotlib.text import Text
 
 from hotpot.learning.findings import StepDraws
@@ -90,6 +91,8 @@ class BoundaryPlot(Drawn):
     #: At several values of covariates, a labelled line for each. ``curve`` is the first.
     edges: tuple[Line2D, ...] = ()
     error_bars: LineCollection | None = None
+    #: For each limit, from its row's mark towards where the row may lie.
+    arrows: Quiver | None = None
     #: The sentences that a caption needs, on the covariates' values and the error bars.
     caption: str = ""
 
@@ -250,6 +253,8 @@ def plot_boundary(
         caption.append(f"Bars are {drawn.bars.words}.")
         if not marks.plate_rows:
             entries.append((drawn.bars.words.replace(", ", ",\n"), (drawn.bars.lines,)))
+    if drawn.arrows:
+        caption.append("Arrows mark limits, and point to where the true values lie.")
     shade = None
     if band:
         outline = shapely.union_all([band_area(each, *band, view) for each in slices])
@@ -286,6 +291,7 @@ def plot_boundary(
         colorbar=bar,
         edges=edges,
         error_bars=drawn.bars.lines if drawn.bars else None,
+        arrows=drawn.arrows,
         caption=" ".join(caption),
     )
 

@@ -106,6 +106,7 @@ def _as_one(lines: Geometry) -> Floats:
 
 def excluded_ground(plane: Plane, view: View) -> Geometry:
     """Return the part of the view in which no row gets a class, whatever its other columns are."""
+    plane = plane.own
     # A triangle shows proportions, where a test is of amounts.
     tests = [parse_test(text) for _, text in plane.meanings.excludes if plane.size == 2]
     tests = [test for test in tests if set(test.columns) <= set(plane.features)]

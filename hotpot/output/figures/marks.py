@@ -1,6 +1,7 @@
 """Every row of a picture, marked by its class or by a column, and ringed if it is misclassified."""
 
 import textwrap
+from functools import partial
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -11,11 +12,13 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
+from matplotlib.quiver import Quiver
 from matplotlib.transforms import Affine2D
 
 from hotpot.data.marking import MOST_NAMES, NOT_GIVEN, OTHER, Marking
+from hotpot.data.propagating import Spread
 from hotpot.measuring.wording import printable
-from hotpot.output.figures.bars import Bars, barred_rows, draw_bars
+from hotpot.output.figures.bars import Bars, barred_rows, draw_arrows, draw_bars
 from hotpot.output.figures.legend import Entry
 from hotpot.output.figures.style import Look, colour_scale, dot_look, ink, look, name_look
 from hotpot.output.figures.view import View
@@ -47,8 +50,8 @@ class Marks(NamedTuple):
     plate_rows: int = 0
     #: Their own style, if it is not the picture's.
     style: str | None = None
-    #: If they have errors, a matrix for each row: the covariance of its columns, or NaN.
-    covariances: Floats | None = None
+    #: Any errors and limits that they have.
+    spread: Spread | None = None
 
     @property
     def has_covariates(self) -> bool:
@@ -72,6 +75,7 @@ class DrawnMarks(NamedTuple):
     entries: list[Entry]
     titles: list[str]
     bars: Bars | None
+    arrows: Quiver | None
 
 
 def is_framed(places: Array) -> Bools:
@@ -185,27 +189,37 @@ def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> Dr
         example = max(errors or points, key=count_of)
         entries.append(("misclassified", (example, rings)))
     radius = pen.size**0.5 * (1 if len(ringed) else 0.6)
-    bars = None
-    if marks.covariances is not None:
-        has_errors = pen.is_shown & ~np.isnan(marks.covariances[:, 0, 0])
-        if len(rows := barred_rows(pen.places, np.flatnonzero(has_errors))):
-            colours = np.array(
-                [_colour_of(row, codes[row], kinds, marking, style) for row in rows.tolist()]
-            )
+    bars = arrows = None
+    if spread := marks.spread:
+        colours = partial(_colours, codes=codes, kinds=kinds, marking=marking, style=style)
+        if len(rows := barred_rows(pen.places, np.flatnonzero(pen.is_shown & spread.has_errors))):
             own_columns, shown = taken(marks.columns, rows), int(pen.is_shown.sum())
-            bars = draw_bars(ax, view, own_columns, marks.covariances[rows], colours, shown)
+            bars = draw_bars(ax, view, own_columns, spread.bar_ends(rows), colours(rows), shown)
+        rows, heads = spread.own_arrows()
+        rows, towards = rows[pen.is_shown[rows]], view.shares(tuple(heads))[pen.is_shown[rows]]
+        arrows = draw_arrows(ax, view, pen.places[rows], towards, colours(rows))
     places = pen.places[pen.is_shown]
-    return DrawnMarks(tuple(points), tuple(errors), rings, places, radius, entries, titles, bars)
+    return DrawnMarks(
+        tuple(points), tuple(errors), rings, places, radius, entries, titles, bars, arrows
+    )
 
 
-def _colour_of(
-    row: int, code: int, kinds: dict[int, tuple[str, Look]], marking: Marking | None, style: str
-) -> tuple[float, float, float]:
-    if marking and marking.numbers is not None and code == 0:
+def _colours(
+    rows: Ints,
+    codes: Array,
+    kinds: dict[int, tuple[str, Look]],
+    marking: Marking | None,
+    style: str,
+) -> Floats:
+    """Return those of some rows' marks, as RGB."""
+    found = np.zeros((len(rows), 3))
+    for code, (_, own) in kinds.items():
+        found[codes[rows] == code] = to_rgb(own.face)
+    if marking and marking.numbers is not None:
+        on_scale = codes[rows] == 0
         scale = colour_scale(marking.limits, style)
-        red, green, blue, _ = scale.to_rgba(marking.numbers[[row]])[0]
-        return red, green, blue
-    return to_rgb(kinds[code][1].face)
+        found[on_scale] = scale.to_rgba(marking.numbers[rows[on_scale]])[:, :3]
+    return found
 
 
 def classes_to_explain(drawn: DrawnMarks, named: set[int], has_covariates: bool) -> list[int]:

@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARGIN = 0.05
-_BOTH_WAYS = np.array([-1, 1])
 #: A row is left out of the frame if it is this many ranges beyond the middle 90% of every class.
 _FENCE = 1.0
 #: A diagram's frame holds all but this share of the rows at each end, and any of those that are
@@ -103,11 +102,13 @@ class View:
     def rows_in_data(self, columns: Columns) -> Columns:
         return columns[:2]
 
-    def error_bars(self, columns: Columns, covariances: Floats) -> Floats:
-        """Return bars of one standard error in data coordinates: by row, bar, end and axis."""
-        centres = np.column_stack(columns[:2])
-        reaches = np.sqrt(covariances * np.eye(2))
-        ends = centres[:, None, None] + reaches[:, :, None] * _BOTH_WAYS[:, None]
+    def error_bars(self, columns: Columns, reaches: Floats) -> Floats:
+        """Return bars in data coordinates: by row, bar, end and axis.
+
+        ``reaches`` are the ends of each feature's bar: by row, feature and end.
+        """
+        centres = np.column_stack(columns[:2])[:, None, None]
+        ends = np.where(np.eye(2, dtype=bool)[:, None], reaches[..., None], centres)
         for place, axis in enumerate(self.axes):
             if axis == "log":  # a bar that reaches zero runs out of the frame
                 floor = axis_of(axis).backward(self.window(1)[place, 0])
@@ -186,22 +187,16 @@ class Triangle(View):
     def rows_in_data(self, columns: Columns) -> Columns:
         return (shares := self.shares(columns)).real, shares.imag
 
-    def error_bars(self, columns: Columns, covariances: Floats) -> Floats:
+    def error_bars(self, columns: Columns, reaches: Floats) -> Floats:
         """Each part has a bar that points to its corner, to be read on that part's own scale."""
         parts = np.column_stack(self.plane.features_at(columns)) / 100
-        slopes = self._slopes(parts)
-        variances = np.einsum("nij,njk,nik->ni", slopes, covariances, slopes)
-        reached = (parts[..., None] + np.sqrt(variances.clip(0))[..., None] * _BOTH_WAYS).clip(0, 1)
+        reached = (reaches / 100).clip(0, 1)
         # Along it the other two parts keep their ratio. At the corner itself they are equal.
         others = (parts[:, None] + np.finfo(float).tiny) * (1 - np.eye(3))
         corners = np.array(self.outline[:3])[np.argsort(self.corners)]
         feet = others / others.sum(axis=2, keepdims=True) @ corners
         ends = feet[..., None] + reached * (corners - feet)[..., None]
         return np.stack([ends.real, ends.imag], axis=-1)
-
-    def _slopes(self, parts: Floats) -> Floats:
-        """Return how each part's share of 1 changes with x and y: by row, part and coordinate."""
-        return np.broadcast_to(np.array([[1, 0], [0, 1], [-1, -1]]) / 100, (len(parts), 3, 2))
 
     def limited(self, limits: tuple[Any, Any]) -> "View":
         if any(given is not None for given in limits):
@@ -226,9 +221,6 @@ class LogRatioTriangle(Triangle):
 
     def bent(self, geometry: Geometry) -> Geometry:
         return shapely.segmentize(geometry.intersection(as_box(self.window())), _LOG_RATIO_STEP)
-
-    def _slopes(self, parts: Floats) -> Floats:
-        return np.asarray(parts[..., None] * (np.eye(3, 2) - parts[:, None, :2]))
 
 
 _TRIANGLES: dict[type[Plane], type[Triangle]] = {Ternary: Triangle, LogRatio: LogRatioTriangle}

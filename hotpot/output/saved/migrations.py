@@ -11,7 +11,8 @@ Document = dict[str, Any]
 
 
 def migrated(document: Document) -> Document:
-    for version, migrate in enumerate((_from_version_1, _from_version_2, _from_version_3), 1):
+    each = (_from_version_1, _from_version_2, _from_version_3, _from_version_4)
+    for version, migrate in enumerate(each, 1):
         if document["version"] == version:
             document = migrate(document) | {"version": version + 1}
     return document
@@ -114,3 +115,8 @@ def _from_version_3(old: Document) -> Document:
     ]
     plane = old["plane"] | meanings
     return old | {"about": about | shown, "plane": plane, "steps": steps, "merged_positive": []}
+
+
+def _from_version_4(old: Document) -> Document:
+    """Version 4 put the columns of any formula in one unit, and renamed those that it pointed."""
+    return old | {"plane": old["plane"] | {"fitted": False, "pointed": {}}}

@@ -27,6 +27,7 @@ from hotpot.rules.classes import class_array
 from hotpot.rules.covariates import Covariate, read_covariates
 from hotpot.rules.meanings import Meanings
 from hotpot.rules.plane import COMPOSITIONS
+from hotpot.rules.pointing import with_columns
 from hotpot.rules.polygon import Polygon
 from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import Boundary, Column, Param, Whole
@@ -79,6 +80,7 @@ def _plane(saved: Document) -> Plane:
         None if saved["whole"] is None else Whole(**saved["whole"]),
         tuple((reason, test) for reason, test in saved["excludes"]),
         frozenset(map(str, saved["published"])),
+        _flag(saved["fitted"]),
     )
     formulas = frozenset(compress(features, saved["formulas"]))
     plane = COMPOSITIONS.get(triangle, Plane)(
@@ -87,7 +89,12 @@ def _plane(saved: Document) -> Plane:
     plane = replace(plane, covariates=_covariates(saved.get("covariates", [])))
     _require(plane.has_axes or plane.axes == LINEAR, "a triangle has no axes of its own")
     _require(plane.columns, "the axes must be made of columns")
-    return plane
+    pointed = saved["pointed"]
+    _require(
+        all(name in plane.known_names and isinstance(to, str) for name, to in pointed.items()),
+        "only its own columns can be pointed to, each by a text",
+    )
+    return with_columns(plane, pointed)
 
 
 def _covariates(saved: list[Document]) -> tuple[Covariate, ...]:

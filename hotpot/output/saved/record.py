@@ -7,7 +7,7 @@ from hotpot.output.presentation import Presentation
 from hotpot.rules import Rule
 
 FORMAT = "hotpot-model"
-VERSION = 4
+VERSION = 5
 #: The constants of a drawn region, which its free parameters follow.
 DRAWN = ("origin1", "origin2", "u1", "u2", "v1", "v2", "height", "inside")
 SIDES = ("low", "high")

@@ -45,8 +45,8 @@ def to_document(record: Record) -> dict[str, Any]:
     }
 
 
-def _plane(plane: Plane) -> dict[str, Any]:
-    meanings = plane.meanings
+def _plane(shown: Plane) -> dict[str, Any]:
+    plane, meanings = shown.own, shown.own.meanings
     return {
         "features": plane.features,
         "formulas": [text in plane.formulas for text in plane.features],
@@ -56,7 +56,9 @@ def _plane(plane: Plane) -> dict[str, Any]:
         "published": sorted(meanings.published),
         "whole": meanings.whole and asdict(meanings.whole),
         "excludes": meanings.excludes,
+        "fitted": meanings.is_fitted,
         "covariates": list(map(asdict, plane.covariates)),
+        "pointed": shown.pointed,
     }
 
 

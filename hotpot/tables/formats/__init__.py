@@ -28,6 +28,8 @@ class Format(NamedTuple):
     read: Callable[[Content], Any] | None = None
     #: The extra that brings the library which it needs, unless that comes with hotpot.
     extra: str = ""
+    #: For a format that is only recognised, what to do.
+    advice: str = "Save the table as CSV."
 
 
 FORMATS = {
@@ -55,7 +57,17 @@ FORMATS = {
         rb"(?im)^Byte-by-byte Description of file", astronomy.reader_of("ascii.cds")
     ),
     "an archive": Format(
-        rb"\A(\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc|(?s:.{257})ustar)"
+        rb"\A(\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc|(?s:.{257})ustar)",
+        advice="Unpack it first.",
+    ),
+    "an AGS file": Format(
+        rb'\A\W*(GROUP"\s*,\s*"\w+"\s*\n"HEADING"|\*\*\??[A-Z]{4}"\s*\n"\*)',
+        advice="It holds many tables. Turn it into a workbook, as python-ags4's converter does, "
+        "and choose the sheet of the group that you need, such as LLPL or SCPT.",
+    ),
+    "a GEF file": Format(
+        rb"(?i)\A\W*#GEFID\s*=",
+        advice="Save its columns as CSV, as pygef can, with each one's name and unit at the top.",
     ),
     "R's own data": Format(rb"\A(RD[XA]\d\n|X\n\0\0)"),
     "MATLAB's own data": Format(rb"\AMATLAB \d"),
@@ -82,10 +94,9 @@ def read_cells(path: str, reading: Reading) -> Any:
     kind = next((kind for kind, each in FORMATS.items() if re.search(each.signature, start)), None)
     if kind is None:
         return read_delimited(content)
-    _, read, extra = FORMATS[kind]
+    _, read, extra, advice = FORMATS[kind]
     if read is None:
-        advice = "Unpack it first" if kind == "an archive" else "Save the table as CSV"
-        raise InputError(f"{name} is {kind}, which hotpot does not read. {advice}.")
+        raise InputError(f"{name} is {kind}, which hotpot does not read. {advice}")
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, and breaches of a standard
             return read(content)

@@ -1,8 +1,11 @@
 """FCS, the format of flow cytometers. FlowIO reads it, once its keywords are seen to agree."""
 
 import io
+import re
+from itertools import pairwise
 from typing import Any
 
+from hotpot.tables.cells import is_number
 from hotpot.tables.formats.grid import Content, StoredColumn, arrow_table, chosen, require_size
 from hotpot_core import InputError
 
@@ -11,6 +14,7 @@ _HEADER_OFFSETS, _LARGEST_IN_HEADER = slice(26, 42), 99_999_999
 _FLOAT_BITS = {"F": 32, "D": 64}
 #: How FlowIO fails on a file that breaks the standard, apart from its own exceptions.
 _FAULTS = (ValueError, LookupError, EOFError)
+_NUMERIC_KEYWORD = re.compile(r"\$(P\d+[BEGR]|TOT|PAR|TIMESTEP)", re.IGNORECASE)
 _EXPORT = "Export it again from the cytometer's software, as FCS 3.1 or CSV."
 
 
@@ -29,7 +33,7 @@ def read_fcs(content: Content) -> Any:
     except InputError:
         raise
     except (FlowIOException, *_FAULTS) as error:
-        raise _damaged(content.name) from error
+        raise _unreadable_keyword(content, start) or _damaged(content.name) from error
     channels = zip(sample.pnn_labels, sample.pns_labels, events.T, strict=True)
     return arrow_table(
         [StoredColumn(name, values, alias=marker.strip()) for name, marker, values in channels]
@@ -38,6 +42,23 @@ def read_fcs(content: Content) -> Any:
 
 def _damaged(name: str) -> InputError:
     return InputError(f"{name} is a damaged or cut-off FCS file. {_EXPORT}")
+
+
+def _unreadable_keyword(content: Content, start: int) -> InputError | None:
+    """Name a keyword that must be a number and is not. FlowIO gives no keywords if it fails."""
+    data = content.data[start:]
+    try:
+        text = data[int(data[10:18]) : int(data[18:26]) + 1].decode("latin-1")
+    except ValueError:
+        return None
+    words = text[1:].split(text[:1] or "/")
+    for keyword, value in pairwise(words):
+        if _NUMERIC_KEYWORD.fullmatch(keyword) and not all(map(is_number, value.split(","))):
+            return InputError(
+                f"{content.name} has {value[:30]!r} for {keyword}, which the FCS standard "
+                f"requires to be a number. {_EXPORT}"
+            )
+    return None
 
 
 def _flow_data(data: bytes, start: int = 0, **options: bool) -> Any:

@@ -3,72 +3,109 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from hotpot.options.progress import progress_bar
 from hotpot.tables.cells import is_comment, is_number
 from hotpot.tables.formats.grid import HEAD, Content, Grid, require_size
+from hotpot.tables.formats.packing import BLOCK, PackedRows
 from hotpot.tables.questions import Answer, Question
 from hotpot_core import InputError
 
 _SEPARATORS = "\t;,|"
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp1252"]
+#: In characters. The first batch shows the separator.
+_BATCH = 1 << 18
 #: A cell between spaces. A leading # belongs to the name after it, as NumPy writes a header.
 SPACED_CELL = re.compile(r'"((?:[^"\\]|""|\\.)*)"(?!\S)|(?:^\s*#+\s+)?\S+')
 
 
 def read_delimited(content: Content) -> Grid:
-    path = content.name
-    text = _decoded(content.data, path, content.reading.encoding)
-    if not text or text.isspace():
-        raise InputError(f"{path} is empty: it has no rows.")
-    csv.field_size_limit(1 << 30)
-    separator = _separator(text)
-    # Spaces before a cell are part of it, unless they precede its quotes.
-    is_padded = any(re.match(' +"', cell) for cell in _first_cells(text, separator, False))
-    # A StringIO would take four bytes a character.
-    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    texts = list(lines) if separator == " " else []
-    grid = Grid([], [], separator, texts)
-    for line, cells in _records(texts or lines, separator, is_padded, path):
-        if not cells or not cells[-1].strip():
-            if len(cells) < 2:
-                continue
-            require_size(1, len(cells))
-            cells = cells[: max((i for i, cell in enumerate(cells, 1) if cell), default=0)]
-        grid.rows.append(tuple(cells))
-        grid.lines.append(line)
-    return grid
-
-
-def _decoded(content: bytes, path: str, encoding: str | None) -> str:
-    import chardet
-
+    encoding = content.reading.encoding or _detected(content.data)
     try:
-        text = content.decode(
-            encoding
-            or chardet.detect(
-                content,
-                max_bytes=len(content) + 1,
-                include_encodings=_ENCODINGS,
-                no_match_encoding="cp932",
-            )["encoding"]
-            or "utf-8"
-        )
+        with progress_bar("Reading the table", len(content.data) // _BATCH + 1) as tick:
+            return _grid(content, encoding, tick)
     except LookupError:
         raise InputError(f"There is no text encoding named {encoding!r}.") from None
     except UnicodeError:
-        text = "\0"
-    if "\0" in text and not encoding and re.search(rb"[\0-\x08]", content):
-        raise InputError(
-            f"{path} is in an unknown format: it is not text, nor a table that hotpot reads."
+        raise _not_text(content) from None
+
+
+def _grid(content: Content, encoding: str, tick: Callable[[], None]) -> Grid:
+    """The text is decoded as it is read, and so is never held whole."""
+
+    def each_line() -> Iterator[str]:
+        for batch in _batches(content.data, encoding):
+            yield from batch
+            tick()
+
+    path, start = content.name, "".join(next(_batches(content.data, encoding), []))
+    if not start or start.isspace():
+        raise InputError(f"{path} is empty: it has no rows.")
+    csv.field_size_limit(1 << 30)
+    separator = _separator(start)
+    # Spaces before a cell are part of it, unless they precede its quotes.
+    is_padded = any(re.match(' +"', cell) for cell in _first_cells(start, separator, False))
+    texts = each_line()
+    kept, lines = list(texts) if separator == " " else [], list[int]()
+
+    def rows() -> Iterator[list[str]]:
+        widest = 0
+        for line, cells in _records(kept or texts, separator, is_padded, path):
+            if not cells or not cells[-1].strip():
+                if len(cells) < 2:
+                    continue
+                require_size(1, len(cells))
+                cells = _trimmed(cells)
+            if len(cells) > widest or not len(lines) % BLOCK:
+                require_size(len(lines) + 1, widest := max(widest, len(cells)))
+            lines.append(line)
+            yield cells
+
+    return Grid(PackedRows(rows(), is_text=True), lines, separator, kept)
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    """Drop the empty cells at the end of a row; all of them, if it has only spaces."""
+    if not "".join(cells).strip():
+        return []
+    while not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _batches(data: bytes, encoding: str) -> Iterator[list[str]]:
+    """Yield a file's lines, some thousands at a time."""
+    text, mark = io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), "\ufeff"
+    while lines := text.readlines(_BATCH):
+        lines[0], mark = lines[0].lstrip(mark), ""
+        lines[-1] = lines[-1].rstrip("\x1a")
+        if "\0" in "".join(lines):
+            raise UnicodeError
+        yield lines
+
+
+def _detected(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="cp932"
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _not_text(content: Content) -> InputError:
+    encoding = content.reading.encoding
+    if not encoding and re.search(rb"[\0-\x08]", content.data):
+        return InputError(
+            f"{content.name} is in an unknown format: it is not text, nor a table that hotpot "
+            "reads."
         )
-    if "\0" in text:
-        raise Question(
-            f"{path} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}.",
-            Answer("encoding", "NAME", "name its encoding"),
-        )
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    return Question(
+        f"{content.name} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}.",
+        Answer("encoding", "NAME", "name its encoding", is_open=True),
+    )
 
 
 def _records(
@@ -106,7 +143,7 @@ def _holds_a_row(cell: str, separator: str) -> bool:
 
 
 def _first_cells(text: str, separator: str, is_padded: bool) -> list[str]:
-    records = _records(io.StringIO(text[: 1 << 18], newline=""), separator, is_padded)
+    records = _records(io.StringIO(text, newline=""), separator, is_padded)
     wide = (cells for _, cells in records if len(cells) > 1 and not is_comment(cells))
     return [cell for cells in islice(wide, HEAD) for cell in cells]
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotpot.tables.cells import Reading, key
+from hotpot.tables.formats.packing import PackedRows
 from hotpot.tables.questions import which_sheet
 from hotpot_core import InputError
 
@@ -26,12 +27,9 @@ class Content(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Rows of cells, each only as long as its last filled cell.
+    """A file's cells. Blank lines are left out. A row such as ",," is there, with no cells."""
 
-    Blank lines are left out. A row such as ",," is there, with no cells.
-    """
-
-    rows: list[tuple[Any, ...]]
+    rows: PackedRows
     #: The line on which each row starts.
     lines: list[int]
     separator: str | None = None

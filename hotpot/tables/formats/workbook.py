@@ -11,8 +11,10 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from hotpot.tables.cells import Percentage, UncalculatedFormula, is_number
+from hotpot.options.progress import progress_bar
+from hotpot.tables.cells import Percentage, UncalculatedFormula, as_text, is_number
 from hotpot.tables.formats.grid import HEAD, MAX_UNPACKED, Content, Grid, chosen, require_size
+from hotpot.tables.formats.packing import BLOCK, PackedRows
 from hotpot_core import InputError
 
 #: Cells by row and column, counted from 1.
@@ -53,28 +55,32 @@ def read_xlsx(content: Content) -> Grid:
     if "xl/workbook.xml" in archive.namelist() and _STRICT.search(archive.read("xl/workbook.xml")):
         file = _rewritten(archive, lambda part: _STRICT.sub(_USUAL, part))
     sheets = load_workbook(file, read_only=True, data_only=True).worksheets
+    heights = {sheet.title: sheet.max_row or 0 for sheet in sheets}  # which may be wrong
     for sheet in sheets:
         sheet.reset_dimensions()
     heads = [sheet.iter_rows(max_row=HEAD, values_only=True) for sheet in sheets]
     sheet = sheets[_chosen([sheet.title for sheet in sheets], heads, content)]
     # openpyxl's streaming mode does not tell which cells are merged.
-    source, cells = archive.read(sheet._worksheet_path), _filled(sheet)
+    source, cells = archive.read(sheet._worksheet_path), _filled(sheet, heights[sheet.title])
     if _FORMULA.search(source):
-        written = _filled(load_workbook(file, read_only=True)[sheet.title])
+        written = _filled(load_workbook(file, read_only=True)[sheet.title], heights[sheet.title])
         for spot in written.keys() - cells.keys():
             cells[spot] = UncalculatedFormula(getattr(written[spot], "text", written[spot]))
     return _grid(cells, (range_boundaries(each.decode()) for each in _MERGED.findall(source)))
 
 
-def _filled(sheet: Any) -> Cells:
+def _filled(sheet: Any, height: int) -> Cells:
     """A formula that came to "" counts as filled."""
+    cells = {}
     sheet.reset_dimensions()
-    return {
-        (cell.row, cell.column): _as_shown(cell.value, cell.number_format)
-        for row in sheet.iter_rows()
-        for cell in row
-        if cell.value is not None or cell.data_type == "str"
-    }
+    with progress_bar("Reading the workbook", height // BLOCK + 1) as tick:
+        for count, row in enumerate(sheet.iter_rows(), 1):
+            for cell in row:
+                if cell.value is not None or cell.data_type == "str":
+                    cells[cell.row, cell.column] = _as_shown(cell.value, cell.number_format)
+            if not count % BLOCK:
+                tick()
+    return cells
 
 
 def _as_shown(value: Any, number_format: str | None) -> Any:
@@ -246,4 +252,8 @@ def _grid(cells: Cells, merges: Iterable[tuple[int, int, int, int]]) -> Grid:
             for line in range(top, min(bottom, lines[-1]) + 1):
                 rows.get(line, {}).update(across)
     ends = {place: end for end, place in enumerate(places, 1)}
-    return Grid([tuple(map(row.get, places[: ends[max(row)]])) for row in rows.values()], lines)
+    each = (
+        tuple(map(row.get, places[: ends[max(row)]])) if any(map(as_text, row.values())) else ()
+        for row in rows.values()
+    )
+    return Grid(PackedRows(each, is_text=False), lines)

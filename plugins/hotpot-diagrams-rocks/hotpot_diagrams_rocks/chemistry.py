@@ -1,5 +1,8 @@
 """What the columns of a whole-rock table mean."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from hotpot_core import Column, Whole
 
 #: Each oxide's element, and the element's share of its weight, from IUPAC's atomic weights.
@@ -31,9 +34,15 @@ MAJOR = "SiO2 + Al2O3 + FeO + Fe2O3 + MgO + CaO + Na2O + K2O"
 TOTAL = ("{}T", "{}*", "{}tot", "{} total", "total {}", "T{}")
 
 
-def weight(name: str, *formulas: str, aliases: list[str] | None = None, least: float = 0) -> Column:
+def weight(name: str, *formulas: str, aliases: Sequence[str] = (), most: float = 100) -> Column:
     return Column(
-        name, "wt%", aliases=aliases or (), formulas=formulas, at_least=least, at_most=100
+        name,
+        "wt%",
+        aliases=aliases,
+        formulas=formulas,
+        at_least=0,
+        at_most=most,
+        other_units=["ppm"],
     )
 
 
@@ -42,22 +51,29 @@ def moles(*oxides: str) -> str:
     return " + ".join(f"{oxide}/{MOLAR_MASS[oxide]}" for oxide in oxides)
 
 
-def ppm(name: str, *formulas: str, least: float = 0) -> Column:
-    return Column(name, "ppm", formulas=formulas, at_least=least, at_most=1e6)
+def ppm(name: str, *formulas: str) -> Column:
+    return Column(name, "ppm", formulas=formulas, at_least=0, at_most=1e6)
 
 
-# The least silica and titanium are there to catch a fraction, or wt% with no unit in its header.
+def of_major(oxide: str) -> Column:
+    element, share = ELEMENTS[oxide]
+    column = weight(oxide, f"{element}/{share}")
+    if oxide != "SiO2":
+        return column
+    # No rock lacks silica, so a zero stands for a blank.
+    return replace(column, at_least=None, above=0, usual=(1, 100), other_units=["fraction", "ppm"])
+
+
+def of_minor(element: str, oxide: str, size: int) -> Column:
+    """Some tables have these elements in wt%, as they do the major ones."""
+    return replace(ppm(element, f"{size}*{oxide}"), usual=(10, 100_000), other_units=["wt%"])
+
+
 CHEMISTRY = [
-    *(
-        weight(oxide, f"{element}/{share}", least=1 if oxide == "SiO2" else 0)
-        for oxide, (element, share) in ELEMENTS.items()
-    ),
-    *(weight(element) for element, _ in ELEMENTS.values()),
+    *map(of_major, ELEMENTS),
+    *(weight(element, most=round(100 * share, 2)) for element, share in ELEMENTS.values()),
     *(weight(oxide, f"{element}/{size}") for oxide, (element, size) in MINOR_ELEMENTS.items()),
-    *(
-        ppm(element, f"{size}*{oxide}", least=5 if element == "Ti" else 0)
-        for oxide, (element, size) in MINOR_ELEMENTS.items()
-    ),
+    *(of_minor(element, oxide, size) for oxide, (element, size) in MINOR_ELEMENTS.items()),
     # Iron is counted once, as FeO. An oxide that is given alone is all of it. A total of zero
     # only stands in for a blank, so the next way is tried.
     Column(

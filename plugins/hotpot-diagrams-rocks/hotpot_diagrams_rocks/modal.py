@@ -8,11 +8,14 @@ Span = tuple[float, float]
 
 # Only their proportions count, so these may be percentages of the rock or counts of points.
 MINERALS = [
-    Column("Q", aliases=["quartz", "Qz", "Qtz"], at_least=0),
+    Column("Q", "any", aliases=["quartz", "Qz", "Qtz"], at_least=0),
     Column(
-        "A", aliases=["alkali feldspar", "K-feldspar", "Afs", "Kfs", "Ksp", "Kspar"], at_least=0
+        "A",
+        "any",
+        aliases=["alkali feldspar", "K-feldspar", "Afs", "Kfs", "Ksp", "Kspar"],
+        at_least=0,
     ),
-    Column("P", aliases=["plagioclase", "Pl", "Plag"], at_least=0),
+    Column("P", "any", aliases=["plagioclase", "Pl", "Plag"], at_least=0),
     Column("F", aliases=["foids", "feldspathoids"]),
 ]
 

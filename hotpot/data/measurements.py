@@ -1,0 +1,209 @@
+"""From a column's cells to what is known of each row: a number, perhaps its error, or a range."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+import numpy as np
+
+from hotpot.data.companions import Holds, keys_of
+from hotpot.data.errors import ErrorColumn
+from hotpot.data.matching import Match, header_index
+from hotpot.data.reasons import Cause, Fault, marked, rows_text
+from hotpot.data.recipes import Measured
+from hotpot.data.sources import Source
+from hotpot.options.voice import spelled
+from hotpot.tables.cells import Reading, key
+from hotpot.tables.numbers import (
+    SIGNS,
+    Limits,
+    NumberColumn,
+    read_cells,
+    which_mark,
+    with_limits_replaced,
+)
+from hotpot.tables.sentinels import missing_codes
+from hotpot.units.conversions import decade, is_logarithmic
+from hotpot_core import Column
+from hotpot_core.arrays import Bools, Floats
+
+#: A limit is followed for this many factors of ten. No published line holds all the way to zero.
+_DECADES = 2
+#: "<5" stops short of 5 by this share, which no rounding undoes.
+_SHORT_BY = 1e-9
+#: A column with more different unreadable cells than this gets one reason for the rest.
+_MOST_QUOTED = 20
+#: What laboratories write for too little to measure, with no dots or spaces. "n.d." is not here,
+#: since it may mean "not determined".
+_TRACES = {"tr", "trace", "traces", "bd", "bdl", "bld", "bql", "blq", "bloq", "lod", "notdetected"}
+_TRACES |= {"belowdetection", "belowdetectionlimit", "belowlimit", "belowlod"}
+
+
+def measure(
+    source: Source, found: Match, column: Column, error: ErrorColumn | None, usual: Sequence[float]
+) -> Measured:
+    """``usual`` is the range that the column had when a rule was fitted to it, if that is known."""
+    place, name = found.place, column.name
+    cells, count = source.numbers(place), len(source.numbers(place).values)
+    if cells.unsure_row is not None and max(map(abs, usual), default=0) >= 1000:
+        raise which_mark(source.cell(cells.unsure_row, place))
+    if found.unit is None or found.unit == column.unit:
+        cells = _with_words(cells, column)
+    cells, faults = _without_codes(cells, name, source.reading, usual)
+    unit = found.unit or column.unit
+    cells = _with_signs(cells, _signs(source, place, column, error, unit), source.reading)
+    faults += _unread(cells, name)
+    notes = _notes(source, place, cells)
+    values, limits, weak_values = cells.values, cells.limits, None
+    is_spoiled = np.zeros(count, bool)
+    if error:
+        is_spoiled = ((error.sizes < 0) | np.isinf(error.sizes)) & ~np.isnan(values)
+        faults.append(Fault(is_spoiled, f"the error of {name} is negative", Cause.BAD_ERROR))
+        values = np.where(is_spoiled, np.nan, values)
+    if error and column.signal_to_noise and not is_logarithmic(unit):
+        least = column.signal_to_noise * error.sizes
+        if len(weak := np.flatnonzero(np.abs(values) < least)):
+            weak_values = np.where(marked(weak, count), values, np.nan)
+            limits = _joined(limits, Limits(weak, least[weak], np.full(len(weak), "<")))
+            notes.append(
+                f"Took {name} as an upper limit in {rows_text(len(weak))}, where it is under "
+                f"{column.signal_to_noise:g} times its error ({error.origin})."
+            )
+    far_ends = None
+    if len(limits.rows):
+        floors = [low for low in (column.at_least, column.above) if low is not None]
+        lowest = max(floors) if floors else np.fmin.reduce([np.fmin.reduce(values), *usual])
+        values, far_ends = _ranges(values, limits, unit, is_positive=not lowest < 0)
+    traces = [rows for text, rows in cells.unread if _is_trace(text)]
+    return Measured(
+        name,
+        place,
+        source.names[place],
+        found.unit,
+        values,
+        far_ends,
+        cells.limits,
+        np.where(is_spoiled, np.nan, error.sizes) if error and error.is_wanted else None,
+        weak_values,
+        marked(np.concatenate(traces), count) if traces else None,
+        tuple(fault for fault in faults if fault.rows.any()),
+        tuple(notes),
+    )
+
+
+def _joined(first: Limits, second: Limits) -> Limits:
+    return Limits(*map(np.concatenate, zip(first, second, strict=True)))
+
+
+def _is_trace(text: str) -> bool:
+    return text.startswith(("<", "≤")) or key(text).replace(".", "") in _TRACES
+
+
+def _with_words(cells: NumberColumn, column: Column) -> NumberColumn:
+    """Put in the cell that each of a quantity's own words stands for."""
+    meanings = {key(word).replace(".", ""): cell for word, cell in dict(column.words).items()}
+    for text, rows in cells.unread if meanings else ():
+        if (meant := meanings.get(key(text).replace(".", ""))) is None:
+            continue
+        own, values = read_cells([meant] * len(rows), ".", Reading(), True), cells.values.copy()
+        values[rows] = own.values
+        cells = cells._replace(
+            values=values,
+            limits=_joined(cells.limits, own.limits._replace(rows=rows[own.limits.rows])),
+            unread=tuple(each for each in cells.unread if each[0] != text),
+        )
+    return cells
+
+
+def _without_codes(
+    cells: NumberColumn, name: str, reading: Reading, usual: Sequence[float]
+) -> tuple[NumberColumn, list[Fault]]:
+    faults = []
+    for code in missing_codes(cells.values, reading, usual):
+        text, is_code = f"{code:.15g}", cells.values == code
+        reason = f"{name} is {text}, like a code for a missing value; if it is real, give"
+        faults.append(Fault(is_code, f"{reason} {spelled('keep', text)}"))
+        cells = cells._replace(values=np.where(is_code, np.nan, cells.values))
+    return cells, faults
+
+
+def _signs(
+    source: Source, place: int, column: Column, error: ErrorColumn | None, unit: str | None
+) -> dict[str, Bools]:
+    """Return the rows that other columns mark as limits, by the sign."""
+    index, found = header_index(source), dict[str, Bools]()
+
+    def mark(sign: str, rows: Sequence[bool] | Bools) -> None:
+        found[sign] = np.asarray(rows) | found.get(sign, False)
+
+    beside = (
+        each for own in keys_of(source.names[place]) for each in index.companions.get(own, ())
+    )
+    for companion in (each for each in beside if each.holds is Holds.SIGN):
+        texts = source.texts(companion.place)
+        for text in SIGNS.keys() & set(texts):
+            mark(SIGNS[text], [each == text for each in texts])
+    # A fainter source has a greater magnitude.
+    undetected = ">" if is_logarithmic(unit) and decade(unit or "") > 1 else "<"
+    for name, pattern in dict(column.limit_flags).items():
+        for flags in map(source.texts, index.called(name)):
+            mark(undetected, [_is_flagged(each, pattern) for each in flags])
+    if column.limit_flags and error and error.is_a_column:
+        mark(undetected, np.isnan(error.sizes))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _is_flagged(text: str, pattern: str) -> bool:
+    return fnmatchcase(text.upper(), pattern.upper())
+
+
+def _with_signs(cells: NumberColumn, signs: dict[str, Bools], reading: Reading) -> NumberColumn:
+    for sign, is_marked in signs.items():
+        rows = np.flatnonzero(is_marked & ~np.isnan(cells.values))
+        own = Limits(rows, cells.values[rows], np.full(len(rows), sign))
+        values = np.where(is_marked, np.nan, cells.values)
+        cells = cells._replace(values=values, limits=_joined(cells.limits, own))
+    return with_limits_replaced(cells, reading)
+
+
+def _unread(cells: NumberColumn, name: str) -> list[Fault]:
+    count = len(cells.values)
+    faults = [
+        Fault(marked(rows, count), f"{name} is {text[:30]!r}, which is no measurement")
+        for text, rows in cells.unread[:_MOST_QUOTED]
+    ]
+    if others := [rows for _, rows in cells.unread[_MOST_QUOTED:]]:
+        faults.append(Fault(marked(np.concatenate(others), count), f"{name} is not a number"))
+    return faults
+
+
+def _notes(source: Source, place: int, cells: NumberColumn) -> list[str]:
+    header, notes = source.names[place], []
+    if cells.replaced:
+        is_half = source.reading.below_limit == "half"
+        where = "half its limit, or at an upper one" if is_half else "its limit"
+        notes.append(f"Put each of {cells.replaced:,} values of {header!r} at {where}.")
+    if count := len(cells.limits.rows):
+        notes.append(f"Took {header!r} as a limit in {rows_text(count)}.")
+    return notes
+
+
+def _ranges(
+    values: Floats, limits: Limits, unit: str | None, is_positive: bool
+) -> tuple[Floats, Floats]:
+    """Return each row's value or the near end of its range, and the far end."""
+    rows, bounds, signs = limits
+    direction, factor = np.where(limits.is_upper, -1.0, 1.0), 10.0**_DECADES
+    if unit and is_logarithmic(unit):
+        far = bounds + direction * _DECADES * decade(unit)
+    else:
+        # Where a value may be of either sign, only the column's size says how far is far.
+        sizes = np.fmax(np.abs(bounds), np.fmax.reduce(np.abs(values)))
+        far = bounds + direction * factor * np.where(sizes > 0, sizes, 1)
+        is_scaled = (bounds > 0) & (is_positive | ~limits.is_upper)
+        far = np.where(is_scaled, bounds * factor**direction, far)
+    step = _SHORT_BY * np.where(bounds == 0, np.abs(far), np.abs(bounds))
+    near, far_ends = values.copy(), np.full(len(values), np.nan)
+    near[rows], far_ends[rows] = bounds + direction * step * np.isin(signs, ["<", ">"]), far
+    return near, far_ends
