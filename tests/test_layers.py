@@ -13,7 +13,7 @@ import pytest
 import hotpot_core
 from support import DIAGRAMS, ROOT, SHAPES
 
-LAYERS = ["options", "rules", "tables", "data", "measuring", "learning", "output"]
+LAYERS = ["options", "units", "rules", "tables", "data", "measuring", "learning", "output"]
 LAYERS += ["models", "jobs", "api", "app", "cli"]
 CORE_MAY_USE = {"hotpot_core", "pluggy", "numpy", "scipy", "sympy", "mpmath"}
 
@@ -84,7 +84,7 @@ def test_what_is_imported_is_declared():
 def test_neither_package_names_a_plugin_or_executes_text():
     for node in (*nodes("hotpot"), *nodes("hotpot_core")):
         if isinstance(node, ast.Constant):
-            assert node.value not in {*SHAPES, *DIAGRAMS} - {"sigmoid"}
+            assert node.value not in {*SHAPES, *DIAGRAMS} - {"sigmoid", "m"}  # m is also the metre
         name = getattr(node, "id", None) or getattr(node, "attr", None)
         assert name not in {"eval", "exec", "sympify", "parse_expr", "lambdify"}
 

@@ -138,7 +138,7 @@ BAD_JOBS = [
     (fit(target="sensitivity >= 0.9"), "needs a positive class"),
     (fit(positive="ill", prevalence=5.0), "“Prevalence” must be between"),
     (fit(label="stage", order=("mild", "mild", "severe")), "“Order of the classes” has 'mild'"),
-    (fit(errors={"mass": "change"}), "give “Cells that mean no value”"),
+    (fit(errors={"mass": "change"}), "the error of mass is negative"),
     (enclose(coverage=95.0), "“Share to hold” must be between"),
     (enclose(coverage=0.999), "too few rows"),
     (enclose(boundary="line"), "“The rows lie” as above"),
@@ -256,6 +256,8 @@ NOT_FOR_THE_PAGE = (
     "Only a region from enclose has percentiles",
     # Given only if the voice offers it
     " hotpot.classify gives",
+    " hotpot.read_table takes",
+    " That is for hotpot.classify",
     ". dropna leaves",
     "Call uncertainty()",
     # The command's report, the log, and a reader that the extra `app` would have brought

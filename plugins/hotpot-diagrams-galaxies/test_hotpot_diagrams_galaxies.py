@@ -40,7 +40,9 @@ def test_whan_landmarks():
 
 def test_negative_widths_are_not_passive_galaxies():
     table = {"NII": [0.2, 1], "Ha": [1, 1], "H_ALPHA_EQW": [-30, -4]}
-    assert classes("whan", table) == [None, None]
+    with pytest.raises(hotpot.InputError, match="opposite sign"):
+        classes("whan", table)
+    assert classes("whan", table, columns={"EW_Ha": "+H_ALPHA_EQW"}) == [None, None]
     turned = classes("whan", table, columns={"EW_Ha": "-1*H_ALPHA_EQW"})
     assert turned == ["star-forming", "weak AGN"]
 

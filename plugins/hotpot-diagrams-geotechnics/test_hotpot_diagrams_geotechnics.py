@@ -54,7 +54,7 @@ def test_aashto_agrees_with_geolysis(limits):
         (29, 24, "ML"),
         (400, 40, "CH"),  # a bentonite, far outside the frame
         (30, 35, None),
-        (30, "NP", None),
+        (30, "NP", "ML"),
     ],
 )
 def test_casagrandes_edges(liquid, plastic, group):

@@ -67,6 +67,7 @@ def test_millimoles_are_converted_if_stated_and_refused_if_not(name):
     reference, measured = [5.5, 1.5, 14, 22], [5.6, 20, 14, 6]
     stated = {"reference (mmol/L)": reference, "measured (mmol/L)": measured}
     assert hotpot.classify(stated, name)[name].tolist()[:3] == ["A", "E", "A"]
-    with pytest.raises(hotpot.InputError, match="taken to be in mg/dL"):
+    with pytest.raises(hotpot.InputError, match="suit mmol/L better than mg/dL"):
         zones(name, reference, measured)
-    assert zones(name, [5.5], [16]) == [None]
+    with pytest.raises(hotpot.InputError, match="suit mmol/L better than mg/dL"):
+        zones(name, [5.5], [16])

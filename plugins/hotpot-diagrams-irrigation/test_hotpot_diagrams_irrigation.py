@@ -42,6 +42,8 @@ def test_the_ratio_is_worked_out_in_any_unit(unit, factors):
 
 
 def test_unstated_units_give_no_wrong_class():
-    assert classes({ion: [amount] for ion, amount in IONS.items()} | {"EC": [1400]}) == [None]
-    with pytest.raises(hotpot.InputError, match="taken to be in uS/cm"):
+    with pytest.raises(hotpot.InputError, match="suit meq/L better than mg/L"):
+        classes({ion: [amount] for ion, amount in IONS.items()} | {"EC": [1400]})
+    assert classes({"Na": [30], "Ca": [9], "Mg": [9], "EC": [9000]}) == [None]
+    with pytest.raises(hotpot.InputError, match="suit dS/m better than uS/cm"):
         classes({"EC": [0.4, 1.4, 3.0], "SAR": [2, 7, 9]})

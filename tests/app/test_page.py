@@ -130,7 +130,7 @@ def test_errors_give_chances_and_expected_counts(page, cli, tmp_path):
     errors = {line: f"{line}_err" for line in ("NII", "Ha", "OIII")} | {"Hb": "20%"}
     expected = hotpot.classify("spectra.csv", errors=errors).probabilities["bpt-nii"]
     table = pd.read_csv(io.BytesIO(download(page, "classified.csv")))
-    assert table["bpt-nii chance of AGN"].tolist() == pytest.approx(expected[:, 0], abs=6e-4)
+    np.testing.assert_allclose(table["bpt-nii chance of AGN"], expected[:, 0], atol=6e-4)
     assert_the_code_gives_the_same(page, cli, tmp_path)
 
 

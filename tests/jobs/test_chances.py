@@ -113,7 +113,7 @@ def test_a_row_s_chances_owe_nothing_to_the_other_rows_or_the_order_of_the_error
     [
         ({"NII": -1}, "error of 'NII' must be a number from 0 up"),
         ({"NII": "-2%"}, "error of 'NII' must be a number from 0 up"),
-        ({"NII": "minus"}, "'NII', column 'minus', is negative in row 1"),
+        ({"NII": "minus"}, "in row 1: the error of NII is negative"),
         ({"NII": "gap"}, "error of 'NII' is missing in row 1"),
         ({"NII": "NII_err"}, "no column named 'NII_err'"),
         ({"NIII": 1}, "error is given for 'NIII'"),
@@ -135,11 +135,14 @@ def test_classify_gives_chances_and_expected_counts_and_goes_on_past_gaps():
     found = hotpot.classify(table, "bpt-nii", errors=errors)
     chances = found.probabilities["bpt-nii"]
     assert np.isnan(chances[:2]).all()
-    assert np.array_equal(chances[2:], diagram.predict_proba(table[2:], errors=errors))
+    has_class = found["bpt-nii"][2:].astype(bool)  # weak lines leave two undecided
+    assert has_class.sum() == 8
+    own = diagram.predict_proba(table[2:], errors=errors)
+    assert np.array_equal(chances[2:], np.where(has_class[:, None], own, np.nan), equal_nan=True)
     assert "bpt-nii: No chances for 1 row: an error is missing." in found.notes
     expected = found.counts("field", expected=True).loc["bpt-nii"]
     assert expected.sum().tolist() == pytest.approx([6, 6])
-    assert expected.north[diagram.classes].tolist() == pytest.approx(chances[2::2].sum(axis=0))
+    assert expected.north[diagram.classes].tolist() == pytest.approx(np.nansum(chances[2::2], 0))
     with pytest.raises(hotpot.InputError, match="give errors="):
         _ = hotpot.classify(table, "bpt-nii").probabilities
 
@@ -151,7 +154,7 @@ def test_the_command_gives_the_same_chances_under_the_table_s_own_names(tmp_path
     options = ["--column", "NII=nitrogen", "--error", "NII=e", "--error", "Hb=5%", "-o"]
     printed = cli("classify", path, "--diagram", "bpt-nii", *options, tmp_path / "a.csv")
     assert "expected" in printed.out
-    assert "Took errors for nitrogen, Hb, and none for Ha, OIII." in printed.out
+    assert "Took errors for NII, Hb, and none for Ha, OIII." in printed.out
     cli("predict", "bpt-nii", path, *options, tmp_path / "b.csv")
     for name, column in [("a.csv", "bpt-nii chance of AGN"), ("b.csv", "chance of AGN")]:
         assert pd.read_csv(tmp_path / name)[column].tolist() == pytest.approx(

@@ -200,11 +200,11 @@ def test_a_fitted_column_is_found_in_another_unit():
         ("SiO2,K2O (wt%)\n50,3\n", ["tas", "--column", "Na2O=K2O (wt%)"], "cannot stand for both"),
         ("SO2,MgO\n1,2\n", ["tas"], "no column 'SiO2' or 'Na2O' or 'K2O'. The"),
         ("SiO2 (%),SiO2_wt,Na2O,K2O\n50,50,3,1\n", ["tas"], "--column 'SiO2=SiO2 (%)' to take"),
-        ("SiO2 (mol%),Na2O,K2O\n50,3,1\n", ["tas"], "may not be SiO2 itself in wt%"),
-        ("TiO2,V\n9000,300\n4000,320\n", ["ti-v"], "TiO2 was taken to be in wt%"),
-        ("Si,Na2O,K2O\n72,13,1\n73,13,1\n", ["tas"], "SiO2 was worked out as Si/"),
-        ("Ti,V\n0.9,300\n0.4,320\n", ["ti-v"], "Ti was taken to be in ppm"),
-        ("SiO2,Na2O,K2O\n0.5,0.03,0.01\n0.6,0.03,0.01\n", ["tas"], "2 of its 2 values"),
+        ("SiO2 (mol%),Na2O,K2O\n50,3,1\n", ["tas"], "is in mol%, but SiO2 is in wt%"),
+        ("TiO2,V\n9000,300\n4000,320\n", ["ti-v"], "'TiO2' was taken to be in wt%"),
+        ("Si,Na2O,K2O\n72,13,1\n73,13,1\n", ["tas"], "SiO2=Si to take it as SiO2 itself"),
+        ("Ti,V\n0.9,300\n0.4,320\n", ["ti-v"], "suit wt% better than ppm"),
+        ("SiO2,Na2O,K2O\n0.5,0.03,0.01\n0.6,0.03,0.01\n", ["tas"], "suit fraction better than wt%"),
     ],
 )
 def test_what_cannot_be_settled_stops(cli, tmp_path, text, arguments, cause):

@@ -195,7 +195,7 @@ def with_cell(value):
         ({"X": with_cell(np.nan)}, "'x2' has NaN.*row 399"),
         ({"X": with_cell(-np.inf)}, "infinity"),
         ({"X": np.ma.masked_greater(X, 50)}, "missing"),
-        ({"X": with_cell("text")}, "real numbers"),
+        ({"X": with_cell("text")}, "row 399: 'text' is not a number"),
         ({"X": X * 1j}, "real numbers"),
         ({"X": X * [1, 0]}, "'x2' is constant"),
         ({"X": X[:, :1]}, "two columns, but has 1"),

@@ -55,7 +55,8 @@ def test_in_a_triangle_each_bar_spans_its_parts_simulated_scatter(axes):
     copies = np.random.default_rng(0).normal(parts, errors, (100_000, 3))
     for part, scatter in enumerate((copies / copies.sum(axis=1, keepdims=True)).std(axis=0)):
         assert shares[part, part] - parts[part] / 100 == pytest.approx([-scatter, scatter], 0.02)
-        assert shares[:, part].mean(axis=1) == pytest.approx(parts / 100)
+        low, high = (shares[:, part] - parts[:, None] / 100).T
+        assert low / low[part] == pytest.approx(high / high[part])  # it runs through its row
 
 
 def test_a_crowd_has_bars_on_a_stated_sample():

@@ -91,7 +91,7 @@ def test_only_integers_are_exponentiated(read):
         (fcs(EVENTS[:0]), "no events"),
         *((fcs()[:end], "cut-off") for end in (-1, -8, -800, 100, 20, 10)),
         (fcs(header=(1020, 2619)), "damaged"),
-        (fcs(P1R="wide"), "damaged"),
+        (fcs(P1R="NA"), r"'NA' for \$P1R"),
         (fcs(DATATYPE="I", P1B=24, P2B=24), "24-bit integers"),
         (fcs(DATATYPE="A", P1B="*"), "as text"),
         (fcs(MODE="U"), "histograms"),

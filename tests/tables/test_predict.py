@@ -76,7 +76,7 @@ def test_a_label_stays_text_in_a_real_spreadsheet(cli, tmp_path, model, output):
 
 
 def test_a_failed_predict_damages_nothing(cli, tmp_path, model):
-    files = {"in.csv": lines(HEADER, *BODY, "40,tall,no"), "good.csv": CLEAN, "out.csv": "old"}
+    files = {"in.csv": lines(HEADER, *BODY, "40,17,no,5"), "good.csv": CLEAN, "out.csv": "old"}
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     (tmp_path / "link.csv").symlink_to("good.csv")
@@ -150,7 +150,9 @@ def test_the_header_and_its_units_are_both_kept(cli, model):
 
 def test_a_code_gets_no_prediction(cli, model):
     table = lines("length,depth", "-9999,17").encode()
-    assert "--missing -9999" in cli("predict", "model.json", "-", stdin=table).err
+    done = cli("predict", "model.json", "-", stdin=table)
+    assert "--keep -9999" in done.err
+    assert done.out.splitlines()[1].startswith('-9999,17,,,,,"length is -9999, like a code')
     out = cli("predict", "model.json", "-", "--missing", "-9999", stdin=table).out
     assert out.splitlines()[1] == "-9999,17,,,,"
 

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from hotpot import InputError
+from hotpot.data.files import FileSource
+from hotpot.data.plain_numbers import plain_numbers
 from hotpot.tables import Reading, open_table
 from hotpot.tables.numbers import read_numbers
 from hotpot.tables.questions import Question
@@ -53,7 +55,7 @@ def units(table):
 
 
 def values(table, name):
-    return read_numbers(table, [table.place(name)]).columns[0].tolist()
+    return read_numbers(table, table.place(name)).values.tolist()
 
 
 def merged_workbook(text):
@@ -77,7 +79,7 @@ def test_a_supplement(opened, saved, how):
     assert values(table, "Na2O") == [2.5, 3.4, 4]
     assert table.footnotes == (17, 18)
     with pytest.raises(Question, match=r"Line 13 \('Zr'\), column 3: 'bdl'"):
-        values(table, "Zr")
+        plain_numbers(FileSource(table), table.place("Zr"))
 
 
 @pytest.mark.parametrize(
@@ -188,7 +190,7 @@ def test_the_copy_has_a_row_for_each_sample(cli, tmp_path):
         (",wt%,(ppm)", [None, "wt%", "ppm"]),
         ("-,[km/s],--", [None, "km/s", None]),
         (",mm,mm\n---,---,---", [None, "mm", "mm"]),
-        (",mm,mm\n,(dry),(wet)", [None, None, None]),
+        (",mm,mm\n,(dry),(wet)", [None, "mm", "mm"]),
     ],
 )
 def test_a_row_of_units(opened, under, expected):
