@@ -159,10 +159,9 @@ def test_counts_weights_and_groups():
 @pytest.mark.parametrize("axes", ["linear", ("log", "asinh")])
 def test_any_shape_on_any_axes(shape, axes):
     side = "above" if shape in ("parabola", "sigmoid") else None
-    model = hotpot.enclose(X[:300], shape, 0.9, side=side, axes=axes)
-    assert np.mean(model.predict(cloud("Gaussian", 5000, 1)) == "inside") == pytest.approx(
-        0.9, abs=0.05
-    )
+    models = (hotpot.enclose(own, shape, 0.9, side=side, axes=axes) for own in np.split(X, 4))
+    shares = [np.mean(each.predict(cloud("Gaussian", 5000, 1)) == "inside") for each in models]
+    assert np.mean(shares) == pytest.approx(0.9, abs=0.04)
 
 
 def test_very_many_rows():
