@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from hotpot.options.declaring import option
@@ -160,8 +160,10 @@ def without_sign_or_error(text: str) -> tuple[str, str, str]:
     return (found[1] or "", found[2], found[3] or "") if found else ("", text, "")
 
 
+@lru_cache(maxsize=1 << 16)
 def is_number(text: str) -> bool:
-    return as_number(text, ".") is not None or as_number(text, ",") is not None
+    text = tidy_number(text)
+    return bool(NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text))
 
 
 def is_measurement(text: str) -> bool:

@@ -262,8 +262,12 @@ def _shown_mark(cells: Iterable[Any]) -> str | None:
 
 @remembered
 def _marks_in_file(table: Table) -> set[str]:
-    shown = ((_shown_mark(table.cells(p, _SAMPLE)), p) for p in range(len(table.names)))
-    return {mark for mark, place in shown if mark and holds_numbers(table, place)}
+    marks: set[str] = set()
+    for place in range(len(table.names)):
+        mark = _shown_mark(table.cells(place, _SAMPLE))
+        if mark and mark not in marks and holds_numbers(table, place):
+            marks.add(mark)
+    return marks
 
 
 def file_decimal_mark(table: Table) -> str:

@@ -12,6 +12,7 @@ import pytest
 import xlwt
 
 import hotpot
+from hotpot.tables import open_table
 
 NAMES = ["x", "y", "day", "clock", "span", "either"]
 FORMATS = ["General", "General", "yyyy-mm-dd", "hh:mm", "[h]:mm", "[h]:mm"]
@@ -164,3 +165,19 @@ def test_another_extension_is_refused_before_any_file_is_read(cli, tmp_path, nam
     ):
         assert "use .csv, .tsv, .xlsx" in cli(*command, name).err
     assert not (tmp_path / name).exists()
+
+
+def test_a_sheet_with_a_stray_far_cell_is_read_as_openpyxl_reads_it(tmp_path):
+    book, day = openpyxl.Workbook(), datetime(2020, 1, 31, 10, 30)
+    rows = [["id", "a", "when", "note"]]
+    rows += [[10**17 + n, n / 7, day, " <b> & 'x' "] for n in range(5)]
+    for line, row in enumerate(rows, 3):
+        for place, cell in enumerate(row, 2):
+            book.active.cell(line, place, cell)
+    book.active["XFD1048576"] = "stray"
+    book.save(tmp_path / "t.xlsx")
+    table = open_table(str(tmp_path / "t.xlsx"))
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    for place in range(4):
+        assert table.cells(place, 5) == [sheet.cell(4 + n, 2 + place).value for n in range(5)]
+    assert table.lines[:5].tolist() == [4, 5, 6, 7, 8]

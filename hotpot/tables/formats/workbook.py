@@ -1,29 +1,25 @@
 """A sheet of a workbook: xlsx, xls or ods.
 
-Each has a library of its own, because calamine, which reads all three, cannot tell a percentage.
+calamine is fast, but cannot tell a percentage or an error. Such cells are marked before it reads.
 """
 
 import io
 import re
 import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import count, islice, zip_longest
 from typing import Any
 
 from hotpot.options.progress import progress_bar
-from hotpot.tables.cells import Percentage, UncalculatedFormula, as_text, is_number
+from hotpot.tables.cells import Percentage, as_text, is_number
 from hotpot.tables.formats.grid import HEAD, MAX_UNPACKED, Content, Grid, chosen, require_size
-from hotpot.tables.formats.packing import BLOCK, PackedRows
+from hotpot.tables.formats.packing import PackedRows
+from hotpot.tables.formats.xlsx import XlsxMarks, as_shown, closed_up, whole
 from hotpot_core import InputError
 
-#: Cells by row and column, counted from 1.
-Cells = dict[tuple[int, int], Any]
-
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z0-9:]+)""")
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
-#: In a number format, a per cent sign in quotes or after a backslash is only text.
-_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
 #: Strict Open XML has the usual elements under namespaces of its own, which openpyxl does not know.
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument|drawingml)/")
 _USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
@@ -44,6 +40,7 @@ _PERCENTAGE_MARK, _TIME_MARK = "\ue000", "\ue001"
 def read_xlsx(content: Content) -> Grid:
     from openpyxl import load_workbook
     from openpyxl.utils import range_boundaries
+    from python_calamine import CalamineWorkbook
 
     archive = _archive(content)
     if not any(re.fullmatch(r"xl/workbook\w*\.xml", name) for name in archive.namelist()):
@@ -54,38 +51,22 @@ def read_xlsx(content: Content) -> Grid:
     file = io.BytesIO(content.data)
     if "xl/workbook.xml" in archive.namelist() and _STRICT.search(archive.read("xl/workbook.xml")):
         file = _rewritten(archive, lambda part: _STRICT.sub(_USUAL, part))
-    sheets = load_workbook(file, read_only=True, data_only=True).worksheets
-    heights = {sheet.title: sheet.max_row or 0 for sheet in sheets}  # which may be wrong
-    for sheet in sheets:
-        sheet.reset_dimensions()
-    heads = [sheet.iter_rows(max_row=HEAD, values_only=True) for sheet in sheets]
-    sheet = sheets[_chosen([sheet.title for sheet in sheets], heads, content)]
-    # openpyxl's streaming mode does not tell which cells are merged.
-    source, cells = archive.read(sheet._worksheet_path), _filled(sheet, heights[sheet.title])
-    if _FORMULA.search(source):
-        written = _filled(load_workbook(file, read_only=True)[sheet.title], heights[sheet.title])
-        for spot in written.keys() - cells.keys():
-            cells[spot] = UncalculatedFormula(getattr(written[spot], "text", written[spot]))
-    return _grid(cells, (range_boundaries(each.decode()) for each in _MERGED.findall(source)))
-
-
-def _filled(sheet: Any, height: int) -> Cells:
-    """A formula that came to "" counts as filled."""
-    cells = {}
-    sheet.reset_dimensions()
-    with progress_bar("Reading the workbook", height // BLOCK + 1) as tick:
-        for count, row in enumerate(sheet.iter_rows(), 1):
-            for cell in row:
-                if cell.value is not None or cell.data_type == "str":
-                    cells[cell.row, cell.column] = _as_shown(cell.value, cell.number_format)
-            if not count % BLOCK:
-                tick()
-    return cells
-
-
-def _as_shown(value: Any, number_format: str | None) -> Any:
-    is_scaled = number_format and "%" in number_format and "%" in _LITERAL.sub("", number_format)
-    return Percentage.of(value) if is_scaled and type(value) in (int, float) else value
+    book = load_workbook(file, read_only=True, data_only=True)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # which may be wrong
+    heads = [sheet.iter_rows(max_row=HEAD, values_only=True) for sheet in book.worksheets]
+    sheet = book.worksheets[_chosen([each.title for each in book.worksheets], heads, content)]
+    archive, marks = zipfile.ZipFile(file), XlsxMarks(sheet)
+    with progress_bar("Reading the workbook", 3) as tick:
+        source = archive.read(sheet._worksheet_path)
+        merges = [range_boundaries(each.decode()) for each in _MERGED.findall(source)]
+        source, lines, places = closed_up(marks.marked(source))
+        file = _rewritten(archive, lambda part: part, {sheet._worksheet_path: source})
+        tick()
+        own = CalamineWorkbook.from_filelike(file).get_sheet_by_name(sheet.title)
+        rows = own.to_python(skip_empty_area=False)
+        tick()
+        return _grid([list(map(marks.unmarked, row)) for row in rows], merges, lines, places)
 
 
 def read_xls(content: Content) -> Grid:
@@ -111,18 +92,11 @@ def read_xls(content: Content) -> Grid:
             )
         if cell.ctype == xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code[cell.value]
-        own = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else _whole(cell.value)
-        return _as_shown(own, number_format)
+        own = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else whole(cell.value)
+        return as_shown(own, number_format)
 
-    cells = {
-        (line, place): value(cell)
-        for line, row in enumerate(sheet.get_rows(), 1)
-        for place, cell in enumerate(row, 1)
-        if cell.value != ""
-    }
-    return _grid(
-        cells, ((left + 1, top + 1, right, end) for top, end, left, right in sheet.merged_cells)
-    )
+    merges = ((left + 1, top + 1, right, end) for top, end, left, right in sheet.merged_cells)
+    return _grid([list(map(value, row)) for row in sheet.get_rows()], merges)
 
 
 def read_ods(content: Content) -> Grid:
@@ -135,13 +109,8 @@ def read_ods(content: Content) -> Grid:
         require_size(sheet.total_height, sheet.total_width)
     tables = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     place = _chosen(book.sheet_names, tables, content)
-    cells = {
-        (line, column): _ods_unmarked(cell)
-        for line, row in enumerate(tables[place], 1)
-        for column, cell in enumerate(row, 1)
-        if cell != ""
-    }
-    return _grid(cells, _ods_merges(source, place))
+    rows = [list(map(_ods_unmarked, row)) for row in tables[place]]
+    return _grid(rows, _ods_merges(source, place))
 
 
 def _ods_marked(part: bytes) -> bytes:
@@ -151,13 +120,13 @@ def _ods_marked(part: bytes) -> bytes:
         cell = cell.replace(f'{attribute}="'.encode(), f'office:string-value="{mark}'.encode())
         return cell.replace(f'value-type="{kind}"'.encode(), b'value-type="string"')
 
-    def as_shown(cell: re.Match[bytes]) -> bytes:
+    def as_text_cell(cell: re.Match[bytes]) -> bytes:
         """Without a stored value, a cell is read by its text, such as #DIV/0!."""
         return _ODS_VALUE.sub(b"", cell[0]).replace(
             b"-cell", b'-cell office:value-type="string"', 1
         )
 
-    part = _ODS_ERROR.sub(as_shown, part)
+    part = _ODS_ERROR.sub(as_text_cell, part)
     part = _ODS_TIME.sub(lambda c: marked(c[0], "time", "office:time-value", _TIME_MARK), part)
     return _ODS_PERCENTAGE.sub(
         lambda c: marked(c[0], "percentage", "office:value", _PERCENTAGE_MARK), part
@@ -168,14 +137,14 @@ def _ods_unmarked(cell: Any) -> Any:
     mark = cell[:1] if isinstance(cell, str) else None
     if mark == _PERCENTAGE_MARK:
         return Percentage.of(float(cell[1:]))
-    return _ods_time(cell[1:]) if mark == _TIME_MARK else _whole(cell)
+    return _ods_time(cell[1:]) if mark == _TIME_MARK else whole(cell)
 
 
 def _ods_time(text: str) -> Any:
     """Of ISO 8601's durations, pandas refuses 100 hours, and openpyxl drops days and signs."""
     if not (found := _DURATION.fullmatch(text)):
         return text
-    span = timedelta(**{unit: float(count) for unit, count in found.groupdict("0").items()})
+    span = timedelta(**{unit: float(size) for unit, size in found.groupdict("0").items()})
     if text.startswith("-"):
         return -span
     return (datetime.min + span).time() if span.days == 0 else span
@@ -203,12 +172,6 @@ def _ods_merges(archive: zipfile.ZipFile, sheet: int) -> Iterable[tuple[int, int
         line += number(row, "rows-repeated")
 
 
-def _whole(value: Any) -> Any:
-    return (
-        int(value) if type(value) is float and value.is_integer() and abs(value) < 1e15 else value
-    )
-
-
 def _archive(content: Content) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(content.data))
     if sum(part.file_size for part in archive.filelist) > MAX_UNPACKED:
@@ -216,11 +179,13 @@ def _archive(content: Content) -> zipfile.ZipFile:
     return archive
 
 
-def _rewritten(source: zipfile.ZipFile, change: Callable[[bytes], bytes]) -> io.BytesIO:
+def _rewritten(
+    source: zipfile.ZipFile, change: Callable[[bytes], bytes], new: dict[str, bytes] | None = None
+) -> io.BytesIO:
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w") as archive:
         for name in source.namelist():
-            archive.writestr(name, change(source.read(name)))
+            archive.writestr(name, (new or {}).get(name) or change(source.read(name)))
     copy.seek(0)
     return copy
 
@@ -239,21 +204,36 @@ def _chosen(names: list[str], sheets: Sequence[Iterable[Any]], content: Content)
     return tables[chosen([names[place] for place in tables], None, "sheet")]
 
 
-def _grid(cells: Cells, merges: Iterable[tuple[int, int, int, int]]) -> Grid:
-    """Each merge is its left, top, right and bottom. Its value fills it."""
-    lines, places = (sorted({spot[axis] for spot in cells}) for axis in (0, 1))
-    require_size(len(lines), len(places))
-    rows: dict[int, dict[int, Any]] = {line: {} for line in lines}
-    for (line, place), value in cells.items():
-        rows[line][place] = value
+def _grid(
+    rows: list[list[Any]],
+    merges: Iterable[tuple[int, int, int, int]],
+    lines: Sequence[int] = (),
+    places: Sequence[int] = (),
+) -> Grid:
+    """Each merge is its left, top, right and bottom, and its value fills it. An empty cell is "".
+
+    ``lines`` and ``places`` number the rows and columns, if that is not from 1.
+    """
+    columns = list(zip_longest(*rows, fillvalue=""))
+    kept = [place for place, cells in enumerate(columns) if cells.count("") < len(cells)]
+    places = [places[place] if places else place + 1 for place in kept]
+    narrowed = zip(*(columns[place] for place in kept), strict=True)
+    filled = {
+        line: [None if cell == "" else cell for cell in row]
+        for line, row in zip(lines or count(1), narrowed, strict=False)
+        if row.count("") < len(row)
+    }
+    require_size(len(filled), len(places))
+    numbers = list(filled)
     for left, top, right, bottom in merges:
-        if (top, left) in cells:
-            across = dict.fromkeys((p for p in places if left <= p <= right), cells[top, left])
-            for line in range(top, min(bottom, lines[-1]) + 1):
-                rows.get(line, {}).update(across)
-    ends = {place: end for end, place in enumerate(places, 1)}
-    each = (
-        tuple(map(row.get, places[: ends[max(row)]])) if any(map(as_text, row.values())) else ()
-        for row in rows.values()
-    )
-    return Grid(PackedRows(each, is_text=False), lines)
+        start, stop = bisect_left(places, left), bisect_right(places, right)
+        if top in filled and left in places[start:stop] and filled[top][start] is not None:
+            for line in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+                filled[line][start:stop] = [filled[top][start]] * (stop - start)
+    return Grid(PackedRows(map(_trimmed, filled.values()), is_text=False), numbers)
+
+
+def _trimmed(row: list[Any]) -> list[Any]:
+    while row[-1] is None:
+        row.pop()
+    return row if any(map(as_text, row)) else []
