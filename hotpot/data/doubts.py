@@ -182,6 +182,8 @@ def impossible_values(
 
     No unit would mend a value of zero or less, which is a code or a limit of detection.
     """
+    if not impossible(values, column):
+        return None
 
     def lost(numbers: Floats) -> int:
         faults = impossible(numbers[as_read > 0], column)

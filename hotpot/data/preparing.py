@@ -69,14 +69,15 @@ class Preparer:
         found: Values | None = None
         for way in recipe.ways:
             made = self.checked(self.values(way), recipe.column)
-            is_new = ~np.isnan(made.numbers)
-            if found:
-                is_new &= np.isnan(found.numbers)
-            if (found or not recipe.has_own) and (count := np.count_nonzero(is_new)):
+            if recipe.has_own and not found:
+                found = made
+                continue
+            is_new = ~np.isnan(made.numbers) & (np.isnan(found.numbers) if found else True)
+            if count := np.count_nonzero(is_new):
                 how = in_words(_formula_of(way))
                 note = f"Worked out {recipe.column.name} as {how}, for {rows_text(count)}."
                 made = made._replace(notes=(*made.notes, note))
-            elif found or not recipe.has_own:
+            else:
                 made = made._replace(read=(), notes=())
             found = _filled(found, made, is_new) if found else made
         assert found

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hotpot.tables.cells import Reading
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Floats, chunks
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?")
 #: The ends of a short integer, and the fill values of NumPy and netCDF.
@@ -24,9 +24,16 @@ def _is_customary(value: float) -> bool:
     return value in _FILL_VALUES or bool(_NINES.fullmatch(f"{value:.15g}"))
 
 
+def _ends(values: Floats) -> tuple[float, float]:
+    """An array's column is strided, and NumPy is far quicker on a packed piece of it."""
+    pieces = (np.ascontiguousarray(values[rows]) for rows in chunks(len(values)))
+    ends = [end.reduce(piece) for piece in pieces for end in (np.fmin, np.fmax)]
+    return np.fmin.reduce(ends), np.fmax.reduce(ends)
+
+
 def missing_codes(values: Floats, reading: Reading, usual: Sequence[float] = ()) -> list[float]:
     """Return the customary codes that stand far from the other values, and from any ``usual``."""
-    if not len(values) or not any(_is_customary(f.reduce(values)) for f in (np.fmin, np.fmax)):
+    if not len(values) or not any(map(_is_customary, _ends(values))):
         return []
     distinct = np.unique(values[np.isfinite(values)])
     ends = {*distinct[:_MOST_AT_AN_END].tolist(), *distinct[-_MOST_AT_AN_END:].tolist()}
