@@ -14,9 +14,8 @@ from hotpot.data.locating import LocatedRows, locate
 from hotpot.data.planning import TableReader
 from hotpot.data.propagating import Spread, UncertainRows, uncertain_rows
 from hotpot.data.ranges import MOST_LIMITS, Ranges, Reached, sweep
-from hotpot.data.reasons import Cause, Fault, Reasons, marked
+from hotpot.data.reasons import Cause, Fault, Reasons, marked, no_samples
 from hotpot.data.sources import as_source
-from hotpot.options.voice import spelled
 from hotpot.rules import NO_CLASS, Columns, Plane, Rule
 from hotpot.rules.far_edges import warn_of_far_edges
 from hotpot.tables.writing import CodedColumn
@@ -97,9 +96,7 @@ class ClassedRows:
     def _of_the_table(self) -> Iterator[Fault]:
         count = self.located.plan.count
         if self.summaries:
-            keep = spelled("keep", "TITLE")
-            reason = f"it sums up other rows, or is of the method; if it is a sample, give {keep}"
-            yield Fault(marked(self.summaries, count), reason)
+            yield no_samples(self.summaries, count)
         if reached := self._reached:
             rows = self.ranges.rows
             limits = np.sum([each.is_range[rows] for each in self.ranges.columns], axis=0)

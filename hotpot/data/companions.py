@@ -1,4 +1,4 @@
-"""Columns that qualify another: its error, or the sign that makes it a limit."""
+"""Columns that qualify another: its error, its unit, or the sign that makes it a limit."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,9 @@ class Holds(Enum):
     TWO_ERRORS = r"2 ?(?:σ|sigma|s[de]?)"
     INVERSE_VARIANCE = "ivar"
     SIGNAL_TO_NOISE = "snr?|s/n|s2n"
-    SIGN = "l|flag|lim(?:it)?|qual(?:ifier)?|sign"
+    SIGN = "l|(?:lim(?:it)?[ _]?)?flag|lim(?:it)?|qual(?:ifier)?|sign|remarks?|rmk"
+    IS_UPPER_LIMIT = "ul|uplim|upper[ _]?limit"
+    UNIT = "units?|uom"
 
 
 class Companion(NamedTuple):
@@ -27,12 +29,11 @@ class Companion(NamedTuple):
     unit: str | None
 
 
+# A lone letter counts as in e_NII and NII_e, but "L (%)" and "V (L)" are a quantity and its unit.
+_SUFFIXED = r"(?i)(?P<name>.+?)[\s_.(\[-]+(?![a-z][)\]])(?:±|\+/?-)? ?(?:{})[)\]]?"
+_PREFIXED = r"(?i)(?![a-z][\s(\[])(?:{})[\s_.(\[]+(?P<name>.+?)[)\]]?"
 _FORMS = {
-    holds: [
-        re.compile(rf"(?i)(?P<name>.+?)[\s_.(\[-]+(?:±|\+/?-)? ?(?:{holds.value})[)\]]?"),
-        # A letter starts such a name only as in e_NII: "L (%)" is a quantity and its unit.
-        re.compile(rf"(?i)(?![a-z][\s(\[])(?:{holds.value})[\s_.(\[]+(?P<name>.+?)[)\]]?"),
-    ]
+    holds: [re.compile(form.format(holds.value)) for form in (_SUFFIXED, _PREFIXED)]
     for holds in Holds
 }
 _FORMS[Holds.ERROR].append(re.compile(r"(?i)(?P<name>.+?)(?:err|error)"))
@@ -70,7 +71,7 @@ def _owner(text: str, on_its_left: str | None) -> tuple[str, Holds] | None:
     for holds, pattern in _ALONE.items():
         if on_its_left and pattern.fullmatch(text):
             return name_key(without_unit(on_its_left)[0]), holds
-    for holds in (Holds.TWO_ERRORS, *Holds):
+    for holds in (Holds.TWO_ERRORS, Holds.IS_UPPER_LIMIT, *Holds):
         if found := next(filter(None, (form.fullmatch(text) for form in _FORMS[holds])), None):
             return name_key(without_unit(found["name"])[0]), holds
     return None

@@ -8,6 +8,7 @@ import numpy as np
 
 from hotpot.data.matching import Match, Sureness
 from hotpot.data.preparing import impossible
+from hotpot.data.row_units import RowUnits
 from hotpot.data.sources import Source
 from hotpot.rules.formulas import converted
 from hotpot.rules.names import quoted
@@ -19,6 +20,8 @@ from hotpot_core import Column
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import listed
 
+#: A few odd samples do not put a column's unit in doubt, if this share of it is usual.
+_ENOUGH_USUAL = 0.75
 _LOGARITHM = re.compile(r"(?<![A-Za-z])(?:(?i:log|lg|dex)(?![A-Za-z])|(?:[Ll]og|lg)[A-Z])")
 
 
@@ -106,7 +109,7 @@ def unconvertible(source: Source, found: Match, column: Column, is_published: bo
 def two_units(source: Source, found: Match) -> UnitDoubt:
     assert found.unit
     assert found.rival_unit
-    problem = f"{{}} has {found.rival_unit} in its name, but the table also gives it {found.unit}."
+    problem = f"{{}} is given two units, {found.rival_unit} and {found.unit}."
     return UnitDoubt(source.names[found.place], problem, (found.unit, found.rival_unit))
 
 
@@ -132,6 +135,14 @@ def unit_nearby(source: Source, place: int, column: Column) -> UnitDoubt | None:
     return None
 
 
+def unit_in_column(header: str, given: RowUnits, column: Column) -> UnitDoubt | None:
+    [unit] = given.units
+    if conversion(unit, _own_unit(column), column.equivalents) == SAME:
+        return None
+    problem = f"{{}} states no unit, but column {given.header!r} has {unit!r}."
+    return UnitDoubt(header, problem, (unit, _own_unit(column)))
+
+
 def logarithm_in_name(header: str, found: Match, column: Column) -> UnitDoubt | None:
     """Ask about such as logNII, if it has been pointed to for a quantity that is no logarithm."""
     if not column.unit or is_logarithmic(column.unit) or is_logarithmic(found.unit):
@@ -154,6 +165,8 @@ def unusual_values(header: str, values: Floats, column: Column) -> UnitDoubt | N
     if not (column.usual and column.unit):
         return None
     own, counts = _usual_count(values, column), {}
+    if own >= _ENOUGH_USUAL * np.count_nonzero(values > 0):
+        return None
     for unit, numbers in _in_other_units(values, column):
         if (count := _usual_count(numbers, column)) > own:
             counts[unit] = count

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotpot.data.columns import as_numbers, unit_of
-from hotpot.data.companions import Companion, Holds, keys_of
+from hotpot.data.companions import Companion, Holds
 from hotpot.data.matching import header_index, match
 from hotpot.data.plain_numbers import require_no_limit
 from hotpot.data.roles import AUTO
@@ -17,11 +17,13 @@ from hotpot.rules import Plane
 from hotpot.rules.formulas import converted
 from hotpot.tables.questions import Answer, Question
 from hotpot.units.conversions import are_same, conversion, is_logarithmic
-from hotpot.units.headers import name_key, unit_in
+from hotpot.units.headers import unit_in
 from hotpot.units.vocabulary import PURE, RELATIVE, spelled_plainly
 from hotpot_core import Column, InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import did_you_mean, listed
+
+_KINDS_OF_ERROR = (Holds.ERROR, Holds.TWO_ERRORS, Holds.INVERSE_VARIANCE, Holds.SIGNAL_TO_NOISE)
 
 
 class ErrorColumn(NamedTuple):
@@ -85,11 +87,10 @@ def given_error(source: Source, given: Any, erring: Erring) -> ErrorColumn:
     what, count = f"The error of {erring.name!r}", len(erring.values)
     if isinstance(given, str) and source.has(given):
         place = source.place(given)
-        each = (own for some in header_index(source).companions.values() for own in some)
-        companion = next((own for own in each if own.place == place), None)
-        # Whatever its header says, the user has said that it holds one standard error.
-        unit = companion.unit if companion else unit_in(given)
-        return _from_column(source, Companion(place, Holds.ERROR, unit), erring, is_wanted=True)
+        companion = header_index(source).companion_at(place)
+        if not (companion and companion.holds in _KINDS_OF_ERROR):
+            companion = Companion(place, Holds.ERROR, unit_in(given))
+        return _from_column(source, companion, erring, is_wanted=True)
     if isinstance(given, str):
         sizes, unit = _typed(source, what, given)
     else:
@@ -131,28 +132,16 @@ def found_error(
             f"More than one column could be the error of {own!r}: {listed(headers)}.",
             *(Answer("errors", {own: each} | rest, f"take {each!r}") for each in headers),
         )
-    return _from_column(source, companions[0], erring, is_wanted)
+    found = _from_column(source, companions[0], erring, is_wanted)
+    # A catalogue's zero is an error that was not worked out. No measurement is exact.
+    return found._replace(sizes=np.where(found.sizes == 0, np.nan, found.sizes))
 
 
 def _companions(source: Source, place: int, column: Column) -> list[Companion]:
-    """One that has the very header comes before one that has another name of the quantity."""
-    index, own_keys = header_index(source), keys_of(source.names[place])
+    index = header_index(source)
     places = (each for name in column.error_names for each in index.called(name))
     named = [Companion(each, Holds.ERROR, None) for each in places]
-    names = {name_key(name) for name in (column.name, *column.aliases)}
-    # If the table has a column of that other name, the error is that column's.
-    other_keys = [key for key in sorted(names) if not index.called(key)]
-    if names.isdisjoint(own_keys):
-        other_keys = []
-    for keys, others in ((own_keys, named), (other_keys, [])):
-        found = [each for key in dict.fromkeys(keys) for each in index.companions.get(key, ())]
-        found = list(
-            {each.place: each for each in (*others, *found) if each.place != place}.values()
-        )
-        for holds in (Holds.ERROR, Holds.TWO_ERRORS, Holds.INVERSE_VARIANCE, Holds.SIGNAL_TO_NOISE):
-            if own := [each for each in found if each.holds is holds]:
-                return own
-    return []
+    return named or index.companions_of(place, column, *_KINDS_OF_ERROR)
 
 
 def _from_column(
@@ -169,6 +158,12 @@ def _from_column(
             return ErrorColumn(np.abs(erring.values / sizes), origin, is_wanted)
     told = source.told_units.get(place)
     unit = told or ("%" if cells.is_percent else source.unit(place) or in_header)
+    for line, text, _ in () if unit else source.possible_units(place):
+        if spelled_plainly(text) in ("%", RELATIVE):
+            raise Question(
+                f"Column {header!r} states no unit, but line {line} has {text!r}.",
+                *_relative_or_not(header, erring),
+            )
     if unit and spelled_plainly(unit) == "%" and not (told and "point" in told):
         if erring.is_unit_stated and spelled_plainly(erring.unit or "") == "%":
             raise Question(
@@ -178,21 +173,27 @@ def _from_column(
             )
         unit = RELATIVE
     if (found := _in_own_unit(sizes, unit, erring)) is None:
-        own = erring.unit or PURE
         raise Question(
             f"The error of {erring.name!r}, column {header!r}, is in {unit}, but the column is in "
             f"{erring.unit or 'no such unit'}.",
-            Answer("units", {header: own}, "take it to be in the column's own unit"),
-            Answer("units", {header: RELATIVE}, "take it as a percentage of each value"),
+            *_relative_or_not(header, erring),
         )
     return ErrorColumn(found / 2 if holds is Holds.TWO_ERRORS else found, origin, is_wanted, True)
+
+
+def _relative_or_not(header: str, erring: Erring) -> list[Answer]:
+    own = "percentage points" if erring.unit == "%" else erring.unit or PURE
+    return [
+        Answer("units", {header: own}, "take it to be in the column's own unit"),
+        Answer("units", {header: RELATIVE}, "take it as a percentage of each value"),
+    ]
 
 
 def _in_own_unit(sizes: Floats, unit: str | None, erring: Erring) -> Floats | None:
     """Return None if the unit does not convert. An error has a scale, but no zero point."""
     if unit and spelled_plainly(unit) == RELATIVE:
         return None if is_logarithmic(erring.unit) else np.abs(erring.values) * sizes / 100
-    if not unit or (erring.unit and are_same(unit, erring.unit)):
+    if not unit or unit == PURE or (erring.unit and are_same(unit, erring.unit)):
         return sizes
     if is_logarithmic(unit) != is_logarithmic(erring.unit):
         return None

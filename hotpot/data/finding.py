@@ -8,7 +8,7 @@ from hotpot.data.doubts import MissingColumns
 from hotpot.data.matching import Match, Sureness, header_index
 from hotpot.data.sources import Source
 from hotpot.rules import Plane
-from hotpot.rules.formulas import is_plain_sum
+from hotpot.rules.formulas import keeps_unit
 from hotpot.rules.names import Feature, parse_feature, quantities_in, word_test
 from hotpot.rules.plane import ABSENT, as_formula
 from hotpot.tables.questions import Answer
@@ -45,7 +45,7 @@ class Finder:
         for text in held:
             formula = parse_feature(text)
             own = {self.meanings.of(name).unit for name in formula.columns}
-            units[text] = own.pop() if is_plain_sum(formula) and len(own) == 1 else None
+            units[text] = own.pop() if keeps_unit(formula) and len(own) == 1 else None
         self.meanings = replace(self.meanings.with_units(units), whole=None)
         self.plane = replace(plane, formulas=plane.formulas - held, meanings=self.meanings)
         self._sureness.clear()
@@ -123,8 +123,9 @@ class Finder:
 
     def formulas(self, name: str, above: Above) -> Iterator[tuple[str, Sureness]]:
         """Yield each formula for a quantity, with how surely the table has its columns."""
-        is_told = name in self.pointed and not self.is_absent(name)
-        if is_told or len(above) >= _DEEPEST:
+        # A column that the user points to and that is not there is a mistake, not a gap.
+        is_lost = name in self.pointed and self.own_sureness(name) < Sureness.SURE
+        if (is_lost and not self.is_absent(name)) or len(above) >= _DEEPEST:
             return
         for text in self.meanings.of(name).formulas:
             names = parse_feature(text).columns

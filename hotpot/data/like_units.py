@@ -1,6 +1,7 @@
 """Columns that should be in one unit: convert those that say they are not, and ask of the rest."""
 
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 
 from hotpot.data.doubts import ColumnDoubts, UnitDoubt, unlike_its_like
 from hotpot.data.recipes import Converted, Measured, Recipe, Way, own_column, parts_of
@@ -23,14 +24,18 @@ class LikeUnits:
         """Of quantities that have one unit, ask about any that is bare beside one in another."""
         pairs = [(way.column, own_column(way)) for way in ways if isinstance(way, Recipe)]
         read = [(column, own) for column, own in pairs if own and column.unit not in (None, ANY)]
-        for column, own in read:
-            for other, like in read if not own.unit else ():
-                if other.unit != column.unit or not like.unit:
-                    continue
-                if conversion(like.unit, str(column.unit), column.equivalents) not in (None, SAME):
-                    self.doubts.add_unit(
-                        unlike_its_like(own.header, like.header, like.unit, column)
-                    )
+        asked = dict(self.doubts.of_units)
+        for (column, own), (other, like) in permutations(read, 2):
+            is_bare = own.unit in (None, "mag") and own.place not in self.source.told_units
+            if not is_bare or other.unit != column.unit:  # a mere mag may be AB or Vega
+                continue
+            change = like.unit and conversion(like.unit, str(column.unit), column.equivalents)
+            if like.unit and change not in (None, SAME):
+                self.doubts.add_unit(unlike_its_like(own.header, like.header, like.unit, column))
+            elif like.header in asked and asked[like.header].choices[0] in column.other_units:
+                # It would be asked about next, if that were the answer.
+                choices = asked[like.header].choices
+                self.doubts.add_unit(UnitDoubt(own.header, "{} states no unit either.", choices))
 
     def in_one_unit(self, ways: dict[str, Way], added: Groups, combined: Groups) -> dict[str, Way]:
         """Put the columns of a formula whose unit is left open in that of the first of its kind.

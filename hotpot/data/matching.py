@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from hotpot.data.companions import Companion, companions_by_name
+from hotpot.data.companions import Companion, Holds, companions_by_name, keys_of
 from hotpot.data.sources import Source
 from hotpot.units.conversions import (
     SAME,
@@ -74,6 +74,22 @@ class HeaderIndex:
     @cached_property
     def companions(self) -> dict[str, list[Companion]]:
         return companions_by_name(self.source.names) if self.source.is_named else {}
+
+    def companions_of(self, place: int, column: Column, *kinds: Holds) -> list[Companion]:
+        """Return those of the first kind that a column has: by its header, or its other names."""
+        own_keys, names = keys_of(self.source.names[place]), set(_keys(column))
+        # If the table has a column of that other name, the companion is that column's.
+        others = [] if names.isdisjoint(own_keys) else [n for n in names if not self.called(n)]
+        for keys in (own_keys, others):
+            found = {each for key in keys for each in self.companions.get(key, ())}
+            for holds in kinds:
+                if own := [each for each in found if each.holds is holds and each.place != place]:
+                    return sorted(own, key=lambda each: each.place)
+        return []
+
+    def companion_at(self, place: int) -> Companion | None:
+        every = (each for own in self.companions.values() for each in own)
+        return next((each for each in every if each.place == place), None)
 
     def called(self, name: str) -> list[int]:
         """Return the columns whose whole header is a name, in any case and spacing."""
@@ -190,6 +206,14 @@ class HeaderIndex:
                 return Match(place, Sureness.SURE, known, wanted, rival)
         is_known = is_unit(unit) or parsed(unit) is not None
         return Match(place, Sureness.UNSUITED if is_known else Sureness.UNCLEAR, unit, wanted)
+
+
+def also_in(found: Match, unit: str, column: Column) -> Match:
+    """Take in a unit that a column's cells state, or that stands beside each of them."""
+    if found.unit:
+        return found if conversion(unit, found.unit) == SAME else found._replace(rival_unit=unit)
+    fits = not found.wanted or conversion(unit, found.wanted, column.equivalents)
+    return found._replace(unit=unit, sureness=found.sureness if fits else Sureness.UNSUITED)
 
 
 def _disagree(stated: str, in_header: str, column: Column) -> bool:

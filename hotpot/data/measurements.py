@@ -1,12 +1,13 @@
 """From a column's cells to what is known of each row: a number, perhaps its error, or a range."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 import numpy as np
 
-from hotpot.data.companions import Holds, keys_of
+from hotpot.data.companions import Holds
 from hotpot.data.errors import ErrorColumn
 from hotpot.data.matching import Match, header_index
 from hotpot.data.reasons import Cause, Fault, marked, rows_text
@@ -29,6 +30,8 @@ from hotpot_core.arrays import Bools, Floats
 
 #: A limit is followed for this many factors of ten. No published line holds all the way to zero.
 _DECADES = 2
+#: And a weak value for this many: the error of a fit that failed may be a million times the flux.
+_DECADES_IF_WEAK = 8
 #: "<5" stops short of 5 by this share, which no rounding undoes.
 _SHORT_BY = 1e-9
 #: A column with more different unreadable cells than this gets one reason for the rest.
@@ -37,6 +40,10 @@ _MOST_QUOTED = 20
 #: since it may mean "not determined".
 _TRACES = {"tr", "trace", "traces", "bd", "bdl", "bld", "bql", "blq", "bloq", "lod", "notdetected"}
 _TRACES |= {"belowdetection", "belowdetectionlimit", "belowlimit", "belowlod"}
+_UNDETECTED = {"u", "uj", "ul", "nd", "lt", "upperlimit"}
+_YES = {"1", "1.0", "true", "t", "yes", "y", "<"}
+#: What hotpot and pandas call a column that has no name.
+_UNNAMED = re.compile(r"x\d+|Unnamed: \d+")
 
 
 def measure(
@@ -74,6 +81,8 @@ def measure(
         floors = [low for low in (column.at_least, column.above) if low is not None]
         lowest = max(floors) if floors else np.fmin.reduce([np.fmin.reduce(values), *usual])
         values, far_ends = _ranges(values, limits, unit, is_positive=not lowest < 0)
+        if weak_values is not None:
+            far_ends[weak] = values[weak] / 10.0**_DECADES_IF_WEAK
     traces = [rows for text, rows in cells.unread if _is_trace(text)]
     return Measured(
         name,
@@ -136,13 +145,13 @@ def _signs(
     def mark(sign: str, rows: Sequence[bool] | Bools) -> None:
         found[sign] = np.asarray(rows) | found.get(sign, False)
 
-    beside = (
-        each for own in keys_of(source.names[place]) for each in index.companions.get(own, ())
-    )
-    for companion in (each for each in beside if each.holds is Holds.SIGN):
-        texts = source.texts(companion.place)
-        for text in SIGNS.keys() & set(texts):
-            mark(SIGNS[text], [each == text for each in texts])
+    for other in _columns_of_flags(source, place, column):
+        texts = source.texts(other)
+        for text in set(texts):
+            if sign := SIGNS.get(text) or _sign_in_flag(text):
+                mark(sign, [each == text for each in texts])
+    for other, *_ in index.companions_of(place, column, Holds.IS_UPPER_LIMIT):
+        mark("<", [key(each) in _YES for each in source.texts(other)])
     # A fainter source has a greater magnitude.
     undetected = ">" if is_logarithmic(unit) and decade(unit or "") > 1 else "<"
     for name, pattern in dict(column.limit_flags).items():
@@ -151,6 +160,24 @@ def _signs(
     if column.limit_flags and error and error.is_a_column:
         mark(undetected, np.isnan(error.sizes))
     return found
+
+
+def _columns_of_flags(source: Source, place: int, column: Column) -> list[int]:
+    """A column of signs with no name belongs to the numbers on its right, if there are any."""
+    found = [each.place for each in header_index(source).companions_of(place, column, Holds.SIGN)]
+    has_next = place + 2 < len(source.names) and source.holds_numbers(place + 2)
+    for other in (place - 1,) if has_next else (place - 1, place + 1):
+        is_unnamed = 0 <= other < len(source.names) and _UNNAMED.fullmatch(source.names[other])
+        if is_unnamed and source.is_named and set(source.texts(other)) <= {*SIGNS, "", "=", "nan"}:
+            found.append(other)
+    return found
+
+
+def _sign_in_flag(text: str) -> str | None:
+    """Beside a number, n.d. can only mean "not detected"."""
+    if text.startswith(">"):
+        return ">"
+    return "<" if _is_trace(text) or key(text).replace(".", "") in _UNDETECTED else None
 
 
 @lru_cache(maxsize=4096)

@@ -12,14 +12,15 @@ from hotpot.data.covariates import coded, require_numbers
 from hotpot.data.errors import Erring, ErrorColumn, finds_the_rest, found_error, given_error
 from hotpot.data.finding import Above, Finder
 from hotpot.data.like_units import LikeUnits
-from hotpot.data.matching import Match, Sureness, match
+from hotpot.data.matching import Match, Sureness, also_in, match
 from hotpot.data.measurements import measure
 from hotpot.data.preparing import Preparer
 from hotpot.data.recipes import Converted, Measured, Plan, Recipe, Way, Worked, own_column
+from hotpot.data.row_units import RowUnits, in_one_unit, row_units
 from hotpot.data.sources import Source
 from hotpot.data.wholes import can_close, conventions
 from hotpot.rules import Plane
-from hotpot.rules.formulas import converted, is_plain_sum, is_weighted_sum
+from hotpot.rules.formulas import converted, is_weighted_sum, keeps_unit
 from hotpot.rules.meanings import require_distinct
 from hotpot.rules.names import (
     Feature,
@@ -192,10 +193,10 @@ class _Planner:
         return self._in_formula(text, formula, inputs) if all(inputs) else None
 
     def _in_formula(self, text: str, formula: Feature, ways: Sequence[Way | None]) -> Worked:
-        """The result has a unit if it is a plain sum."""
+        """The result has a unit if the formula keeps that of its columns."""
         inputs = {name: way for name, way in zip(formula.columns, ways, strict=True) if way}
         inputs = self.like.in_one_unit(inputs, added_in(formula), [formula.columns])
-        units = (way.unit for way in inputs.values() if way.unit and is_plain_sum(formula))
+        units = (way.unit for way in inputs.values() if way.unit and keeps_unit(formula))
         return Worked(text, tuple(inputs.values()), next(units, None))
 
     def _has_word(self, name: str, quantity: str, word: str) -> Measured | None:
@@ -232,7 +233,7 @@ class _Planner:
         return self._read(column, found[0], above)
 
     def _told(self, column: Column, formula: Feature) -> Way | None:
-        """A formula's factors are the user's own, so only a plain sum is converted."""
+        """A formula's factors are the user's own, so only such as a sum or a mean is converted."""
         text, inputs = self.finder.text_for(column.name) or "", list[Way | None]()
         least = column.signal_to_noise if is_weighted_sum(formula) else None
         for name in formula.columns:
@@ -256,9 +257,15 @@ class _Planner:
     def _read(self, column: Column, found: Match, above: Above) -> Way | None:
         source, place = self.source, found.place
         is_published = column.name in self.meanings.published
-        if source.numbers(place).is_percent and not found.unit:
-            fits = not found.wanted or conversion("%", found.wanted, column.equivalents)
-            found = found._replace(unit="%", sureness=found.sureness if fits else Sureness.UNSUITED)
+        by_row = None if place in source.told_units else row_units(source, place, column)
+        if by_row and len(by_row.units) > 1:
+            return self._read_by_row(column, found, by_row)
+        if by_row and by_row.is_own:
+            found = also_in(found, by_row.units[0], column)
+        elif by_row and not found.unit:
+            self.doubts.add_unit(doubts.unit_in_column(source.names[place], by_row, column))
+        if source.numbers(place).is_percent and place not in source.told_units:
+            found = also_in(found, "%", column)
         if found.sureness < Sureness.SURE:
             self.doubts.add_unit(doubts.unconvertible(source, found, column, is_published))
             return None
@@ -272,6 +279,16 @@ class _Planner:
         work = partial(self._measured, column, found, change, usual, above)
         measured = self.reader.preparer.once((column, found, usual, is_pointed), work)
         return _in_unit(measured, change, column.name, found.wanted)
+
+    def _read_by_row(self, column: Column, found: Match, given: RowUnits) -> Way:
+        unit = given.units[0] if found.wanted in (None, ANY) else str(found.wanted)
+        found = found._replace(unit=unit)
+
+        def read() -> Way:
+            measured = measure(self.source, found, column, self._error(column, found), ())
+            return in_one_unit(measured, given, column, unit)
+
+        return self.reader.preparer.once((column, found), read)
 
     def _measured(
         self, column: Column, found: Match, change: str, usual: Sequence[float], above: Above
@@ -312,10 +329,11 @@ class _Planner:
             finds_the_rest(self.reader.errors),
         )
         erring = Erring(column.name, values, unit, bool(found.unit))
-        if (given := self._given_error(column.name, found.place)) is not None:
-            return given_error(self.source, given, erring)
-        if is_wanted or column.signal_to_noise or column.limit_flags:
-            return found_error(self.source, found.place, column, erring, is_wanted)
+        with self.doubts.noted():  # so that any doubt of the column itself is found too
+            if (given := self._given_error(column.name, found.place)) is not None:
+                return given_error(self.source, given, erring)
+            if is_wanted or column.signal_to_noise or column.limit_flags:
+                return found_error(self.source, found.place, column, erring, is_wanted)
         return None
 
 

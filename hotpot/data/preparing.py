@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from hotpot.data.reasons import Fault, rows_text
-from hotpot.data.recipes import Converted, Measured, Recipe, Way, Worked
+from hotpot.data.recipes import Converted, ConvertedByRow, Measured, Recipe, Way, Worked
 from hotpot.rules.formulas import converted, evaluated, tidied
 from hotpot.rules.names import in_words, parse_feature
 from hotpot.units.vocabulary import ANY, PURE
@@ -53,6 +53,8 @@ class Preparer:
                 note = f"Converted {way.name} from {way.given.unit} to {way.unit}"
                 notes = (*given.notes, f"{note}, for {rows_text(count)}.") if count else given.notes
                 return given._replace(numbers=converted(given.numbers, way.formula), notes=notes)
+            case ConvertedByRow():
+                return self._by_row(way)
             case Worked():
                 inputs = list(map(self.values, way.inputs))
                 numbers = evaluated(parse_feature(way.text), [each.numbers for each in inputs])
@@ -64,6 +66,23 @@ class Preparer:
                 )
             case Recipe():
                 return self._first_possible(way)
+
+    def _taken(self, values: Array | None) -> Any:
+        """Return something that is known of the table's rows, for the rows that are evaluated."""
+        return values
+
+    def _by_row(self, way: ConvertedByRow) -> Values:
+        given, codes, name = self.values(way.given), self._taken(way.codes), way.given.name
+        numbers, faults = np.full(len(codes), np.nan), list(given.faults)
+        for code, (unit, formula) in enumerate(zip(way.units, way.formulas, strict=True)):
+            rows = (codes == code) & ~np.isnan(given.numbers)
+            if formula:
+                numbers[rows] = converted(given.numbers[rows], formula)
+            else:
+                problem = f"is in {unit!r}, which does not convert" if unit else "has no unit"
+                faults.append(Fault(rows, f"{name} {problem}"))
+        note = f"Converted {name} to {way.unit}, from each row's unit in {way.header_of_units!r}."
+        return given._replace(numbers=numbers, faults=tuple(faults), notes=(*given.notes, note))
 
     def _first_possible(self, recipe: Recipe) -> Values:
         found: Values | None = None

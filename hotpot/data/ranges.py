@@ -30,7 +30,7 @@ _MOST_PARTS, _MOST_PARTS_IF_UNDECIDED = 256, 32
 _AT_ONCE = 1 << 16
 #: A limit matters to a value that it leaves uncertain by more than this share.
 _MATTERS = 0.01
-#: An arrow points to where its row is at this share of its range.
+#: If the far end of a range has no place, its arrow points to this share of the way there.
 _ARROW_SHARE = 0.15
 
 
@@ -95,10 +95,11 @@ class Ranges:
         """For each column, the rows to which its limit matters, and a point that each may be at."""
         found: list[tuple[Ints, Columns]] = []
         for column in self.columns:
-            rows, prepared = self.moved(column, _ARROW_SHARE)
+            (rows, far), (_, near) = self.moved(column, 1), self.moved(column, _ARROW_SHARE)
+            ends = [np.array(self.plan.plane.coordinates(each.features)) for each in (far, near)]
+            heads = np.where(np.isfinite(ends[0]).all(axis=0), *ends)
             matters = np.isin(rows, self.rows_where_it_matters(column))
-            first, second = self.plan.plane.coordinates(prepared.features)
-            found.append((rows[matters], (first[matters], second[matters])))
+            found.append((rows[matters], tuple(heads[:, matters])))
         return found
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hotpot.options.voice import spelled
 from hotpot.tables.writing import CodedColumn
 from hotpot_core.arrays import Array, Bools, Ints
 
@@ -39,6 +40,11 @@ def marked(rows: Ints | list[int], count: int) -> Bools:
     is_marked = np.zeros(count, bool)
     is_marked[rows] = True
     return is_marked
+
+
+def no_samples(rows: list[int], count: int) -> Fault:
+    reason = "it sums up other rows, or is of the method; if it is a sample, give"
+    return Fault(marked(rows, count), f"{reason} {spelled('keep', 'TITLE')}")
 
 
 class Reasons:

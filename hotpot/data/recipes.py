@@ -16,7 +16,7 @@ from hotpot.rules import Plane
 from hotpot.rules.names import Feature
 from hotpot.tables.numbers import NO_LIMITS, Limits
 from hotpot_core import Column
-from hotpot_core.arrays import Bools, Floats
+from hotpot_core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,19 @@ class Converted:
     unit: str
 
 
+@dataclass(frozen=True, eq=False)
+class ConvertedByRow:
+    """A column whose rows each have their unit in another."""
+
+    given: Measured
+    #: Each unit that is met, its formula in x if it converts, and each row's place among those.
+    units: tuple[str, ...]
+    formulas: tuple[str | None, ...]
+    codes: Ints
+    header_of_units: str
+    unit: str
+
+
 @dataclass(frozen=True)
 class Worked:
     """A formula, with a way to each of its columns."""
@@ -81,14 +94,14 @@ class Recipe:
         return self.ways[0].unit
 
 
-Way: TypeAlias = Measured | Converted | Worked | Recipe
+Way: TypeAlias = Measured | Converted | ConvertedByRow | Worked | Recipe
 
 
 def parts_of(way: Way) -> Iterator[Way]:
     """Yield a way, and all that it is made of."""
     yield way
     match way:
-        case Converted(given=given):
+        case Converted(given=given) | ConvertedByRow(given=given):
             yield from parts_of(given)
         case Worked(inputs=parts) | Recipe(ways=parts):
             for part in parts:
@@ -97,8 +110,8 @@ def parts_of(way: Way) -> Iterator[Way]:
 
 def own_column(way: Way | None) -> Measured | None:
     """Return the column from which a way is read with no arithmetic but a conversion."""
-    while isinstance(way, Converted | Recipe):
-        way = way.given if isinstance(way, Converted) else way.ways[0]
+    while isinstance(way, Converted | ConvertedByRow | Recipe):
+        way = way.ways[0] if isinstance(way, Recipe) else way.given
     return way if isinstance(way, Measured) else None
 
 
@@ -121,6 +134,12 @@ class Plan:
     def measured(self) -> list[Measured]:
         every = (part for way in self.ways.values() for part in parts_of(way))
         return list(dict.fromkeys(part for part in every if isinstance(part, Measured)))
+
+    @property
+    def converted(self) -> list[Measured]:
+        every = (part for way in self.ways.values() for part in parts_of(way))
+        found = (own_column(part) for part in every if isinstance(part, Converted))
+        return [each for each in found if each]
 
     @property
     def members(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Read rows to learn from. Each cell must be one number, and each column keeps its own unit."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from hotpot.data.locating import LocatedRows, locate
 from hotpot.data.plain_numbers import plain_numbers
 from hotpot.data.planning import TableReader
 from hotpot.data.propagating import Spread, uncertain_rows
-from hotpot.data.reasons import Cause
+from hotpot.data.reasons import Cause, no_samples, rows_text
 from hotpot.data.recipes import Converted, own_column, parts_of
 from hotpot.data.roles import Roles
 from hotpot.data.selection import PlacedRows, Selection, labelled
@@ -29,6 +30,10 @@ def select(source: Source, roles: Roles, axes: Any = LINEAR, is_labelled: bool =
         placed = _in_plane(source, chosen.plane, roles)
     else:
         placed = _candidates(source, chosen.places)
+    if rows := source.summary_rows():
+        fault = no_samples(rows, len(placed.coordinates[0]))
+        warnings.warn(f"Left out {rows_text(len(rows))}: {fault.reason}.", stacklevel=2)
+        placed = placed._replace(faults=[fault, *placed.faults])
     # Nothing that is done to the caller's arrays may change a model.
     placed = placed._replace(coordinates=tuple(map(np.copy, placed.coordinates)))
     return labelled(source, roles, chosen, placed)

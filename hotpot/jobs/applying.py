@@ -111,5 +111,6 @@ class Applied:
         reasons = found.rows.reasons
         if not reasons.are_all_gaps or (reasons.sentences and not self._is_fitted):
             added["reason"] = reasons.column
-        copy = copy_with(source, added, source.lines, found.rows.located.places)
+        located = found.rows.located
+        copy = copy_with(source, added, source.lines, located.places, located.plan.converted)
         return copy, source.notes() + assumed + found.notes()

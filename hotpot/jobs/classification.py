@@ -306,8 +306,10 @@ class Classification(Mapping[str, Array]):
         return pandas.concat([frame, pandas.DataFrame(added, frame.index)], axis=1)
 
     def table(self) -> Copy:
-        read = [place for each in self.predictions.values() for place in each.rows.located.places]
-        return copy_with(self.source, self._added(), self.source.lines, read)
+        located = [each.rows.located for each in self.predictions.values()]
+        read = [place for each in located for place in each.places]
+        converted = [column for each in located for column in each.plan.converted]
+        return copy_with(self.source, self._added(), self.source.lines, read, converted)
 
     @cached_property
     def _printed_counts(self) -> dict[str, Counts]:

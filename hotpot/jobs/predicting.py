@@ -76,5 +76,7 @@ class Prediction:
         ):
             if count := np.count_nonzero(rows.has_class & is_lacking):
                 notes.append(f"No chances for {rows_text(count)}: {why}.")
-        doubtful = rows_text(np.count_nonzero(self.chances.max(axis=1) < _SURE))
-        return [*notes, f"The likeliest field has a chance of under {_SURE:.0%} in {doubtful}."]
+        if count := np.count_nonzero(self.chances.max(axis=1) < _SURE):
+            chance = f"a chance of under {_SURE:.0%}"
+            notes.append(f"The likeliest field has {chance} in {rows_text(count)}.")
+        return notes

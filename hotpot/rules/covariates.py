@@ -10,6 +10,7 @@ import sympy as sp
 
 from hotpot.options.voice import spelled
 from hotpot.rules.names import names_in, quoted, renamed
+from hotpot.units.headers import headings
 from hotpot_core import Boundary, CurveError, InputError, Param, x
 from hotpot_core.arrays import Floats, Pair
 from hotpot_core.condition import comparisons, is_switch
@@ -122,11 +123,13 @@ def with_typical(
 def with_symbols(text: str, covariates: Sequence[Covariate]) -> tuple[str, tuple[str, ...]]:
     """Return a formula with a plain name for each covariate, and those names.
 
-    Where the formula does not have a covariate's own name, it may have it in another case.
+    Where the formula does not have a covariate's own name, it may have it in another case, or
+    without its unit.
     """
     used, symbols, replacements = names_in(text), [], {}
     for place, name in enumerate(each.name for each in covariates):
-        alike = (each for each in used if len(each) > 1 and each.casefold() == name.casefold())
+        bare = {name.casefold(), *(each.name for each in headings(name) if each.states_unit)}
+        alike = (each for each in used if len(each) > 1 and each.casefold() in bare)
         typed = name if name in used else next(alike, name)
         is_plain = quoted(typed) == typed and [each.text for each in tokens_of(typed)] == [typed]
         symbols.append(typed if is_plain else f"covariate_{place + 1}")

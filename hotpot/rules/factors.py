@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import sympy as sp
 
+from hotpot.rules.formulas import converted
 from hotpot.rules.names import Feature, added_in, quoted, substituted, symbol
 from hotpot.rules.plane import Composition, Plane
 from hotpot.units.conversions import SAME, applied, conversion
@@ -19,7 +21,7 @@ def with_factors(plane: Plane) -> Plane:
             name: applied(change, quoted(name))
             for group in (*shared, *added_in(definition))
             for name, change in _conversions(plane, group).items()
-            if name in definition.columns
+            if name in definition.columns and not _is_converted(definition, name, change)
         }
         written = text if text in plane.formulas else quoted(text)
         features.append(substituted(written, changes) if changes else text)
@@ -36,6 +38,14 @@ def _conversions(plane: Plane, group: tuple[str, ...]) -> dict[str, str]:
     first = next(iter(units.values()), "")
     found = {name: conversion(unit, first) for name, unit in units.items()}
     return {name: change for name, change in found.items() if change and change != SAME}
+
+
+def _is_converted(formula: Feature, name: str, change: str) -> bool:
+    """Whether the user has typed that very factor, as in A + B/1000."""
+    size, own = converted(np.ones(1), change)[0], symbol(formula.columns.index(name))
+    terms = (each.as_coeff_Mul() for each in formula.expr.atoms(sp.Mul))
+    factors = [abs(float(factor)) for factor, rest in terms if rest == own]
+    return bool(np.isclose(factors, size, rtol=1e-3, atol=0).any())
 
 
 def _has_factor(formula: Feature, names: tuple[str, ...]) -> bool:

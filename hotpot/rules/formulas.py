@@ -37,9 +37,12 @@ def converted(values: Floats, formula: str) -> Floats:
     return values if formula == SAME else tidied(evaluated(parse_feature(formula), [values]))
 
 
-def is_plain_sum(formula: Feature) -> bool:
-    """Whether it only adds and subtracts columns, and so is in their unit."""
-    return all(abs(factor) == 1 and rest.is_Symbol for factor, rest in _terms(formula))
+def keeps_unit(formula: Feature) -> bool:
+    """Whether it is in the unit of its columns, as their sum, difference, mean or greatest is."""
+    if all(abs(factor) == 1 and rest.is_Symbol for factor, rest in _terms(formula)):
+        return True
+    alike = np.array([2.0, 7.0])
+    return bool(np.allclose(evaluated(formula, [alike] * len(formula.columns)), alike))
 
 
 def is_weighted_sum(formula: Feature) -> bool:

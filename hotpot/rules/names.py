@@ -111,7 +111,12 @@ def terms_of(expr: sp.Expr, columns: Sequence[str]) -> list[str]:
 def added_in(formula: Feature) -> list[tuple[str, ...]]:
     """Return each group of columns that a formula adds or compares."""
     sums = sorted(formula.expr.atoms(sp.Add, sp.Max, sp.Min), key=sp.default_sort_key)
-    groups = (tuple(terms_of(each, formula.columns)) for each in sums)
+    groups = [tuple(terms_of(each, formula.columns)) for each in sums]
+    for each in sums:  # such as the two of a^2 + b^2
+        powers = [term.as_coeff_Mul()[1].as_base_exp() for term in each.args]
+        for power in sorted({power for _, power in powers if power.is_Number} - {1}):
+            bases = sp.Add(*(base for base, own in powers if own == power and base.is_Symbol))
+            groups.append(tuple(terms_of(bases, formula.columns)))
     return [group for group in groups if len(group) > 1]
 
 

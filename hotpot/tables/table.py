@@ -21,7 +21,7 @@ from hotpot.tables.header import Head, column_names
 from hotpot.tables.prose import first_footnote
 from hotpot.tables.questions import Answer, Question
 from hotpot.tables.stated_units import PossibleUnit, StatedUnits
-from hotpot.tables.summaries import summary_rows
+from hotpot.tables.summaries import TITLE_COLUMNS, summary_rows
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Ints
 from hotpot_core.errors import did_you_mean, listed
@@ -273,7 +273,9 @@ def _named(arrow: Any, reading: Reading) -> Table:
         return codebook.shown(values) if codebook else values
 
     lines = np.arange(1, len(arrow) + 1)
-    return Table(header, part, lines, np.zeros(len(arrow), bool), reading, arrow=arrow)
+    table = Table(header, part, lines, np.zeros(len(arrow), bool), reading, arrow=arrow)
+    has_titles = any("string" in str(kind) for kind in arrow.schema.types[:TITLE_COLUMNS])
+    return _without_summaries(table) if has_titles else table
 
 
 def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
@@ -344,15 +346,19 @@ def _body(grid: Grid, head: Head, head_lines: list[int]) -> _Body:
     first_line = max(head_lines) + 1 if head_lines else head.first_row()
     is_kept, is_blank = lines >= first_line, rows.widths == 0
     heads = {_keys(head.texts[line]) for line in head_lines}
-    firsts = (rows[index][0] for index in np.flatnonzero(np.isin(lines, head_lines)).tolist())
-    starts, echoes = {each for first in firsts for each in (first, f"\ufeff{first}")}, []
-    seconds = {key(head.texts[line][1]) for line in head_lines if len(head.texts[line]) > 1}
+    own = [rows[index] for index in np.flatnonzero(np.isin(lines, head_lines)).tolist()]
+    names = {each for row in own for cell in row for each in (cell, f"\ufeff{cell}")} - {"", None}
+    reordered, echoes = {tuple(sorted(each)) for each in heads}, []
     for index, (start, second) in enumerate(zip(rows.column(0), rows.column(1), strict=True)):
-        if start in starts:
-            may_echo = is_kept[index] and (as_text(start) or key(as_text(second)) in seconds)
-            if may_echo and _keys(rows[index]) in heads:
+        if (start in names or (not start and second in names)) and is_kept[index]:
+            if (found := _keys(rows[index])) in heads:
                 is_kept[index] = False
                 echoes.append(grid.lines[index])
+            elif tuple(sorted(found)) in reordered:
+                raise InputError(
+                    f"The header comes again on line {grid.lines[index]}, with its columns in "
+                    "another order. Put both tables in one order, or save them apart."
+                )
         elif type(start) is str and "#" in start:
             is_kept[index] &= not _is_remark(list(map(as_text, rows[index])), 0 in head.numeric)
     end = len(rows)

@@ -33,6 +33,7 @@ from hotpot.tables.formats.packing import BLOCK
 from hotpot.tables.labels import zeros_count
 from hotpot.tables.numbers import file_decimal_mark
 from hotpot.tables.table import Table, remembered, stored_values
+from hotpot.units.headers import unit_in
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Ints
 
@@ -65,6 +66,8 @@ class Copy(NamedTuple):
     rows: Ints
     #: The table's columns that were read as numbers.
     features: list[int]
+    #: By place, any units that the user gave, or that were converted from the file's own record.
+    units: Mapping[int, str] = {}
 
     def added_cells(self, values: Array | CodedColumn, rows: slice = slice(None)) -> Array:
         """Return an added column for some of the table's rows, with NaN or None for a gap."""
@@ -127,6 +130,7 @@ def write_copy(copy: Copy, path: Path | None, file: IO[bytes]) -> None:
         return
     decimal = file_decimal_mark(copy.table) if copy.table.separator else "."
     copy, beside = _with_codes_and_labels(copy)
+    copy = _with_units(copy, is_columnar=suffix in (*_PARQUET, *_FEATHER))
     taken = set(map(key, copy.table.names))
     beside = {_unused(name, taken): cells for name, cells in beside.items()}
     copy = copy._replace(added={_unused(name, taken): own for name, own in copy.added.items()})
@@ -183,6 +187,19 @@ def _with_codes_and_labels(copy: Copy) -> tuple[Copy, Beside]:
             del beside[name]
     stored = replace(table, part=partial(stored_values, arrow), arrow=arrow)
     return copy._replace(table=stored), beside
+
+
+def _with_units(copy: Copy, is_columnar: bool) -> Copy:
+    """Put in a column's name any unit that the copy would lose, and so be misread without."""
+    table, header = copy.table, list(copy.table.names)
+    for place, unit in copy.units.items():
+        is_kept = table.unit(place) and (is_columnar or table.arrow is None)
+        if not (is_kept or unit_in(header[place])):
+            header[place] += f" ({unit})"
+    if header == table.names:
+        return copy
+    arrow = table.arrow.rename_columns(header) if is_columnar and table.arrow else table.arrow
+    return copy._replace(table=replace(table, header=header, arrow=arrow))
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -14,6 +14,8 @@ _LEADING_PERCENT = re.compile(r"(%|(?:percent|pct|perc)(?=[\s_.A-Z]))[\s_.]*(.+)
 _PUNCTUATION = re.compile(r"[\s_,()\[\]{}]|(?<!\d)\.|\.(?!\d)")
 #: Without brackets, these units are as likely to be words, as in mag_g and depth_min.
 _ALSO_A_WORD = re.compile(r"(?i)[^\W\d]\d?|min|in|mo|ab|pc|au|mas|counts?|cells?|ratio|wt|lg|log")
+#: East Asian keyboards type brackets and per cent signs in full width.
+_WIDE_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _LONGEST = 200
 
 
@@ -42,7 +44,7 @@ def name_key(name: str) -> str:
 
 def headings(header: str) -> Iterator[Heading]:
     """Yield the whole header first, and then its names from the shortest to the longest."""
-    header = header.strip()
+    header = header.translate(_WIDE_TO_ASCII).strip()
     yield Heading(name_key(header), None)
     if len(header) > _LONGEST:
         return

@@ -19,7 +19,13 @@ WATER = [
     Column(
         "EC",
         "uS/cm",
-        aliases=["ECw", "electrical conductivity", "conductivity", "specific conductance"],
+        aliases=[
+            "ECw",
+            "electrical conductivity",
+            "electric conductivity",
+            "conductivity",
+            "specific conductance",
+        ],
         above=0,
         usual=(30, 100_000),
         other_units=["dS/m", "mS/m"],
@@ -27,7 +33,7 @@ WATER = [
     Column(
         "SAR",
         "1",
-        aliases=["sodium adsorption ratio"],
+        aliases=["sodium adsorption ratio", "sodium absorption ratio"],
         formulas=["(Na/22.99)/sqrt((Ca/20.039 + Mg/12.1525)/2)"],
         at_least=0,
         equivalents={"(meq/L)^0.5": 1, "(mmol/L)^0.5": 1},  # which are one, and are seldom written

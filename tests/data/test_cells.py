@@ -45,9 +45,37 @@ def test_a_limit_is_a_range_in_a_file_and_in_a_frame(saved):
         assert np.isnan(found.probabilities["bpt-nii"][1]).all()
 
 
-def test_a_sign_in_a_column_of_its_own(classes):
-    text = "NII,Ha,OIII,l_Hb,Hb\n120,300,20,,60\n120,300,20,<,60\n"
+@pytest.mark.parametrize(
+    ("header", "flag"),
+    [("l_Hb", "<"), ("Hb_flag", "<LOD"), ("Hb remark", "U"), ("H_beta_ul", "1"), ("", "<")],
+)
+def test_a_sign_in_a_column_of_its_own(classes, header, flag):
+    text = f"NII,Ha,OIII,{header},Hb\n120,300,20,,60\n120,300,20,{flag},60\n"
     assert classes(text, "bpt-nii") == ["star-forming", None]
+
+
+def test_a_failed_fit_with_a_huge_error_is_not_a_bright_line(classes):
+    assert classes(WITH_ERRORS + "300,5,-542101,1916905,300,4,67,4\n", "bpt-nii") == [None]
+
+
+def test_an_error_of_zero_that_is_found_is_missing(saved):
+    found = hotpot.classify(saved("Ti,V,V_err\n6000,290,0\n6000,290,9\n"), "ti-v", errors="auto")
+    assert np.isnan(found.probabilities["ti-v"][:, 0]).tolist() == [True, False]
+
+
+def test_a_header_that_comes_again_in_another_order(classes):
+    with pytest.raises(hotpot.InputError, match="line 4, with its columns in another order"):
+        classes("id,Nb,Y\nA,5,10\nB,9,20\nid,Y,Nb\nC,100,2\n", "nb-y")
+
+
+def test_a_mean_is_no_sample_in_any_source(tmp_path):
+    p, q = np.random.default_rng(0).normal(5, 1, (2, 100))
+    rows = pd.DataFrame({"id": [f"s{n}" for n in range(100)], "p": p, "q": q})
+    foot = pd.DataFrame([["Mean", p.mean(), q.mean()], ["SD", 1, 1]], columns=list(rows))
+    (frame := pd.concat([rows, foot], ignore_index=True)).to_parquet(tmp_path / "t.parquet")
+    with pytest.warns(UserWarning, match="Left out 2 rows"):
+        assert hotpot.enclose(frame, "ellipse", 0.8, features=("p", "q")).rows == 100
+    assert len(hotpot.read_table(tmp_path / "t.parquet")["p"]) == 100
 
 
 def test_a_fit_asks_about_limits():
@@ -91,6 +119,9 @@ def test_a_flagged_wise_magnitude_is_a_limit(classes):
         ("Ti,V (ppm),V err (ppb)\n6000,290,29000\n", "auto"),
         ("Ti,V,±\n6000,290,29\n", "auto"),
         ("Ti,V\n6000,290 ± 29\n", "auto"),
+        ("Ti,V,V 2sd\n6000,290,58\n", {"V": "V 2sd"}),
+        ("Ti,V,V_ivar\n6000,290,0.001189\n", {"V": "V_ivar"}),
+        ("Ti,V\n6000 ± 0.1,290 ± 29\n", "auto"),
         ("Ti,V,V_snr\n6000,290,10\n", {"Ti": 0, "*": "auto"}),
     ],
 )

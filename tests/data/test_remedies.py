@@ -53,6 +53,12 @@ CASES = {
         "",
     ),
     "an error's unit": (classify("ti-v --error auto"), "TiO2,V,V_err (km)\n1.5,300,3\n", "", ""),
+    "errors in a note": (
+        classify("ti-v --error auto"),
+        "id,TiO2,V (ppm),V_err\na,1.5,300,3\nb,1.6,310,3\nAll the errors are reported in percent.\n",
+        "",
+        "",
+    ),
     "an unnamed model": ("predict m.json t.csv", "p,q,r\n1,2,3\n", "", "p q"),
     "an encoding": (FIT + " --encoding utf-8", b"p,q,\xe9\n" + ROWS.encode(), "", "latin-1"),
     "two sheets": (FIT, workbook("first", "second"), "", ""),

@@ -24,6 +24,7 @@ PAIRS = "".join(f"{v},{v * 1.05:.1f}\n" for v in (11, 12, 14, 15, 4))
         ("id,EC,SAR\n,in dS/m,\na,0.6,3\n", "ussl", "C2-S1"),
         ("EC (umho/cm),SAR\n600,3\n", "ussl", "C2-S1"),
         ("id,reference,measured\n,mM,mM\na,22,11\n", "clarke", "B"),
+        ("EC （dS/m）,SAR\n0.6,3\n", "ussl", "C2-S1"),
         ("REF,BGM\n99,104\n", "clarke", "A"),
         ("NII (dex),Ha (dex),OIII (dex),Hb (dex)\n40,41,40,40.5\n", "bpt-nii", "star-forming"),
         ("U (AB),V (AB),J (AB),z\n-19,-21,-22,0.8\n", "uvj", "quiescent"),
@@ -45,6 +46,10 @@ def test_what_a_file_states_is_understood(classes, text, name, expected):
         ("reference,measured\n" + PAIRS, "clarke", "suit mmol/L"),
         ("reference,measured\n21,22\n25,24\n30,31\n15,16\n", "clarke", "suit mmol/L"),
         (",mmol/L,\nid,reference,measured\na,40,41\n", "clarke", "'measured' states no unit"),
+        ("Nb (ppm),Y\n0.5%,10\n", "nb-y", "two units"),
+        ("reference,measured,Unit\n40,41,mmol/L\n", "clarke", "column 'Unit' has"),
+        ("W1 (AB),W2 (mag),W3 (mag)\n17.7,17.2,16.2\n", "wise-wedge", "though 'W1"),
+        ("EC,Na,Ca,Mg\n900,6,2,2.5\n", "ussl", "'Na', 'Mg' states no unit either"),
         ("Qtn (MPa),Fr\n12,0.5\n", "robertson-ic", "pure number"),
         ("NII,Ha,h_alpha_eqw\n60,300,-35\n180,200,-18\n4,3,0.7\n", "whan", "opposite sign"),
     ],
@@ -136,3 +141,58 @@ def test_no_saved_column_has_one_unit_in_its_name_and_another_in_its_numbers(sav
     path = saved("cond (dS/m),SAR\n0.6,3\n")
     copy = hotpot.classify(path, "ussl", columns={"EC": "cond (dS/m)"}).to_pandas()
     assert copy.filter(like="dS/m").to_numpy().tolist() == [[0.6]]
+
+
+def test_a_mean_of_columns_keeps_their_unit(classes):
+    text = "lab1 (mmol/L),lab2 (mmol/L),meter (mmol/L)\n5.5,5.7,5.6\n"
+    assert classes(text, "clarke", columns={"reference": "(lab1 + lab2)/2"}) == ["A"]
+    assert classes(text, "clarke", columns={"reference": "18*lab1"}) == ["A"]
+
+
+@pytest.mark.parametrize("copy", ["o.csv", "o.xlsx", "o.parquet"])
+def test_a_copy_keeps_the_units_that_it_needs(cli, saved, copy):
+    bands = {"W1": 17.7, "W2": 17.2, "W3": 16.2}
+    columns = [fits.Column(name, "D", "ABmag", array=[value]) for name, value in bands.items()]
+    fits.BinTableHDU.from_columns(columns).writeto("t.fits")
+    told = [saved("W1,W2,W3\n17.7,17.2,16.2\n"), *(f"--unit={name}=AB" for name in bands)]
+    for arguments in (["t.fits"], told):
+        cli("classify", *arguments, "--diagram", "wise-wedge", "-o", copy)
+        assert hotpot.classify(copy, "wise-wedge")["wise-wedge"].tolist() == ["AGN"]
+
+
+def test_each_rows_own_unit(classes):
+    text = "EC,EC units,SAR\n150,mS/m,3\n400,uS/cm,3\n<20,mS/m,3\n400,,3\n400,blips,3\n"
+    assert classes(text, "ussl") == ["C3-S1", "C2-S1", "C1-S1", None, None]
+    text = "reference,measured,Unit\n5.5,15,mmol/L\n99,104,mg/dL\n"
+    assert classes(text, "clarke") == ["C", "A"]
+    assert classes("Nb,Nb_unit,Y (ppm),Unit\n5000,ppb,10,Kg\n", "nb-y") == ["VAG + syn-COLG"]
+
+
+def test_one_odd_sample_does_not_put_a_unit_in_doubt(classes):
+    text = "EC,Na,Ca,Mg\n848,75,51,33\n907,57,86,31\n600,42,45,21\n1500,180,70,45\n400,60,4,3\n"
+    assert None not in classes(text, "ussl")
+
+
+@pytest.mark.parametrize(
+    ("typed", "fitted"),
+    [("A + B/1000", "A + B/1000"), ("sqrt(A^2 + B^2)", "sqrt(A^2 + (B/1000)^2)")],
+)
+def test_a_factor_comes_once(typed, fitted):
+    A, B, V = np.random.default_rng(0).uniform(1, 9, (3, 50))
+    table = {"A (g)": A, "B (mg)": 1000 * B, "V (mL)": V}
+    model = hotpot.fit(table, A + B > 2 * V, LINE, features=(typed, "V"))
+    assert model.features[0] == fitted
+    in_litres = {"A (g)": A, "B (mg)": 1000 * B, "V (L)": V / 1000}
+    assert np.array_equal(model.predict(in_litres), model.predict(table))
+
+
+def test_a_covariate_goes_by_its_name_without_its_unit():
+    p, q, age = np.random.default_rng(0).uniform(1, 9, (3, 50))
+    table = {"p": p, "q": q, "age (years)": age}
+    model = hotpot.fit(table, q > p + age - 5, f"{LINE} + c*age", covariates=["age"])
+    assert model.params["c"] == pytest.approx(1, abs=0.2)
+
+
+def test_a_column_that_is_pointed_to_has_its_gaps_worked_out(classes):
+    text = "EC,ratio,Na,Ca,Mg\n600,3,60,40,12\n600,,60,40,12\n"
+    assert classes(text, "ussl", columns={"SAR": "ratio"}) == ["C2-S1", "C2-S1"]

@@ -61,12 +61,12 @@ def draw_bars(
 def draw_arrows(
     ax: Axes, view: View, tails: Array, towards: Array, colours: Floats
 ) -> Quiver | None:
-    """Point each of some places in the view towards another. All the arrows have one length."""
+    """Point each of some places in the view towards another. No arrow goes past that."""
     moves = towards - tails
     if not (is_seen := np.abs(moves) > _LEAST_MOVE).any():
         return None
     tails, moves = tails[is_seen], moves[is_seen]
-    heads = tails + _ARROW * moves / np.abs(moves)
+    heads = tails + moves * np.minimum(_ARROW / np.abs(moves), 1)
     start, end = (view.in_data(np.column_stack([z.real, z.imag])) for z in (tails, heads))
     limits = ax.get_xlim(), ax.get_ylim()
     arrows = ax.quiver(

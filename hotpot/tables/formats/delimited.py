@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from hotpot.options.progress import progress_bar
-from hotpot.tables.cells import is_comment, is_number
+from hotpot.tables.cells import is_comment, is_measurement
 from hotpot.tables.formats.grid import HEAD, Content, Grid, require_size
 from hotpot.tables.formats.packing import BLOCK, PackedRows
 from hotpot.tables.questions import Answer, Question
@@ -139,7 +139,7 @@ def _between_spaces(line: str) -> list[str]:
 def _holds_a_row(cell: str, separator: str) -> bool:
     """Whether a cell of several lines is rows of a table rather than a note."""
     parts = re.split(rf"[{separator}\r\n]", cell)
-    return len(cell.splitlines()) > 1 and separator in cell and sum(map(is_number, parts)) > 1
+    return len(cell.splitlines()) > 1 and separator in cell and sum(map(is_measurement, parts)) > 1
 
 
 def _first_cells(text: str, separator: str, is_padded: bool) -> list[str]:
@@ -151,7 +151,7 @@ def _first_cells(text: str, separator: str, is_padded: bool) -> list[str]:
 def _separator(text: str) -> str:
     """Return the separator that leaves the most cells that are numbers."""
     cells = {each: _first_cells(text, each, is_padded=True) for each in _SEPARATORS + " "}
-    numbers = {each: sum(map(is_number, found)) for each, found in cells.items()}
+    numbers = {each: sum(map(is_measurement, found)) for each, found in cells.items()}
     best = max(_SEPARATORS, key=lambda each: (numbers[each], len(cells[each])))
     # Spaces occur inside cells too, so they count only where nothing else finds the numbers.
     is_spaced = numbers[best] < min(numbers[" "], min(text.count("\n"), HEAD) / 2)
