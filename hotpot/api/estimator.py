@@ -181,9 +181,11 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
         )
         return in_memory(X if isinstance(X, np.ndarray) else checked)
 
-    def _columns(self, X: Any) -> dict[str, Any]:
+    def _columns(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
         source, places = self._source(X, reset=False), self.features_
+        if source.is_named and source.keys == self._keys:
+            return source  # with any columns of units and flags
         # scikit-learn checks only names that are text, and takes others by position.
         if source.keys != self._keys and set(source.keys) == set(self._keys) and as_frame(X):
             places = tuple(source.keys.index(self._keys[place]) for place in places)

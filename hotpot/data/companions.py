@@ -5,7 +5,7 @@ from collections import defaultdict
 from enum import Enum
 from typing import NamedTuple
 
-from hotpot.units.headers import headings, name_key, unit_heading
+from hotpot.units.headers import headings, name_key, without_unit
 
 
 class Holds(Enum):
@@ -14,10 +14,10 @@ class Holds(Enum):
     ERROR = (
         r"1? ?(?:σ|sigma|s[de])|1 ?s|e|err(?:or)?s?|unc(?:ert(?:ainty)?)?|sig|std(?:dev)?|±|\+/?-"
     )
-    TWO_ERRORS = r"2 ?(?:σ|sigma|s[de]?)"
+    TWO_ERRORS = r"(?:int|prop)?2 ?(?:σ|sigma|s[de]?)"
     INVERSE_VARIANCE = "ivar"
     SIGNAL_TO_NOISE = "snr?|s/n|s2n"
-    SIGN = "l|(?:lim(?:it)?[ _]?)?flag|lim(?:it)?|qual(?:ifier)?|sign|remarks?|rmk"
+    SIGN = "l|(?:lim(?:it)?[ _]?)?flags?|lim(?:it)?|q|qual(?:ifier)?s?|sign|remark(?:s|[ _]code)?"
     IS_UPPER_LIMIT = "ul|uplim|upper[ _]?limit"
     UNIT = "units?|uom"
 
@@ -44,15 +44,6 @@ _ALONE = {
     Holds.TWO_ERRORS: re.compile(rf"(?i)(?:± ?)?(?:{Holds.TWO_ERRORS.value})(?:\.\d+)?"),
 }
 _LONGEST = 200
-
-
-def without_unit(header: str) -> tuple[str, str | None]:
-    """Split a header that plainly ends in a unit."""
-    heading = unit_heading(header)
-    if not (heading and heading.rest and heading.rest in header):
-        return header, None
-    name = header[: header.rindex(heading.rest)].rstrip(" _.,:/([{")
-    return name or header, heading.rest
 
 
 def companions_by_name(headers: list[str]) -> dict[str, list[Companion]]:

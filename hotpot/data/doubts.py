@@ -8,13 +8,14 @@ import numpy as np
 
 from hotpot.data.matching import Match, Sureness
 from hotpot.data.preparing import impossible
+from hotpot.data.recipes import Worked, own_column
 from hotpot.data.row_units import RowUnits
 from hotpot.data.sources import Source
-from hotpot.rules.formulas import converted
-from hotpot.rules.names import quoted
+from hotpot.rules.formulas import converted, evaluated
+from hotpot.rules.names import parse_feature, quoted
 from hotpot.rules.plane import ABSENT
 from hotpot.tables.questions import Answer, Doubts, Question
-from hotpot.units.conversions import SAME, conversion, is_logarithmic
+from hotpot.units.conversions import SAME, applied, conversion, is_logarithmic
 from hotpot.units.vocabulary import ANY, PURE, is_unit
 from hotpot_core import Column
 from hotpot_core.arrays import Floats
@@ -215,6 +216,27 @@ def impossible_values(
     )
     itself = (Answer("columns", {made: header}, f"take it as {made} itself"),) if made else ()
     return UnitDoubt(header, problem, (*mending, own), itself + _another_column(column))
+
+
+def factor_without_conversion(worked: Worked, column: Column) -> Question | None:
+    """A user's formula is taken to give the quantity's unit. Ask if it plainly does not."""
+    read = [own for own in map(own_column, worked.inputs) if own and own.unit]
+    if column.unit in (None, ANY) or len({own.unit for own in read}) != 1:
+        return None
+    unit, wanted = str(read[0].unit), str(column.unit)
+    if (change := conversion(unit, wanted, column.equivalents)) in (None, SAME):
+        return None
+    ten = np.array([10.0])
+    made = np.abs(evaluated(parse_feature(worked.text), [ten] * len(worked.inputs)))
+    with np.errstate(all="ignore"):
+        to_own, to_wanted = np.abs(np.log([made / ten, made / converted(ten, str(change))]))
+    if not to_own < to_wanted:
+        return None
+    return Question(
+        f"{worked.text} seems to be in {unit}, like its columns, but {column.name} is in {wanted}.",
+        Answer("columns", {column.name: applied(str(change), worked.text)}, "convert it"),
+        Answer("units", {own.header: wanted for own in read}, "take it as it stands"),
+    )
 
 
 def opposite_sign(header: str, values: Floats, column: Column) -> Question | None:

@@ -1,5 +1,6 @@
 """Each row's standard error: as a user gives it, or from the column beside its own."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -17,12 +18,15 @@ from hotpot.rules import Plane
 from hotpot.rules.formulas import converted
 from hotpot.tables.questions import Answer, Question
 from hotpot.units.conversions import are_same, conversion, is_logarithmic
-from hotpot.units.headers import unit_in
+from hotpot.units.headers import unit_in, without_unit
 from hotpot.units.vocabulary import PURE, RELATIVE, spelled_plainly
 from hotpot_core import Column, InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import did_you_mean, listed
 
+_OTHER_MEASURE = re.compile(
+    r"(?i)(?<![a-z\d])(?:[3-9] ?(?:s[de]?|σ|sigma)|var(?:iance)?|ci|ci9\d|rsd|cv)\b"
+)
 _KINDS_OF_ERROR = (Holds.ERROR, Holds.TWO_ERRORS, Holds.INVERSE_VARIANCE, Holds.SIGNAL_TO_NOISE)
 
 
@@ -35,6 +39,8 @@ class ErrorColumn(NamedTuple):
     is_wanted: bool
     #: Whether they are a column of standard errors, in which a blank may mean something.
     is_a_column: bool = False
+    #: Whether they were converted from a unit that their column states.
+    has_own_unit: bool = False
 
 
 class Erring(NamedTuple):
@@ -85,11 +91,11 @@ def no_error_for(errors: Mapping[str, Any] | str, *planes: Plane) -> InputError:
 def given_error(source: Source, given: Any, erring: Erring) -> ErrorColumn:
     """Read a column's name, a number, a percentage, or a value for each row."""
     what, count = f"The error of {erring.name!r}", len(erring.values)
-    if isinstance(given, str) and source.has(given):
-        place = source.place(given)
+    if isinstance(given, str) and len(places := _named(source, given)) == 1:
+        [place] = places
         companion = header_index(source).companion_at(place)
         if not (companion and companion.holds in _KINDS_OF_ERROR):
-            companion = Companion(place, Holds.ERROR, unit_in(given))
+            companion = Companion(place, Holds.ERROR, unit_in(source.names[place]))
         return _from_column(source, companion, erring, is_wanted=True)
     if isinstance(given, str):
         sizes, unit = _typed(source, what, given)
@@ -104,6 +110,13 @@ def given_error(source: Source, given: Any, erring: Erring) -> ErrorColumn:
     if found is None:
         raise InputError(f"{what} is in {unit}, but the column is in {erring.unit}.")
     return ErrorColumn(found, "as given", is_wanted=True)
+
+
+def _named(source: Source, name: str) -> list[int]:
+    """The unit may be left off the name."""
+    if source.has(name):
+        return [source.place(name)]
+    return [place for place, header in enumerate(source.names) if without_unit(header)[0] == name]
 
 
 def _typed(source: Source, what: str, text: str) -> tuple[Floats, str | None]:
@@ -122,7 +135,9 @@ def found_error(
 ) -> ErrorColumn | None:
     """Return the errors in a column's own cells, or in a column that is named after it."""
     if (in_cells := source.numbers(place).errors) is not None:
-        return ErrorColumn(in_cells, "in its cells", is_wanted)
+        named = header_index(source).companion_at(place)  # as for a header such as Nb ± 2sd
+        are_two = named and named.holds is Holds.TWO_ERRORS
+        return ErrorColumn(in_cells / 2 if are_two else in_cells, "in its cells", is_wanted)
     if not (companions := _companions(source, place, column)):
         return None
     if len(companions) > 1:
@@ -158,6 +173,17 @@ def _from_column(
             return ErrorColumn(np.abs(erring.values / sizes), origin, is_wanted)
     told = source.told_units.get(place)
     unit = told or ("%" if cells.is_percent else source.unit(place) or in_header)
+    if not told and holds is Holds.ERROR and _OTHER_MEASURE.search(header.replace("_", " ")):
+        raise Question(
+            f"Column {header!r} is not named as one standard error, nor as two. If it holds a "
+            "variance or an interval, work the standard error out first.",
+            *_relative_or_not(header, erring),
+        )
+    if not told and header_index(source).companions_of(place, Column(header), Holds.UNIT):
+        raise InputError(
+            f"The error {header!r} has a column of units of its own. Put it in the unit of its "
+            "values, and take that column out."
+        )
     for line, text, _ in () if unit else source.possible_units(place):
         if spelled_plainly(text) in ("%", RELATIVE):
             raise Question(
@@ -178,7 +204,9 @@ def _from_column(
             f"{erring.unit or 'no such unit'}.",
             *_relative_or_not(header, erring),
         )
-    return ErrorColumn(found / 2 if holds is Holds.TWO_ERRORS else found, origin, is_wanted, True)
+    found = found / 2 if holds is Holds.TWO_ERRORS else found
+    has_own_unit = bool(unit) and spelled_plainly(str(unit)) not in (RELATIVE, PURE)
+    return ErrorColumn(found, origin, is_wanted, True, has_own_unit)
 
 
 def _relative_or_not(header: str, erring: Erring) -> list[Answer]:

@@ -40,7 +40,7 @@ _MOST_QUOTED = 20
 #: since it may mean "not determined".
 _TRACES = {"tr", "trace", "traces", "bd", "bdl", "bld", "bql", "blq", "bloq", "lod", "notdetected"}
 _TRACES |= {"belowdetection", "belowdetectionlimit", "belowlimit", "belowlod"}
-_UNDETECTED = {"u", "uj", "ul", "nd", "lt", "upperlimit"}
+_UNDETECTED = {"u", "uj", "ul", "nd", "lt", "upperlimit", "nondetect", "nondetected", "undetected"}
 _YES = {"1", "1.0", "true", "t", "yes", "y", "<"}
 #: What hotpot and pandas call a column that has no name.
 _UNNAMED = re.compile(r"x\d+|Unnamed: \d+")
@@ -177,7 +177,8 @@ def _sign_in_flag(text: str) -> str | None:
     """Beside a number, n.d. can only mean "not detected"."""
     if text.startswith(">"):
         return ">"
-    return "<" if _is_trace(text) or key(text).replace(".", "") in _UNDETECTED else None
+    words = (re.sub(r"[\W_]", "", each).casefold() for each in re.split("[,;]", text))
+    return "<" if _is_trace(text) or _UNDETECTED.intersection(words) else None
 
 
 @lru_cache(maxsize=4096)

@@ -16,11 +16,11 @@ from hotpot.data.matching import Match, Sureness, also_in, match
 from hotpot.data.measurements import measure
 from hotpot.data.preparing import Preparer
 from hotpot.data.recipes import Converted, Measured, Plan, Recipe, Way, Worked, own_column
-from hotpot.data.row_units import RowUnits, in_one_unit, row_units
+from hotpot.data.row_units import RowUnits, in_each_unit, in_one_unit, row_units
 from hotpot.data.sources import Source
 from hotpot.data.wholes import can_close, conventions
 from hotpot.rules import Plane
-from hotpot.rules.formulas import converted, is_weighted_sum, keeps_unit
+from hotpot.rules.formulas import converted, is_an_average, is_weighted_sum, keeps_unit
 from hotpot.rules.meanings import require_distinct
 from hotpot.rules.names import (
     Feature,
@@ -238,7 +238,11 @@ class _Planner:
         least = column.signal_to_noise if is_weighted_sum(formula) else None
         for name in formula.columns:
             own = Column(name, signal_to_noise=least, above=0 if least else None)
-            found = self.finder.index.matches(Column(name), False)
+            if is_an_average(formula):  # each column is then the quantity itself
+                own = replace(column, name=name, aliases=(), formulas=(), either_sign=False)
+            found = self.finder.index.matches(
+                Column(name, own.unit, equivalents=own.equivalents), False
+            )
             if len(found) > 1:
                 raise doubts.which_column(self.source, found, name)
             inputs.append(self._read(own, found[0], ()))
@@ -246,6 +250,8 @@ class _Planner:
             return None
         worked = self._in_formula(text, formula, inputs)
         if not (worked.unit and column.unit):
+            if question := doubts.factor_without_conversion(worked, column):
+                self.doubts.add(question)
             return worked
         if not (change := conversion(worked.unit, column.unit, column.equivalents)):
             stated = next(each for each in map(own_column, worked.inputs) if each and each.unit)
@@ -285,7 +291,10 @@ class _Planner:
         found = found._replace(unit=unit)
 
         def read() -> Way:
-            measured = measure(self.source, found, column, self._error(column, found), ())
+            error = self._error(column, found)
+            measured = measure(
+                self.source, found, column, in_each_unit(error, given, column, unit), ()
+            )
             return in_one_unit(measured, given, column, unit)
 
         return self.reader.preparer.once((column, found), read)

@@ -136,10 +136,8 @@ class Plan:
         return list(dict.fromkeys(part for part in every if isinstance(part, Measured)))
 
     @property
-    def converted(self) -> list[Measured]:
-        every = (part for way in self.ways.values() for part in parts_of(way))
-        found = (own_column(part) for part in every if isinstance(part, Converted))
-        return [each for each in found if each]
+    def is_converted(self) -> bool:
+        return any(isinstance(p, Converted) for way in self.ways.values() for p in parts_of(way))
 
     @property
     def members(self) -> list[str]:

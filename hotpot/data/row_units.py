@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.data.companions import Holds
+from hotpot.data.errors import ErrorColumn
 from hotpot.data.matching import header_index
 from hotpot.data.recipes import ConvertedByRow, Measured
 from hotpot.data.sources import Source
+from hotpot.rules.formulas import converted
 from hotpot.tables.stated_units import bare_unit
 from hotpot.units.conversions import conversion
 from hotpot.units.vocabulary import ANY, is_unit
@@ -46,3 +48,16 @@ def in_one_unit(measured: Measured, given: RowUnits, column: Column, unit: str) 
     formulas = tuple(text and conversion(text, unit, column.equivalents) for text in places)
     codes = np.array([places[text] for text in given.texts])
     return ConvertedByRow(measured, tuple(places), formulas, codes, given.header, unit)
+
+
+def in_each_unit(
+    error: ErrorColumn | None, given: RowUnits, column: Column, unit: str
+) -> ErrorColumn | None:
+    """An error that has been converted to ``unit`` is put in that of its row's value."""
+    if not (error and error.has_own_unit):
+        return error
+    sizes = {}
+    for text in set(given.texts):
+        formula = text and conversion(text, unit, column.equivalents)
+        sizes[text] = np.ptp(converted(np.array([0.0, 1.0]), formula)) if formula else np.nan
+    return error._replace(sizes=error.sizes / np.array([sizes[text] for text in given.texts]))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from hotpot.tables.stated_units import PossibleUnit
 from hotpot.tables.summaries import TITLE_COLUMNS, summary_rows
 from hotpot.units.headers import headings, name_key
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Floats, Ints
+from hotpot_core.arrays import Floats, Ints
 from hotpot_core.errors import did_you_mean, listed
 
 
@@ -225,20 +225,23 @@ class MemorySource(Source):
         return f"Column {self.names[place]!r}, {where(row, None)}: {self.texts(place)[row][:60]!r}"
 
     def summary_rows(self) -> list[int]:
-        places = range(min(TITLE_COLUMNS, len(self.names)) if self.is_named else 0)
-        titles = [cells_of(self.column(place)) for place in places]
-        if not any(titles):
-            return []
-        columns: dict[int, Array] = {}
+        # pandas keeps a row's title in its index.
+        index: Any = getattr(self._given, "index", None)
+        first = [index] if hasattr(index, "dtype") and index.dtype.kind not in "iuf" else []
+        count = len(self.names) if self.is_named else 0
+
+        @cache
+        def column(place: int) -> Any:
+            return first[place] if place < len(first) else self.column(place - len(first))
+
+        titles = [cells_of(column(place)) for place in range(min(TITLE_COLUMNS, count))]
 
         def cells(place: int, rows: slice) -> list[Any]:
-            if place in places and titles[place] is None and rows == slice(None):
+            if place < len(titles) and titles[place] is None and rows == slice(None):
                 return []  # numbers are no titles
-            if place not in columns:
-                columns[place] = np.asarray(self.column(place))
-            return list(columns[place][rows].tolist())
+            return list(np.asarray(column(place))[rows].tolist())
 
-        return summary_rows(cells, len(self.names), self.reading.keep)
+        return summary_rows(cells, len(first) + count, self.reading.keep) if any(titles) else []
 
     def labels(self, place: int) -> Labels:
         return labels_of(self.column(place), f"Column {self.names[place]!r}")

@@ -112,5 +112,5 @@ class Applied:
         if not reasons.are_all_gaps or (reasons.sentences and not self._is_fitted):
             added["reason"] = reasons.column
         located = found.rows.located
-        copy = copy_with(source, added, source.lines, located.places, located.plan.converted)
+        copy = copy_with(source, added, source.lines, located.places, located.plan.is_converted)
         return copy, source.notes() + assumed + found.notes()

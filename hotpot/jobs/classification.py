@@ -308,7 +308,7 @@ class Classification(Mapping[str, Array]):
     def table(self) -> Copy:
         located = [each.rows.located for each in self.predictions.values()]
         read = [place for each in located for place in each.places]
-        converted = [column for each in located for column in each.plan.converted]
+        converted = any(each.plan.is_converted for each in located)
         return copy_with(self.source, self._added(), self.source.lines, read, converted)
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 import sympy as sp
 
 from hotpot.rules.formulas import converted
-from hotpot.rules.names import Feature, added_in, quoted, substituted, symbol
+from hotpot.rules.names import Feature, added_in, quoted, substituted, symbol, terms_of
 from hotpot.rules.plane import Composition, Plane
 from hotpot.units.conversions import SAME, applied, conversion
 from hotpot.units.headers import unit_in
@@ -21,7 +21,7 @@ def with_factors(plane: Plane) -> Plane:
             name: applied(change, quoted(name))
             for group in (*shared, *added_in(definition))
             for name, change in _conversions(plane, group).items()
-            if name in definition.columns and not _is_converted(definition, name, change)
+            if name in definition.columns and not _is_converted(definition, group, name, change)
         }
         written = text if text in plane.formulas else quoted(text)
         features.append(substituted(written, changes) if changes else text)
@@ -40,12 +40,15 @@ def _conversions(plane: Plane, group: tuple[str, ...]) -> dict[str, str]:
     return {name: change for name, change in found.items() if change and change != SAME}
 
 
-def _is_converted(formula: Feature, name: str, change: str) -> bool:
-    """Whether the user has typed that very factor, as in A + B/1000."""
-    size, own = converted(np.ones(1), change)[0], symbol(formula.columns.index(name))
-    terms = (each.as_coeff_Mul() for each in formula.expr.atoms(sp.Mul))
-    factors = [abs(float(factor)) for factor, rest in terms if rest == own]
-    return bool(np.isclose(factors, size, rtol=1e-3, atol=0).any())
+def _is_converted(formula: Feature, group: tuple[str, ...], name: str, change: str) -> bool:
+    """Whether the user has typed that very factor, as in A + B/1000 and in 1000*A + B."""
+    factors = dict.fromkeys(group, 1.0)
+    for factor, rest in (each.as_coeff_Mul() for each in formula.expr.atoms(sp.Mul)):
+        base, power = rest.as_base_exp()
+        for own in terms_of(base, formula.columns) if base.is_Symbol and power.is_Number else ():
+            factors[own] = abs(float(factor)) ** (1 / float(power))
+    size = converted(np.ones(1), change)[0]
+    return bool(np.isclose(factors[name] / factors[group[0]], size, rtol=1e-3, atol=0))
 
 
 def _has_factor(formula: Feature, names: tuple[str, ...]) -> bool:

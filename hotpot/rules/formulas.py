@@ -41,8 +41,14 @@ def keeps_unit(formula: Feature) -> bool:
     """Whether it is in the unit of its columns, as their sum, difference, mean or greatest is."""
     if all(abs(factor) == 1 and rest.is_Symbol for factor, rest in _terms(formula)):
         return True
+    return is_an_average(formula)
+
+
+def is_an_average(formula: Feature) -> bool:
+    """Whether several columns that are all alike give just that value."""
     alike = np.array([2.0, 7.0])
-    return bool(np.allclose(evaluated(formula, [alike] * len(formula.columns)), alike))
+    found = evaluated(formula, [alike] * len(formula.columns))
+    return len(formula.columns) > 1 and bool(np.allclose(found, alike))
 
 
 def is_weighted_sum(formula: Feature) -> bool:

@@ -127,7 +127,10 @@ def read_cells(
             continue
         if isinstance(cells[rows[0]], Shown):
             values[rows] = [float(cells[row]) for row in listed_rows]
-        elif number is None or spread is None or (sign and error):
+        # In 4.0 ± 0.5e1, the power may be meant for both.
+        elif (
+            number is None or spread is None or (error and (sign or _has_lone_power(digits, error)))
+        ):
             unread.append((text, rows))
             continue
         elif sign:
@@ -143,6 +146,10 @@ def read_cells(
     joined = Limits(*map(np.concatenate, zip(NO_LIMITS, *limits, strict=True)))
     column = NumberColumn(values, joined, tuple(unread), errors, decimal=mark)
     return checked(_with_one_kind(column, has_sign, cells), reading)
+
+
+def _has_lone_power(digits: str, error: str) -> bool:
+    return "e" in error.lower() and "e" not in digits.lower()
 
 
 def _plain_numbers(

@@ -33,7 +33,8 @@ from hotpot.tables.formats.packing import BLOCK
 from hotpot.tables.labels import zeros_count
 from hotpot.tables.numbers import file_decimal_mark
 from hotpot.tables.table import Table, remembered, stored_values
-from hotpot.units.headers import unit_in
+from hotpot.units.conversions import are_same
+from hotpot.units.headers import unit_in, without_unit
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Ints
 
@@ -66,7 +67,7 @@ class Copy(NamedTuple):
     rows: Ints
     #: The table's columns that were read as numbers.
     features: list[int]
-    #: By place, any units that the user gave, or that were converted from the file's own record.
+    #: By place, the units that it must state, or be misread.
     units: Mapping[int, str] = {}
 
     def added_cells(self, values: Array | CodedColumn, rows: slice = slice(None)) -> Array:
@@ -190,16 +191,23 @@ def _with_codes_and_labels(copy: Copy) -> tuple[Copy, Beside]:
 
 
 def _with_units(copy: Copy, is_columnar: bool) -> Copy:
-    """Put in a column's name any unit that the copy would lose, and so be misread without."""
-    table, header = copy.table, list(copy.table.names)
+    """Put in a column's name any unit that the copy would lose or misstate."""
+    table, header, arrow = copy.table, list(copy.table.names), copy.table.arrow
+    subheads = {line: list(row) for line, row in table.subheads.items()}
     for place, unit in copy.units.items():
-        is_kept = table.unit(place) and (is_columnar or table.arrow is None)
-        if not (is_kept or unit_in(header[place])):
-            header[place] += f" ({unit})"
+        beside, in_name = table.unit(place), unit_in(header[place])
+        kept = [own for own in (in_name, (is_columnar or arrow is None) and beside) if own]
+        if kept and all(are_same(own, unit) for own in kept):
+            continue
+        header[place] = f"{without_unit(header[place])[0]} ({unit})"
+        for row in subheads.values():
+            row[place] = "" if beside and beside in row[place] else row[place]
+        if arrow is not None and is_columnar:
+            field = arrow.field(place).with_name(header[place]).remove_metadata()
+            arrow = arrow.set_column(place, field, arrow.column(place))
     if header == table.names:
         return copy
-    arrow = table.arrow.rename_columns(header) if is_columnar and table.arrow else table.arrow
-    return copy._replace(table=replace(table, header=header, arrow=arrow))
+    return copy._replace(table=replace(table, header=header, subheads=subheads, arrow=arrow))
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -340,6 +348,8 @@ def _columnar(copy: Copy, beside: Beside, decimal: str, suffix: str) -> bytes:
             for place, (_, *subheads) in enumerate(_heads(table)):
                 arrays.append(array(_typed(copy, place, decimal, keeps_gaps=False)))
                 texts = {"subhead": "\n".join(subheads).strip(), "unit": table.unit(place)}
+                if any(isinstance(cell, Percentage) for cell in table.cells(place, _AT_ONCE)):
+                    texts["unit"] = "%"
                 metadata = {what: text for what, text in texts.items() if text} or None
                 fields.append(pa.field(table.names[place], arrays[-1].type, metadata=metadata))
                 tick()

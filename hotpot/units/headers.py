@@ -89,3 +89,12 @@ def unit_heading(header: str) -> Heading | None:
 def unit_in(header: str) -> str | None:
     heading = unit_heading(header)
     return heading and heading.rest
+
+
+def without_unit(header: str) -> tuple[str, str | None]:
+    """Split a header that plainly ends in a unit."""
+    heading = unit_heading(header)
+    if not (heading and heading.rest and heading.rest in header):
+        return header, None
+    name = header[: header.rindex(heading.rest)].rstrip(" _.,:/([{")
+    return name or header, heading.rest

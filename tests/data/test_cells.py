@@ -75,6 +75,9 @@ def test_a_mean_is_no_sample_in_any_source(tmp_path):
     (frame := pd.concat([rows, foot], ignore_index=True)).to_parquet(tmp_path / "t.parquet")
     with pytest.warns(UserWarning, match="Left out 2 rows"):
         assert hotpot.enclose(frame, "ellipse", 0.8, features=("p", "q")).rows == 100
+    described = pd.concat([rows[["p", "q"]], rows[["p", "q"]].agg(["mean", "std"])])
+    with pytest.warns(UserWarning, match="Left out 2 rows"):
+        assert hotpot.enclose(described, "ellipse", 0.8).rows == 100
     assert len(hotpot.read_table(tmp_path / "t.parquet")["p"]) == 100
 
 

@@ -55,10 +55,12 @@ CASES = {
     "an error's unit": (classify("ti-v --error auto"), "TiO2,V,V_err (km)\n1.5,300,3\n", "", ""),
     "errors in a note": (
         classify("ti-v --error auto"),
-        "id,TiO2,V (ppm),V_err\na,1.5,300,3\nb,1.6,310,3\nAll the errors are reported in percent.\n",
+        "id,TiO2,V (ppm),V_err\na,1.5,300,3\nb,1.6,310,3\nAll the errors are given in percent.\n",
         "",
         "",
     ),
+    "a variance": (classify("ti-v --error V=V_var"), "TiO2,V,V_var\n1.5,300,9\n", "", ""),
+    "a factor": (classify("ti-v --column V=1.1*w"), "TiO2,w (ppb)\n1.5,300\n", "", ""),
     "an unnamed model": ("predict m.json t.csv", "p,q,r\n1,2,3\n", "", "p q"),
     "an encoding": (FIT + " --encoding utf-8", b"p,q,\xe9\n" + ROWS.encode(), "", "latin-1"),
     "two sheets": (FIT, workbook("first", "second"), "", ""),
@@ -107,7 +109,9 @@ def test_each_remedy_gets_past_its_question(cli, tmp_path, name):
     remedies = REMEDY.findall(advice)
     assert remedies
     for remedy in remedies:
-        done = cli(*command.split(), *filled_in(remedy, unit, names))
+        # A remedy for a column takes the place of what was typed for it.
+        typed = re.sub(r" --column \S+", "", command) if "--column" in remedy else command
+        done = cli(*typed.split(), *filled_in(remedy, unit, names))
         assert problem not in " ".join(done.err.split()), remedy
         # An answer that is untrue of the table may leave nothing to do.
         if "--transpose" in advice:

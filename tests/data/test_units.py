@@ -175,7 +175,12 @@ def test_one_odd_sample_does_not_put_a_unit_in_doubt(classes):
 
 @pytest.mark.parametrize(
     ("typed", "fitted"),
-    [("A + B/1000", "A + B/1000"), ("sqrt(A^2 + B^2)", "sqrt(A^2 + (B/1000)^2)")],
+    [
+        ("A + B/1000",) * 2,
+        ("1000*A + B",) * 2,
+        ("sqrt(A^2 + (B/1000)^2)",) * 2,
+        ("sqrt(A^2 + B^2)", "sqrt(A^2 + (B/1000)^2)"),
+    ],
 )
 def test_a_factor_comes_once(typed, fitted):
     A, B, V = np.random.default_rng(0).uniform(1, 9, (3, 50))
@@ -196,3 +201,24 @@ def test_a_covariate_goes_by_its_name_without_its_unit():
 def test_a_column_that_is_pointed_to_has_its_gaps_worked_out(classes):
     text = "EC,ratio,Na,Ca,Mg\n600,3,60,40,12\n600,,60,40,12\n"
     assert classes(text, "ussl", columns={"SAR": "ratio"}) == ["C2-S1", "C2-S1"]
+
+
+def test_a_formula_whose_columns_are_in_another_unit(classes):
+    text = "a (mmol/L),b (mg/dL),c,measured (mmol/L)\n5.5,99,5.5,5.6\n"
+    assert classes(text, "clarke", columns={"reference": "(a + b)/2"}) == ["A"]
+    for formula in ("1.11*a", "(a + c)/2"):
+        with pytest.raises(Question, match="mmol/L"):
+            classes(text, "clarke", columns={"reference": formula})
+
+
+@pytest.mark.parametrize("copy", ["o.csv", "o.xlsx", "o.parquet"])
+@pytest.mark.parametrize("head", ["Nb (ppm),Y (ppm)", "Nb,Y\nppm,ppm"])
+def test_a_copy_corrects_a_unit_that_was_overruled(cli, saved, head, copy):
+    cli("classify", saved(f"{head}\n3000,10\n"), "--unit", "Nb=ppb", "-o", copy)
+    assert hotpot.classify(copy, "nb-y").prepared["nb-y"]["Nb"].tolist() == [3]
+
+
+def test_an_error_in_one_unit_beside_rows_in_several(saved):
+    path = saved("EC,EC units,EC_err (uS/cm),SAR\n0.7,dS/m,50,2\n700,uS/cm,50,2\n")
+    chances = hotpot.classify(path, "ussl", errors="auto").probabilities["ussl"]
+    assert chances.max(axis=1) == pytest.approx([0.841, 0.841], abs=0.01)
