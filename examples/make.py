@@ -102,3 +102,30 @@ write(pd.DataFrame(measured | {"age": age, "sex": sex, "stage": stage}), "clinic
 reference = random.lognormal(2, 0.5, 80).clip(2, 30)
 meter = reference * random.lognormal(0, 0.1, 80) + random.normal(0, 0.2, 80)
 write(pd.DataFrame({"Reference": reference, "Meter": meter}).round(1), "meters")
+
+# A survey's catalogue of the lines in all three BPT diagrams, under its own names.
+kind, along = random.choice(3, 300, p=[0.6, 0.25, 0.15]), random.random(300)
+starts = np.array([[-1.1, -0.75, -1.8, 0.45], [-0.4, -0.6, -1.6, -0.3], [-0.3, -0.4, -1.3, -0.3]])
+ends = np.array([[-0.4, -0.55, -1.6, -0.6], [0.1, -0.25, -0.85, 0.9], [0.3, 0.1, -0.6, 0.35]])
+ratios = starts[kind] + along[:, None] * (ends - starts)[kind] + random.normal(0, 0.06, (300, 4))
+Ha = 400 * random.lognormal(0, 0.6, 300)
+nii, sii, oi, oiii = 10**ratios.T
+fluxes = {"h_alpha": Ha, "h_beta": Ha / 4, "nii_6584": Ha * nii, "oi_6300": Ha * oi}
+fluxes |= {"sii_6717": 0.58 * Ha * sii, "sii_6731": 0.42 * Ha * sii, "oiii_5007": Ha / 4 * oiii}
+catalogue = {}
+for line, flux in fluxes.items():
+    error = np.hypot(1.5, 0.03 * flux)
+    catalogue[f"{line}_flux"] = random.normal(flux, error).round(1)
+    catalogue[f"{line}_flux_err"] = error.round(1)
+write(pd.DataFrame(catalogue), "galaxies")
+
+# The gases in the oil of a fleet of transformers, of which most are sound.
+usual = np.array(
+    [[9, 4, 3, 5, 0.1], [60, 90, 110, 9, 0.1], [90, 260, 70, 330, 4], [300, 60, 9, 80, 140]]
+)
+gases = usual[random.choice(4, 80, p=[0.6, 0.15, 0.15, 0.1])] * random.lognormal(0, 0.5, (80, 5))
+fleet = pd.DataFrame(gases.round(1), columns=["H2", "CH4", "C2H6", "C2H4", "C2H2"]).add_suffix(
+    " (ppm)"
+)
+fleet.insert(0, "Unit", [f"TX{number:02}" for number in range(1, 81)])
+write(fleet, "gases")

@@ -29,12 +29,14 @@ if TYPE_CHECKING:
         InputError,
         Param,
         PluginWarning,
+        Scheme,
         Whole,
         __version__,
         check_boundary,
         get_boundary,
         list_boundaries,
         list_diagrams,
+        list_schemes,
     )
 
 __all__ = [
@@ -53,6 +55,7 @@ __all__ = [
     "Model",
     "Param",
     "PluginWarning",
+    "Scheme",
     "Uncertainty",
     "Whole",
     "__version__",
@@ -68,6 +71,7 @@ __all__ = [
     "get_diagram",
     "list_boundaries",
     "list_diagrams",
+    "list_schemes",
     "load",
     "make_hotpot",
     "plot_gallery",

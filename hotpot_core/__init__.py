@@ -3,10 +3,11 @@
 from hotpot_core.boundary import Boundary, Param
 from hotpot_core.columns import Column, Whole
 from hotpot_core.diagram import Diagram, Guide
-from hotpot_core.discovery import get_boundary, list_boundaries, list_diagrams
+from hotpot_core.discovery import get_boundary, list_boundaries, list_diagrams, list_schemes
 from hotpot_core.errors import CurveError, FormulaError, HotpotError, InputError, PluginWarning
 from hotpot_core.hookspecs import hookimpl
 from hotpot_core.proofs import Report, check_boundary
+from hotpot_core.scheme import Scheme
 from hotpot_core.version import __version__
 from hotpot_core.vocabulary import x, y
 
@@ -22,6 +23,7 @@ __all__ = [
     "Param",
     "PluginWarning",
     "Report",
+    "Scheme",
     "Whole",
     "__version__",
     "check_boundary",
@@ -29,6 +31,7 @@ __all__ = [
     "hookimpl",
     "list_boundaries",
     "list_diagrams",
+    "list_schemes",
     "x",
     "y",
 ]

@@ -11,6 +11,7 @@ class Column:
     Parameters
     ----------
     name : str
+        One that starts with an underscore is only worked out on the way, and is never shown.
     unit : str, optional
         Such as "wt%", "ppm" or "mg/dL". A column in another unit is converted, and one that
         states none is taken to be in this. "1" is a pure number, which refuses any unit. "any" is
@@ -21,6 +22,8 @@ class Column:
     formulas : texts, optional
         Ways to get it from other columns, each in its own unit. Where a row lacks it, the first
         that has a value there is used.
+    wordings : dict, optional
+        For a formula that would lose a reader, how the notes say it.
     at_least, above, at_most : float, optional
         What is possible. A row beyond these gets no class.
     equivalents : dict, optional
@@ -49,6 +52,7 @@ class Column:
     _: KW_ONLY
     aliases: Sequence[str] = ()
     formulas: Sequence[str] = ()
+    wordings: Mapping[str, str] | Sequence[tuple[str, str]] = ()
     at_least: float | None = None
     above: float | None = None
     at_most: float | None = None
@@ -63,8 +67,11 @@ class Column:
 
     def __post_init__(self) -> None:
         _freeze(self, "aliases", "formulas", "usual", "other_units", "error_names")
-        for name in ("equivalents", "words", "limit_flags"):
+        for name in ("wordings", "equivalents", "words", "limit_flags"):
             object.__setattr__(self, name, tuple(dict(getattr(self, name)).items()))
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.unit))  # all the fields would be slow, and add little
 
 
 @dataclass(frozen=True)

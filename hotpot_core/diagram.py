@@ -51,9 +51,16 @@ class Diagram:
     whole : Whole, optional
         The columns that are first recalculated to 100.
     excludes : dict, optional
-        For each reason why the diagram does not apply to a row, a condition on its columns.
+        For each reason why the diagram does not apply to a row, a condition on its columns, on
+        the ``total`` of its whole, or on other diagrams' classes, as in ``"tas == 'dacite'"``.
+    cautions : dict, optional
+        The same, for each reason to doubt a row's class.
+    unplaced : dict, optional
+        For a label, the condition under which a row has it although it has no place in the figure.
     conditions : str, optional
-        What the diagram may be used for.
+        Those conditions of its use that no table can test.
+    order : labels, optional
+        The order in which its fields are reported. By default, that of ``regions``.
     frame : ((low, high), (low, high)), optional
         The range of each feature that its figure shows.
     labels : one text for each feature, optional
@@ -84,8 +91,11 @@ class Diagram:
     columns: Sequence[Column] = ()
     whole: Whole | None = None
     excludes: Mapping[str, str] = field(default_factory=dict)
+    cautions: Mapping[str, str] = field(default_factory=dict)
+    unplaced: Mapping[Any, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     conditions: str = ""
+    order: Sequence[Any] = ()
     frame: Sequence[Sequence[float]] | None = None
     labels: Sequence[str] | None = None
     apex: str | None = None

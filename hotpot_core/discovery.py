@@ -18,6 +18,7 @@ from hotpot_core import hookspecs
 from hotpot_core.boundary import Boundary
 from hotpot_core.diagram import Diagram
 from hotpot_core.errors import CurveError, PluginWarning, did_you_mean
+from hotpot_core.scheme import Scheme
 from hotpot_core.version import __version__
 
 CORE = "hotpot-core"
@@ -26,7 +27,7 @@ RESERVED = ("auto", "x", "y")
 _BUILT_IN = metadata.EntryPoint("sigmoid", "hotpot_core.sigmoid", "hotpot")
 
 
-Offer = TypeVar("Offer", Boundary, Diagram)
+Offer = TypeVar("Offer", Boundary, Diagram, Scheme)
 
 
 class Installed(NamedTuple, Generic[Offer]):
@@ -43,13 +44,20 @@ class Registry:
 
     curves: dict[str, Installed[Boundary]]
     diagrams: dict[str, Installed[Diagram]]
+    schemes: dict[str, Installed[Scheme]]
     problems: list[str]
+
+    @property
+    def classifiers(self) -> dict[str, Installed[Scheme] | Installed[Diagram]]:
+        """The schemes, and then the diagrams."""
+        return {**self.schemes, **self.diagrams}
 
 
 def discover(entry_points: Iterable[metadata.EntryPoint]) -> Registry:
     """Load each plugin, and call each hook, on its own: pluggy would stop at the first error."""
     curves: list[Installed[Boundary]] = []
     diagrams: list[Installed[Diagram]] = []
+    schemes: list[Installed[Scheme]] = []
     problems: list[str] = []
 
     @contextmanager
@@ -70,9 +78,13 @@ def discover(entry_points: Iterable[metadata.EntryPoint]) -> Registry:
                 ]
             with guarded(f"Every diagram of the {plugin}"):
                 diagrams += [Installed(d, *source) for d in _offers(hooks.hotpot_diagrams, Diagram)]
-    return Registry(
-        _by_name(curves, "curve", problems), _by_name(diagrams, "diagram", problems), problems
-    )
+            with guarded(f"Every scheme of the {plugin}"):
+                schemes += [Installed(s, *source) for s in _offers(hooks.hotpot_schemes, Scheme)]
+    by_kind = _by_name(curves, "curve", problems), _by_name(diagrams, "diagram", problems)
+    for name in {each.offer.name for each in schemes} & by_kind[1].keys():
+        problems.append(f"The scheme {name!r} is left out, since a diagram has that name.")
+    schemes = [each for each in schemes if each.offer.name not in by_kind[1]]
+    return Registry(*by_kind, _by_name(schemes, "scheme", problems), problems)
 
 
 def _by_name(
@@ -137,9 +149,8 @@ def _offers(hook: Any, kind: type[Offer]) -> list[Offer]:
         raise CurveError(f"{hook.name} must return a list of {kind.__name__}, not {offers!r}")
     for offer in offers:
         if not NAME.fullmatch(offer.name) or offer.name in RESERVED:
-            raise CurveError(
-                f"{offer.name!r} cannot be a {'curve' if kind is Boundary else 'diagram'}'s name"
-            )
+            what = "curve" if kind is Boundary else kind.__name__.lower()
+            raise CurveError(f"{offer.name!r} cannot be a {what}'s name")
         if isinstance(offer, Boundary) and not offer.has_closed_form:
             raise CurveError(f"{offer.name!r} must be a formula, so that it can be checked")
     return list(offers)
@@ -177,6 +188,16 @@ def list_diagrams() -> list[str]:
     list of str
     """
     return list(registry().diagrams)
+
+
+def list_schemes() -> list[str]:
+    """Return the sorted names of the installed schemes.
+
+    Returns
+    -------
+    list of str
+    """
+    return list(registry().schemes)
 
 
 def get_boundary(name: str) -> Boundary:

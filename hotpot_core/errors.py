@@ -44,3 +44,8 @@ def require_choice(option: str, value: object, choices: Iterable[str]) -> None:
             f"{option} must be one of {', '.join(known)}, not {value!r}."
             + did_you_mean(value, known)
         )
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    *others, final = words
+    return f"{', '.join(others)} {last} {final}" if others else final

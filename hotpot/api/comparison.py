@@ -33,6 +33,7 @@ def compare(
     class_weight: Mapping[Any, float] | str | None = None,
     errors: Mapping[str, Any] | str | None = None,
     covariates: Any = None,
+    where: str | None = None,
     order: Sequence[Any] | None = None,
     progress: bool = False,
 ) -> Comparison:
@@ -45,7 +46,7 @@ def compare(
         By default, every installed shape. A model, such as a defined rule, is scored as it stands.
     folds, repeats, random_state, groups : as for `cross_validate`
     learn, features, scale, axes, positive, target, confidence : as for `fit`
-    sample_weight, counts, class_weight, errors, covariates, order, progress : as for `fit`
+    sample_weight, counts, class_weight, errors, covariates, where, order, progress : as for `fit`
 
     Returns
     -------

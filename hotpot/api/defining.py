@@ -6,8 +6,10 @@ from typing import Any
 
 from hotpot.models.model import Model
 from hotpot.models.records import defined, installed_diagram, saved_or_installed
+from hotpot.models.scheme import SchemeModel
 from hotpot.rules import LINEAR
 from hotpot.rules.read_plane import read_plane
+from hotpot_core.discovery import registry
 
 
 def define(
@@ -52,13 +54,13 @@ def define(
     return Model.of_record(defined(regions, otherwise, plane, name))
 
 
-def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Model:
+def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Any:
     """Return an installed diagram.
 
     Parameters
     ----------
     name : str
-        One of `list_diagrams`.
+        One of `list_diagrams`, or of `list_schemes`.
     columns : dict, optional
         A table's own name for each of the diagram's columns that it calls something else, or a
         formula of the table's columns.
@@ -66,8 +68,10 @@ def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Model:
     Returns
     -------
     Model
-        With its ``citation``.
+        With its ``citation``. A scheme has no plane, so it only predicts, prints and exports.
     """
+    if name in registry().schemes:
+        return SchemeModel.of(registry().schemes[name].offer).with_columns(columns or {})
     return Model.of_record(installed_diagram(name)).with_columns(columns or {})
 
 

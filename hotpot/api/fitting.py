@@ -32,6 +32,7 @@ def fit(
     class_weight: Mapping[Any, float] | str | None = None,
     errors: Mapping[str, Any] | str | None = None,
     covariates: Any = None,
+    where: str | None = None,
     order: Sequence[Any] | None = None,
     progress: bool = False,
 ) -> Model:
@@ -91,6 +92,9 @@ def fit(
         Further columns that the formula names, as in ``"y = a*x + b + c*age"``. Each holds
         numbers or two words, which count as 0 and 1 in sorted order. A dict may give that order,
         as in ``{"sex": ("M", "F"), "age": None}``.
+    where : str, optional
+        Use only the rows that meet a condition, such as ``"site == 'A' and age > 40"``. It may
+        test a diagram's class, as in ``"tas == 'basalt'"``.
     order : list of labels, optional
         Every class, from first to last. Their boundaries then share one shape, and cannot cross.
     progress : bool
@@ -134,6 +138,7 @@ def cross_validate(
     class_weight: Mapping[Any, float] | str | None = None,
     errors: Mapping[str, Any] | str | None = None,
     covariates: Any = None,
+    where: str | None = None,
     order: Sequence[Any] | None = None,
     progress: bool = False,
 ) -> Evaluation:
@@ -143,7 +148,7 @@ def cross_validate(
     ----------
     X, y, boundary, learn, features, scale, params, domain, axes : as for `fit`
     positive, target, confidence, sample_weight, counts, class_weight, progress : as for `fit`
-    errors, covariates, order : as for `fit`
+    errors, covariates, where, order : as for `fit`
     prevalence : as for `fit` and `Model.evaluate`
     folds : int
         There are never more than there are rows, or groups.
@@ -185,6 +190,7 @@ def enclose(
     counts: Any = None,
     groups: Any = None,
     covariates: Any = None,
+    where: str | None = None,
 ) -> Model:
     """Fit a region to rows of one class: a reference range, an envelope or a gate.
 
@@ -201,7 +207,7 @@ def enclose(
         For a curve, where that share of the rows lies.
     y, inside : labels and one of them, optional
         Enclose only the rows of that class. The model can then be scored on such labels.
-    features, params, domain, axes, sample_weight, counts, groups, covariates : as for `fit`
+    features, params, domain, axes, sample_weight, counts, groups, covariates, where : as for `fit`
 
     Returns
     -------

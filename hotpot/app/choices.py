@@ -18,7 +18,7 @@ from hotpot.jobs import ApplyJob, ClassifyJob, EncloseJob, FitJob
 from hotpot.learning.options import DEFAULT
 from hotpot.models.records import diagram_plane
 from hotpot.options.declaring import names_of
-from hotpot.options.forms import FIND_THE_REST
+from hotpot.options.forms import FIND_THE_REST, MARKS, PANELS, Form
 from hotpot.rules import Plane
 from hotpot.rules.covariates import MAX_COVARIATES
 from hotpot.rules.names import quoted
@@ -26,7 +26,8 @@ from hotpot.rules.plane import ABSENT, as_formula
 from hotpot.rules.pointing import is_arithmetic
 from hotpot.tables import Reading
 from hotpot.tables.questions import Answer
-from hotpot_core import InputError, get_boundary, list_boundaries, list_diagrams
+from hotpot_core import InputError, get_boundary, list_boundaries
+from hotpot_core.discovery import registry
 
 PageJob: TypeAlias = FitJob | EncloseJob | ClassifyJob | ApplyJob
 Values: TypeAlias = Mapping[str, str | bool]
@@ -47,6 +48,7 @@ OF_THE_FRAME = {axis: [f"{axis}_label", f"{axis}_low", f"{axis}_high"] for axis 
 #: The controls that would mean nothing for a table of other things.
 _OF_COLUMNS = re.compile(
     r"[xyz](_.*)?|label|truth|group|weight|count|positive|is_ordered|by|overlay|measure"
+    r"|where|marks|panels"
     r"|prevalence|finds_errors|(covariate|error|match|at|rank|diagram):.*"
 )
 _USUAL: Values = {
@@ -180,7 +182,7 @@ class Choices:
 
     @property
     def diagrams(self) -> list[str]:
-        return [name for name in list_diagrams() if self[f"diagram:{name}"]]
+        return [name for name in registry().classifiers if self[f"diagram:{name}"]]
 
     @property
     def planes(self) -> list[Plane]:
@@ -264,11 +266,13 @@ class Choices:
             "skips_gaps": True,
             "progress": True,
             "columns": self._each("match", self.matched),
+            "where": self["where"].strip() or None,
             **self._looks(),
         }
         if self["task"] != "enclose":
             options["errors"] = self._errors()
         if self["task"] == "diagram":
+            options["panels"] = self._as_typed("panels", PANELS)
             return ClassifyJob(
                 diagrams=self._named_diagrams(), as_is=bool(self["as_is"]), **options
             )
@@ -285,7 +289,7 @@ class Choices:
 
     def _named_diagrams(self) -> tuple[str, ...]:
         """Unnamed, a diagram that turns out not to suit the table is passed over."""
-        if self.table and self.diagrams == [n for n in list_diagrams() if n in self.table.diagrams]:
+        if self.table and set(self.diagrams) == set(self.table.diagrams):
             return ()
         if not self.diagrams:
             raise InputError("Tick one of the diagrams at least.")
@@ -296,6 +300,7 @@ class Choices:
         looks: dict[str, Any] = {
             "style": "print" if self["is_print"] else None,
             "by": self["by"] or None,
+            "marks": self._as_typed("marks", MARKS) if self["by"] else None,
             "at": at and {name: tuple(re.split(r"\s*[,;]\s*", own)) for name, own in at.items()},
         }
         if self.has_frame:
@@ -369,6 +374,11 @@ class Choices:
 
     def _lines(self, name: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, self[name].splitlines())))
+
+    def _as_typed(self, name: str, form: Form) -> Any:
+        """Read each line of a box as the command reads an option."""
+        lines = self._lines(name)
+        return form.read(f"line of “{TITLES[name]}”", lines) if lines else None
 
     def _needed(self, name: str, what: str) -> str:
         if not (value := str(self[name])).strip():

@@ -105,9 +105,9 @@ class Controls:
     ) -> Tag:
         return self._select(name, title, {"": none} | {each: each for each in options}, value)
 
-    def _column(self, name: str, title: str, none: str = "none") -> Tag:
+    def _column(self, name: str, title: str, none: str = "none", more: Iterable[str] = ()) -> Tag:
         """A column that was chosen in another file stays chosen, and says that it is not here."""
-        options = {"": none} | {each: each for each in self.names}
+        options = {"": none} | {each: each for each in (*self.names, *more)}
         own = self.choices[name]
         options.setdefault(
             own, own if self.choices.is_no_header(own) else f"{own} (not in this file)"
@@ -117,6 +117,13 @@ class Controls:
     def _text(self, name: str, title: str, example: str = "", **more: Any) -> Tag:
         control = tags.input(type="text", placeholder=example, autocomplete="off", **more)
         return self._labelled(name, title, control)
+
+    def _lines(self, name: str, example: str | None = None) -> Tag:
+        box = tags.textarea(rows="2", placeholder=example)
+        return self._labelled(name, f"{TITLES[name]}, one to a line", box)
+
+    def _where(self) -> Tag:
+        return self._text("where", TITLES["where"], "such as site == 'A' and age > 40")
 
     def _tick(self, name: str, title: str) -> Tag:
         return self._labelled(name, title, tags.input(type="checkbox"), bool(self.choices[name]))
@@ -132,10 +139,6 @@ class Controls:
     # The parts
 
     def _reading(self) -> Tag:
-        def lines(name: str, example: str | None = None) -> Tag:
-            box = tags.textarea(rows="2", placeholder=example)
-            return self._labelled(name, f"{TITLES[name]}, one to a line", box)
-
         return _more(
             "How the file is read",
             _pair(
@@ -143,9 +146,9 @@ class Controls:
                 self._one_of("decimal", TITLES["decimal"], ".,", "as found"),
             ),
             self._select("below_limit", TITLES["below_limit"], _BELOW_LIMIT),
-            lines("missing"),
-            lines("keep"),
-            lines("units", "Meter = mmol/L"),
+            self._lines("missing"),
+            self._lines("keep"),
+            self._lines("units", "Meter = mmol/L"),
             _pair(self._text("sheet", TITLES["sheet"]), self._text("encoding", TITLES["encoding"])),
             self._tick("ignore_case", TITLES["ignore_case"]),
             self._tick("transpose", TITLES["transpose"]),
@@ -177,7 +180,8 @@ class Controls:
             is_open=any(choices[name] for name in ("group", "weight", "count")),
         )
         if self.task == "score":
-            return _step("3. Columns", self._column("truth", TITLES["label"], "as found"), worth)
+            truth = self._column("truth", TITLES["label"], "as found")
+            return _step("3. Columns", truth, self._where(), worth)
         count = min(len(choices.covariates) + 1, MAX_COVARIATES)
         return _step(
             "3. Columns",
@@ -185,6 +189,7 @@ class Controls:
             _pair(self._feature("x", "x"), self._feature("y", "y")),
             self._feature("z", "Third part") if choices["triangle"] else self._scales(),
             self._column("label", TITLES["label"]),
+            self._where(),
             worth,
             _more(
                 TITLES["covariates"],
@@ -212,7 +217,7 @@ class Controls:
     def _diagrams(self) -> Tag:
         assert self.choices.table
         allowed, others = list[Tag](), list[Tag]()
-        for name, found in registry().diagrams.items():
+        for name, found in registry().classifiers.items():
             tick = self._tick(f"diagram:{name}", f"{name}: {found.offer.description}")
             (allowed if name in self.choices.table.diagrams else others).append(tick)
         none = tags.button("Untick all", type="button", data_action="untick")
@@ -220,6 +225,7 @@ class Controls:
             f"3. {TITLES['diagrams']}",
             *([none, *allowed] if allowed else [hint("None has its columns in this table.")]),
             _more("Diagrams whose columns were not found", *others, is_open=not allowed),
+            self._where(),
             self._tick("as_is", TITLES["as_is"]),
         )
 
@@ -320,7 +326,12 @@ class Controls:
 
     def _looks(self) -> Tag:
         choices = self.choices
-        parts = [self._column("by", TITLES["by"], "their class")]
+        of_run = choices.diagrams if self.task == "diagram" else []
+        parts = [self._column("by", TITLES["by"], "their class", of_run)]
+        if choices["by"]:
+            parts.append(self._lines("marks", "Arc = ^, red"))
+        if of_run:
+            parts.append(self._lines("panels", "tas = 40:80, 0:15"))
         for name in choices.moving:
             parts.append(
                 self._text(f"at:{name}", f"{TITLES['at']} {name}", "typical values, or 40, 60")

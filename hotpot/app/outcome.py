@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hotpot.app.choices import TASKS, Choices, PageJob
 from hotpot.app.wording import TITLES, value_text
-from hotpot.jobs import ApplyJob, run
+from hotpot.jobs import ApplyJob, ClassifyJob, run
 from hotpot.jobs.applying import Applied
 from hotpot.jobs.classification import Classification
 from hotpot.jobs.spreadsheet import formula_for
@@ -73,7 +73,8 @@ class Outcome:
         if not isinstance(self.result, Classification):
             self.model = self.result.model
         elif len(self.result) == 1:
-            [self.model] = self.result.models.values()
+            [only] = self.result.models.values()
+            self.model = only if isinstance(only, Model) else None
         if self.model:
             self.heading, self.remarks = remarks(self.model.record())
             self.equation = self.model.html()
@@ -169,15 +170,17 @@ class Outcome:
         job, figure = self.job, offscreen()
         if not isinstance(self.result, Classification):
             self.caption = self.result.plot(figure.add_subplot()).caption
-        elif path.suffix == ".pdf":
-            self.result.save_pages(path, job.by, style=job.style, at=job.at)
+            save_figure(figure, path, dpi)
             return
+        assert isinstance(job, ClassifyJob)
+        looks = {name: getattr(job, name) for name in ("by", "marks", "panels", "style", "at")}
+        if path.suffix == ".pdf":
+            self.result.save_pages(path, **looks)
         else:
-            self.caption = self.result.plot(
-                job.by, style=job.style, at=job.at, figure=figure
-            ).caption
-            dpi = _PRINT_DPI if len(self.result) == 1 else dpi  # one panel is only a column wide
-        save_figure(figure, path, dpi)
+            plate = self.result.plot(figure=figure, **looks)
+            self.caption = plate.caption
+            # One panel is only a column wide.
+            save_figure(figure, path, _PRINT_DPI if len(plate.panels) == 1 else dpi)
 
     def _roc(self, path: Path) -> None:
         """With no positive class, each class that the rows have gets a panel."""

@@ -36,15 +36,24 @@ def commands(result: Result, reading: Reading, filename: str) -> str:
         first = ["fit" if isinstance(job, FitJob) else "enclose", *file, *command_words(job)]
         lines = [
             [*first, "--plot", _FIGURE, "--save", _MODEL],
-            ["predict", _MODEL, *file, "-o", _TABLE],
+            ["predict", _MODEL, *file, *words(["where"]), "-o", _TABLE],
         ]
     else:
         of_scores = chosen(job).keys() - {*_LOOKS, "errors"}
         lines = [["evaluate", _MODEL, *file, *words(of_scores)]] if result.is_scored else []
         lines.append(
-            ["plot", _MODEL, *file, *words([*_LOOKS, *_RENAMING, "label", "errors"]), "-o", _FIGURE]
+            [
+                "plot",
+                _MODEL,
+                *file,
+                *words([*_LOOKS, *_RENAMING, "label", "errors", "where"]),
+                "-o",
+                _FIGURE,
+            ]
         )
-        lines.append(["predict", _MODEL, *file, *words([*_RENAMING, "errors"]), "-o", _TABLE])
+        lines.append(
+            ["predict", _MODEL, *file, *words([*_RENAMING, "errors", "where"]), "-o", _TABLE]
+        )
     return "\n".join(shlex.join(["hotpot", *line]) for line in lines)
 
 
@@ -114,7 +123,8 @@ def _applying(result: Applied) -> list[str]:
         scores = _call("model.evaluate", _THE_TABLE, **_taken_by(Model.evaluate, options))
         lines += [_complete_rows(result), f"print({scores})"]
     else:
-        lines.append("print(hotpot.classify(table, model))")
+        where = {"where": job.where} if job.where else {}
+        lines.append(f"print({_call('hotpot.classify', _THE_TABLE, _Code('model'), **where)})")
     return [*lines, "drawn = " + _call("model.plot", _THE_TABLE, **_taken_by(Model.plot, options))]
 
 
@@ -141,5 +151,7 @@ def _learning(study: Study) -> list[str]:
         looks["band"] = job.level
     if study.marked_by is None:
         return [*lines, "drawn = " + _call("model.plot", **looks)]
-    looks |= {"by": study.marked_by} | ({"errors": job.errors} if job.errors else {})
+    looks |= {"by": study.marked_by} | {
+        name: options[name] for name in ("errors", "where") if name in options
+    }
     return [*lines, "drawn = " + _call("model.plot", _THE_TABLE, **looks)]

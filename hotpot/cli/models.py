@@ -26,8 +26,9 @@ from hotpot.cli.parsing import Group, expanding, several
 from hotpot.cli.pictures import Dpi, Size, require_drawable, save_picture
 from hotpot.data.roles import Roles
 from hotpot.jobs import ApplyJob, ClassifyJob, FitJob, run
+from hotpot.jobs.applying import predicted_table
 from hotpot.jobs.job import Framed, Marked, Renaming, Styled
-from hotpot.jobs.naming import named_models
+from hotpot.jobs.naming import as_model_or_scheme, named_models, renamed, with_units_by_header
 from hotpot.models.model import Model
 from hotpot.options.declaring import names_of
 from hotpot.options.forms import PAIRS, read_labelled
@@ -90,7 +91,9 @@ def _region(text: str) -> Any:
     return [list(map(float, vertex.split(","))) for vertex in _VERTEX.findall(text)]
 
 
-@expanding(options=Group(ApplyJob, ["features", "errors", *names_of(Renaming)]), reading=READING)
+@expanding(
+    options=Group(ApplyJob, ["features", "errors", "where", *names_of(Renaming)]), reading=READING
+)
 def predict(
     model: ModelFile, file: File, output: Output = None, *, options: Given, reading: Given
 ) -> None:
@@ -105,8 +108,10 @@ def predict(
     output = None if output == Path("-") else output
     require_apart([model, file], [output])
     require_writable(output)
-    job = ApplyJob(model=model, **options)
-    copy, notes = applied_to(job, file, reading).table()
+    job = ApplyJob(model=as_model_or_scheme(model), **options)
+    [named] = renamed([job.model], job)
+    source = with_units_by_header(table_for(job, file, reading), [named.rule.plane])
+    copy, notes = predicted_table(named, source, job)
     emit_copy(copy, output)
     for note in notes:
         say(note)
@@ -152,7 +157,10 @@ def evaluate(
 
 
 @expanding(
-    options=Group(ClassifyJob, ["diagrams", "errors", *names_of(Marked, Styled, Framed, Renaming)]),
+    options=Group(
+        ClassifyJob,
+        ["diagrams", "errors", "where", "panels", *names_of(Marked, Styled, Framed, Renaming)],
+    ),
     reading=READING,
 )
 def classify(
@@ -193,13 +201,19 @@ def classify(
     (say if is_piped else print)(str(found))
     if path:
         say(f"Saved {path}")
+    looks: dict[str, Any] = {
+        "marks": job.marks,
+        "panels": job.panels,
+        "style": job.style,
+        "at": job.at,
+    }
     if plot and plot.suffix.lower() == ".pdf" and not size:
-        caption = found.save_pages(plot, job.by, style=job.style, at=job.at, dpi=dpi)
+        caption = found.save_pages(plot, job.by, **looks, dpi=dpi)
         say(f"Saved {plot}: {caption}")
     elif plot:
         from hotpot.output.figures.style import offscreen, save_figure
 
-        plate = found.plot(job.by, style=job.style, at=job.at, size=size, figure=offscreen())
+        plate = found.plot(job.by, **looks, size=size, figure=offscreen())
         save_figure(plate.figure, plot, dpi)
         say(f"Saved {plot}: {plate.caption}")
 

@@ -34,7 +34,7 @@ def table_for(job: Job, file: str, reading: Given) -> FileSource:
     if job.features is not None and not job.is_auto:
         wanted = job.features
     elif isinstance(job, ApplyJob):
-        wanted = [(job.columns or {}).get(name, name) for name in as_model(job.model).columns]
+        wanted = [(job.columns or {}).get(name, name) for name in job.model.columns]
     return open_file(file, Reading(**reading), wanted)
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +14,15 @@ from hotpot.cli.parsing import Group, expanding
 from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold_curve, scaffold_diagram
 from hotpot.jobs.job import Constrained
 from hotpot.measuring.wording import aligned_lines, printable, share
-from hotpot.models.records import is_diagram
-from hotpot_core import InputError, check_boundary, list_boundaries, list_diagrams
+from hotpot.models.records import diagram_plane, is_diagram
+from hotpot_core import (
+    InputError,
+    Scheme,
+    check_boundary,
+    list_boundaries,
+    list_diagrams,
+    list_schemes,
+)
 from hotpot_core.discovery import as_boundary, registry
 
 _CURVE_HELP = "A curve's or a diagram's name, a formula in x, or a condition in x and y."
@@ -76,12 +82,10 @@ def _curve_lines() -> list[str]:
 def _by_subject(words: list[str]) -> dict[str, list[tuple[str, str]]]:
     """Return each diagram's name and description, under its subject and its distribution."""
     found = defaultdict(list)
-    for name, (diagram, distribution, version) in registry().diagrams.items():
-        fields = diagram.regions if isinstance(diagram.regions, Mapping) else dict(diagram.regions)
+    for name, (diagram, distribution, version) in registry().classifiers.items():
+        fields = dict(diagram.steps if isinstance(diagram, Scheme) else diagram.regions)
         texts = [name, diagram.subject, diagram.description, diagram.citation, distribution]
-        known = " ".join(
-            map(str, [*texts, *diagram.features, *diagram.covariates, *fields])
-        ).casefold()
+        known = " ".join(map(str, [*texts, *diagram_plane(name).columns, *fields])).casefold()
         if all(word.casefold() in known for word in words):
             heading = f"{diagram.subject or 'other diagrams'} ({distribution} {version})"
             found[heading].append((name, printable(diagram.description or diagram.citation)))
@@ -98,6 +102,9 @@ def show(
     Example:
       hotpot show sigmoid --latex
     """
+    if curve in list_schemes() and not latex:
+        print(get_diagram(curve))
+        return
     if is_diagram(curve):
         print(get_diagram(curve).latex() if latex else get_diagram(curve))
         return

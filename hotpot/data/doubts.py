@@ -46,6 +46,16 @@ class ColumnDoubts(Doubts):
         if doubt:
             self.of_units.setdefault(doubt.header, doubt)
 
+    def take_in(self, others: "ColumnDoubts") -> None:
+        for question in others.questions:
+            self.add(question)
+        for doubt in others.of_units.values():
+            self.add_unit(doubt)
+
+    @property
+    def are_any(self) -> bool:
+        return bool(self.questions or self.of_units)
+
     def ask(self) -> None:
         groups: dict[tuple[str, ...], list[UnitDoubt]] = {}
         for doubt in self.of_units.values():

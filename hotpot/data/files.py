@@ -164,7 +164,11 @@ class FileSource(Source, Mapping[str, Array]):
     def possible_units(self, place: int) -> list[PossibleUnit]:
         return self.table.possible_units(place)
 
-    def numbers(self, place: int) -> NumberColumn:
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    def every_number(self, place: int) -> NumberColumn:
         if place not in self._numbers:
             self._numbers[place] = read_numbers(self.table, place).of_rows(self.rows)
         return self._numbers[place]
@@ -180,7 +184,12 @@ class FileSource(Source, Mapping[str, Array]):
 
     def transposed(self) -> "FileSource | None":
         is_whole = len(self.rows) == np.count_nonzero(~self.table.is_blank)
-        if self.table.is_transposed or not is_whole or len(self.rows) > MAX_COLUMNS:
+        if (
+            self.table.is_transposed
+            or self.unwanted
+            or not is_whole
+            or len(self.rows) > MAX_COLUMNS
+        ):
             return None
         if "transposed" not in self.memory:
             self.memory["transposed"] = self._transposed()

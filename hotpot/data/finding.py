@@ -8,6 +8,7 @@ from hotpot.data.doubts import MissingColumns
 from hotpot.data.matching import Match, Sureness, header_index
 from hotpot.data.sources import Source
 from hotpot.rules import Plane
+from hotpot.rules.conditions import is_helper
 from hotpot.rules.formulas import keeps_unit
 from hotpot.rules.names import Feature, parse_feature, quantities_in, word_test
 from hotpot.rules.plane import ABSENT, as_formula
@@ -16,7 +17,7 @@ from hotpot_core import Column
 from hotpot_core.errors import listed
 
 #: How many formulas deep a column is looked for.
-_DEEPEST = 3
+_DEEPEST = 4
 
 #: The quantities that are being worked out, from the outermost in. None may come from itself.
 Above = tuple[str, ...]
@@ -69,7 +70,7 @@ class Finder:
 
     def _own_matches(self, name: str) -> list[Match]:
         column, text = self.meanings.of(name), self.text_for(name)
-        if self.is_absent(name):
+        if self.is_absent(name) or (is_helper(name) and name in self.meanings.published):
             return []
         if name in self.pointed:
             assert text

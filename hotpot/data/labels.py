@@ -191,3 +191,10 @@ def _is_misspelling(rare: Any, common: Any, ratio: float) -> bool:
     is_series |= longer.endswith(shorter) and len(longer) > len(shorter) + 1
     likeness = SequenceMatcher(None, " ".join(first)[:200], " ".join(second)[:200]).ratio()
     return ratio <= 0.1 and likeness >= 0.8 and not is_series
+
+
+class NamedLabels(NamedTuple):
+    """Labels that are no column of the table, such as a diagram's classes."""
+
+    name: str
+    labels: Labels

@@ -10,13 +10,11 @@ import numpy as np
 from hotpot.data.columns import where
 from hotpot.data.plain_numbers import require_no_limit
 from hotpot.data.planning import TableReader
-from hotpot.data.preparing import Copies, Preparer, Values
-from hotpot.data.reasons import Cause, Fault, Reasons
-from hotpot.data.recipes import Measured, Plan, Way
+from hotpot.data.preparing import Copies, Preparer
+from hotpot.data.reasons import Cause, Fault, Reasons, in_any
+from hotpot.data.recipes import Measured, Plan, Values, Way
 from hotpot.data.sources import Source
-from hotpot.data.wholes import Recalculation
 from hotpot.rules import Columns, Plane
-from hotpot.rules.names import where_holds
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Floats, Ints, Pair
 
@@ -26,44 +24,29 @@ class Prepared(NamedTuple):
 
     columns: dict[str, Floats]
     features: list[Floats]
-    #: An impossible value, or a row that is excluded.
+    #: Values that are impossible, or are no numbers.
     faults: list[Fault]
     read: list[Measured]
     notes: list[str]
 
-    def coordinates(self, plane: Plane, passed: Sequence[Cause] = ()) -> Columns:
-        """With any covariates. The first is NaN where there is a fault that is not ``passed``."""
+    def coordinates(self, plane: Plane) -> Columns:
+        """With any covariates. The first is NaN where there is a fault."""
         first, second = plane.coordinates(self.features)
-        for fault in (each for each in self.faults if each.cause not in passed):
-            first = np.where(fault.rows, np.nan, first)
+        if self.faults:
+            first = np.where(in_any(self.faults), np.nan, first)
         return first, second, *(self.columns[name] for name in plane.covariate_names)
 
 
 def prepare(plan: Plan, preparer: Preparer) -> Prepared:
-    plane, whole = plan.plane, plan.plane.meanings.whole
-    values = {name: preparer.values(way) for name, way in plan.ways.items()}
-    used = [values[name] for name in plane.columns if name in values]
-    read = [column for each in used for column in each.read]
-    notes, of_rows = [note for each in used for note in each.notes], list[Fault]()
-    if whole:
-        given = {name: values[name] for name in plan.members}
-        key = (whole, plan.total, plan.counts_outside, *(plan.ways[name] for name in given))
-        made = preparer.once(
-            key, lambda: Recalculation(whole, given, plan.total, plan.counts_outside)
-        )
-        wanted = {*plane.columns, *(name for _, test in plan.tests for name in test.columns)}
-        values |= {name: made.scaled(name) for name in wanted & {*plane.meanings.members}}
-        rest = made.note_on_the_rest(~_lacks_any([values[name] for name in plane.columns]))
-        read, notes, of_rows = read + made.read, notes + made.notes + rest, [made.fault]
-    own = {name: values[name] for name in plane.columns}
-    for reason, test in plan.tests:
-        tested = [values[name] for name in test.columns]
-        if (holds := where_holds(test, (each.numbers for each in tested))).any():
-            # A row that lacks a value has that for its reason.
-            of_rows.append(
-                Fault(holds & ~_lacks_any([*tested, *own.values()]), reason, Cause.EXCLUDED)
-            )
-    faults = [fault for each in own.values() for fault in each.faults] + of_rows
+    plane = plan.plane
+    own = {name: preparer.values(way) for name in plane.columns if (way := plan.way_to(name))}
+    read = [column for each in own.values() for column in each.read]
+    notes = [note for each in own.values() for note in each.notes]
+    faults = [fault for each in own.values() for fault in each.faults]
+    if plan.parts:
+        made = preparer.recalculation(plan.parts)
+        rest = made.note_on_the_rest(~_lacks_any(list(own.values())))
+        read, notes, faults = read + made.read, notes + made.notes + rest, [*faults, made.fault]
     columns = {name: each.numbers for name, each in own.items()}
     features = [plane.feature(place, columns.__getitem__) for place in range(plane.size)]
     return Prepared(columns, features, [each for each in faults if each.rows.any()], read, notes)
@@ -109,20 +92,24 @@ class LocatedRows:
         return list(dict.fromkeys(each.place for each in self.plan.measured))
 
     @property
-    def notes(self) -> list[str]:
+    def matched(self) -> list[tuple[str, str]]:
+        """Each header that was read as a quantity of another name, with that name."""
         read = dict.fromkeys((each.header, each.name) for each in self.prepared.read)
-        matched = [f"{header!r} as {name}" for header, name in read if header != name]
-        first = (
-            [f"Read {', '.join(matched)}."] if matched and not self.plan.plane.is_unnamed else []
-        )
-        return list(dict.fromkeys(first + self.prepared.notes))
+        return [] if self.plan.plane.is_unnamed else [pair for pair in read if pair[0] != pair[1]]
 
-    def faults(self) -> Iterator[Fault]:
-        """Yield every reason for which a row has no place, the most telling first."""
-        plane, (columns, features, faults, *_) = self.plan.plane, self.prepared
-        yield from faults
-        for name, values in columns.items():
+    @property
+    def notes(self) -> list[str]:
+        matched = ", ".join(f"{header!r} as {name}" for header, name in self.matched)
+        return list(dict.fromkeys([f"Read {matched}."] * bool(matched) + self.prepared.notes))
+
+    def faults_of_values(self) -> Iterator[Fault]:
+        yield from self.prepared.faults
+        for name, values in self.prepared.columns.items():
             yield Fault(np.isnan(values), f"{name} is missing", Cause.GAP)
+
+    def faults_of_places(self) -> Iterator[Fault]:
+        """Yield each reason for which a row that has all its values is no point of the plane."""
+        plane, (columns, features, *_) = self.plan.plane, self.prepared
         for text, feature in zip(plane.features, features, strict=True):
             yield Fault(~np.isfinite(feature), f"{text} has no finite value")
         for name in plane.covariate_names:
@@ -145,12 +132,13 @@ class LocatedRows:
                 f"There is no class {where(row, self.source.lines)}: {reason}.{advice}"
             )
 
-    def require_finite_features(self, advice: str) -> None:
+    def require_finite_features(self, advice: str, spared: Bools | None = None) -> None:
         """Refuse a row that has all its values, and yet no place in the plane."""
         plane, (columns, features, faults, *_) = self.plan.plane, self.prepared
         if plane.is_plain:
             return
         is_given = ~np.any([*map(np.isnan, columns.values()), *(f.rows for f in faults)], axis=0)
+        is_given &= True if spared is None else ~spared
         is_finite = np.isfinite([*features, *self.coordinates[:2]]).all(axis=0)
         if not len(bad := np.flatnonzero(is_given & ~is_finite)):
             return
@@ -166,5 +154,9 @@ class LocatedRows:
 
 def locate(reader: TableReader, plane: Plane, usual: Sequence[Pair] = ()) -> LocatedRows:
     """``usual`` gives the coordinates' expected ranges, if a model knows them."""
-    plan = reader.plan(plane, usual)
-    return LocatedRows(reader.source, plane, plan, prepare(plan, reader.preparer))
+    return located_by(reader, plane, reader.plan(plane, usual))
+
+
+def located_by(reader: TableReader, plane: Plane, plan: Plan) -> LocatedRows:
+    prepared = reader.preparer.once(plan, lambda: prepare(plan, reader.preparer))
+    return LocatedRows(reader.source, plane, plan, prepared)

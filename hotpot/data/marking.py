@@ -1,18 +1,21 @@
 """The column by which a picture marks its rows: a few names, or numbers on a scale."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from hotpot.data.columns import as_numbers
-from hotpot.data.labels import Labels
+from hotpot.data.labels import Labels, NamedLabels
 from hotpot.data.plain_numbers import plain_numbers
 from hotpot.data.selection import read_role
 from hotpot.data.sources import Source
+from hotpot.options.voice import named
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Bools, Floats, Pair
+from hotpot_core.errors import require_choice
 
 #: A reader cannot tell more kinds of mark apart than this.
 MOST_NAMES = 10
@@ -29,6 +32,24 @@ class Marking:
     #: In place of names: each row's number, and the ends of their scale.
     numbers: Floats | None = None
     limits: Pair = (0.0, 1.0)
+    #: For the first names, the marker and the colour that the user chose. Either may be None.
+    looks: tuple[tuple[Any, Any], ...] = ()
+
+    def with_looks(self, looks: Mapping[Any, Any] | None) -> "Marking":
+        """Put first the names that have been given looks, in that order."""
+        if not looks:
+            return self
+        if self.numbers is not None:
+            raise InputError(f"{named('marks')} is for names, and {self.title} is numbers.")
+        texts, pairs = list(map(str, self.names)), list(looks.values())
+        for name, pair in looks.items():
+            require_choice(f"A name in {named('marks')}", str(name), texts)
+            if isinstance(pair, str) or len(pair) != 2:
+                raise InputError(f"{name!r} needs a marker and a colour, such as ^ and red.")
+        order = list(dict.fromkeys([*(texts.index(str(n)) for n in looks), *range(len(texts))]))
+        codes = np.append(np.argsort(order), [OTHER, NOT_GIVEN])[self.codes]
+        names = tuple(self.names[place] for place in order)
+        return replace(self, codes=codes, names=names, looks=tuple(map(tuple, pairs)))
 
     def of(self, rows: Bools) -> "Marking":
         """Keep some rows, and the marks that they have among all."""
@@ -40,7 +61,7 @@ def read_marking(source: Source, by: Any, count: int, kept: Bools | None = None)
     """Read a column's name or a value for each of ``count`` rows, of which ``kept`` are drawn."""
     name = by if isinstance(by, str) else getattr(by, "name", None)
     title, rows = name if isinstance(name, str) else "", slice(None) if kept is None else kept
-    numbers = _numbers(source, by)
+    numbers = None if isinstance(by, NamedLabels) else _numbers(source, by)
     if numbers is not None and numbers.shape == (count,) and _is_a_scale(numbers[rows]):
         return _on_a_scale(title, numbers[rows])
     labels: Labels = read_role(source, "by", by, count)

@@ -113,6 +113,9 @@ class HeaderIndex:
             if told:
                 return [self._with_unit(place, None, column) for place in told]
         found = [each for each in found if each.sureness is best]
+        units = {spelled_plainly(each.unit) for each in found if each.unit}
+        if column.unit and len(units) == len(found) > 1:  # a database has CO2 in wt% and in ppm
+            found = [each for each in found if are_same(str(each.unit), column.unit)] or found
         if len(found) > 1:  # such as a meter's reading, and the meter's name
             return [each for each in found if not self.source.holds_words(each.place)] or found
         return found

@@ -84,6 +84,7 @@ def measure(
         if weak_values is not None:
             far_ends[weak] = values[weak] / 10.0**_DECADES_IF_WEAK
     traces = [rows for text, rows in cells.unread if _is_trace(text)]
+    may_be_weak = ~np.isnan(values) & (np.isnan(error.sizes) if error else True)
     return Measured(
         name,
         place,
@@ -97,6 +98,7 @@ def measure(
         marked(np.concatenate(traces), count) if traces else None,
         tuple(fault for fault in faults if fault.rows.any()),
         tuple(notes),
+        may_be_weak if column.signal_to_noise else None,
     )
 
 

@@ -15,27 +15,41 @@ from hotpot.data.like_units import LikeUnits
 from hotpot.data.matching import Match, Sureness, also_in, match
 from hotpot.data.measurements import measure
 from hotpot.data.preparing import Preparer
-from hotpot.data.recipes import Converted, Measured, Plan, Recipe, Way, Worked, own_column
+from hotpot.data.recipes import (
+    Condition,
+    Conditions,
+    Converted,
+    HasClass,
+    Measured,
+    Parts,
+    Plan,
+    Recalculated,
+    Recipe,
+    Way,
+    Worked,
+    own_column,
+)
 from hotpot.data.row_units import RowUnits, in_each_unit, in_one_unit, row_units
 from hotpot.data.sources import Source
 from hotpot.data.wholes import can_close, conventions
+from hotpot.data.words import as_word
 from hotpot.rules import Plane
+from hotpot.rules.conditions import TOTAL, parse_test
 from hotpot.rules.formulas import converted, is_an_average, is_weighted_sum, keeps_unit
 from hotpot.rules.meanings import require_distinct
 from hotpot.rules.names import (
     Feature,
     added_in,
     parse_feature,
-    parse_test,
     quantities_in,
     word_test,
 )
-from hotpot.tables.cells import key
+from hotpot.rules.pointing import own_pointing, with_columns
 from hotpot.tables.questions import Question
 from hotpot.units.conversions import SAME, conversion, linear_unit
 from hotpot.units.vocabulary import ANY
 from hotpot_core import Column, InputError
-from hotpot_core.arrays import Bools, Pair
+from hotpot_core.arrays import Bools, Floats, Pair
 
 
 class TableReader:
@@ -60,6 +74,26 @@ class TableReader:
         assert plan
         return plan
 
+    def planned(self, plane: Plane) -> Plan | None:
+        """Return None if the table lacks its columns, or a question must be answered first."""
+        if (plane, ()) not in self._plans and Finder(self.source, plane).lacking():
+            return None
+        self.consider(plane)
+        return self._plans[plane, ()]
+
+    def totals(self, plan: Plan) -> dict[str, Floats]:
+        """Return each row's total, if the plan recalculates any row."""
+        if (
+            not plan.parts
+            or np.isnan(sums := self.preparer.values(Recalculated(plan.parts, TOTAL)).numbers).all()
+        ):
+            return {}
+        return {TOTAL: sums}
+
+    @property
+    def count(self) -> int:
+        return self.source.count
+
 
 class _Planner:
     def __init__(self, reader: TableReader, plane: Plane, usual: Sequence[Pair]) -> None:
@@ -79,23 +113,80 @@ class _Planner:
         plane, finder, whole = self.plane, self.finder, self.meanings.whole
         if finder.lacking():
             raise finder.what_is_lacking()
-        tests = [(reason, parse_test(text)) for reason, text in self.meanings.excludes]
-        tests = [(reason, test) for reason, test in tests if self._can_have(test.columns)]
         members = self._members()
-        names = [*plane.columns, *members, *(name for _, test in tests for name in test.columns)]
-        present = [name for name in dict.fromkeys(names) if self._is_there(name)]
+        present = [
+            name for name in dict.fromkeys([*plane.columns, *members]) if self._is_there(name)
+        ]
         found = {name: self._way_to(name, ()) for name in present}
         ways = {name: way for name, way in found.items() if way}
         require_distinct(self._headers, self._headers.values())
-        self.like.ask_of([way for name, way in ways.items() if name in (*plane.columns, *members)])
-        if len(ways) < len(found):
+        self.like.ask_of(list(ways.values()))
+        plan = Plan(
+            plane,
+            self.like.in_one_unit(ways, plane.added, plane.combined)
+            if len(ways) == len(found)
+            else {},
+        )
+        if whole and plan.ways:
+            own = {name: plan.ways[name] for name in members if name in ways}
+            given = {name: self.reader.preparer.values(way) for name, way in own.items()}
+            if given:
+                plan = replace(
+                    plan, parts=Parts(whole, tuple(own.items()), *conventions(whole, given))
+                )
+        plan = self._with_conditions(plan)
+        return plan if len(ways) == len(found) else None
+
+    # Conditions
+
+    def _with_conditions(self, plan: Plan) -> Plan:
+        meanings, related = self.meanings, {}
+        for name, rule in meanings.related:
+            plane = with_columns(rule.plane, own_pointing(rule.plane, self.finder.pointed))
+            if own := self.reader.planned(plane):
+                related[name] = own
+        plan = replace(plan, related=tuple(related.items()))
+
+        def planned(texts: Iterable[tuple[str, str]]) -> Conditions:
+            return tuple((words, self._condition(text, plan)) for words, text in texts)
+
+        return replace(
+            plan,
+            excludes=planned(meanings.excludes),
+            unplaced=planned(meanings.unplaced),
+            steps=planned(meanings.steps),
+            cautions=tuple((why, self._unasked(text, plan)) for why, text in meanings.cautions),
+        )
+
+    def _condition(self, text: str, plan: Plan) -> Condition:
+        names = parse_test(text).columns
+        return Condition(text, tuple(self._input(name, plan) for name in names))
+
+    def _input(self, name: str, plan: Plan) -> Way | HasClass | None:
+        diagram, word = word_test(name) or ("", "")
+        if rule := dict(self.meanings.related).get(diagram):
+            own = dict(plan.related).get(diagram)
+            code = list(map(str, rule.classes.tolist())).index(word)
+            return HasClass(diagram, rule, own, code) if own else None
+        if way := plan.way_to(name):
+            return way
+        # A near miss is not asked about: the notes say what was not tested, and for lack of what.
+        if (name == TOTAL and self.meanings.whole) or not self._is_there(name):
             return None
-        plan = Plan(plane, self.like.in_one_unit(ways, plane.added, plane.combined), tuple(tests))
-        if not whole:
-            return plan
-        given = {name: self.reader.preparer.values(plan.ways[name]) for name in plan.members}
-        total, counts_outside = conventions(whole, given) if given else (100.0, None)
-        return replace(plan, total=total, counts_outside=counts_outside)
+        return self._way_to(name, ())
+
+    def _unasked(self, text: str, plan: Plan) -> Condition:
+        """A mere caution stops no job. If its columns are in doubt, it is said to be untested."""
+        asked, self.doubts = self.doubts, doubts.ColumnDoubts()
+        known, self.like.doubts = dict(self._recipes), self.doubts
+        try:
+            found = self._condition(text, plan)
+            if not self.doubts.are_any:
+                return found
+            self._recipes = known
+            return replace(found, inputs=tuple(map(plan.way_to, parse_test(text).columns)))
+        finally:
+            self.doubts = self.like.doubts = asked
 
     # What is wanted
 
@@ -203,12 +294,13 @@ class _Planner:
         if len(found := self.finder.unclaimed(quantity)) > 1:
             self.doubts.add(doubts.which_column(self.source, found, quantity))
             return None
-        place, meant = found[0].place, key(word).replace(".", "")
+        place, meant = found[0].place, as_word(word)
 
         def tested() -> Measured:
             texts = self.source.texts(place)
-            same = {text for text in set(texts) if key(text).replace(".", "") == meant}
+            same = {text for text in set(texts) if as_word(text) == meant}
             holds = np.array([float(text in same) for text in texts])
+            holds[self.source.is_left_out] = np.nan
             return Measured(quantity, place, self.source.names[place], None, holds)
 
         return self.reader.preparer.once((place, meant), tested)
@@ -283,7 +375,8 @@ class _Planner:
         usual = self.usual.get(column.name, ()) if change == SAME else ()
         is_pointed = column.name in self.finder.pointed
         work = partial(self._measured, column, found, change, usual, above)
-        measured = self.reader.preparer.once((column, found, usual, is_pointed), work)
+        measured, raised = self.reader.preparer.once((column, found, usual, is_pointed), work)
+        self.doubts.take_in(raised)
         return _in_unit(measured, change, column.name, found.wanted)
 
     def _read_by_row(self, column: Column, found: Match, given: RowUnits) -> Way:
@@ -291,7 +384,7 @@ class _Planner:
         found = found._replace(unit=unit)
 
         def read() -> Way:
-            error = self._error(column, found)
+            error = self._error(column, found, self.doubts)
             measured = measure(
                 self.source, found, column, in_each_unit(error, given, column, unit), ()
             )
@@ -301,23 +394,25 @@ class _Planner:
 
     def _measured(
         self, column: Column, found: Match, change: str, usual: Sequence[float], above: Above
-    ) -> Measured:
+    ) -> tuple[Measured, doubts.ColumnDoubts]:
+        """The doubts are kept with the column, for each rule that needs it."""
         source, place, header = self.source, found.place, self.source.names[found.place]
-        measured = measure(source, found, column, self._error(column, found), usual)
+        raised = doubts.ColumnDoubts()
+        measured = measure(source, found, column, self._error(column, found, raised), usual)
         values = converted(measured.values, change)
         if question := doubts.opposite_sign(header, values, column):
-            self.doubts.add(question)
+            raised.add(question)
         if place in source.told_units:
-            return measured
-        self.doubts.add_unit(doubts.logarithm_in_name(header, found, column))
+            return measured, raised
+        raised.add_unit(doubts.logarithm_in_name(header, found, column))
         if not found.unit:
-            self.doubts.add_unit(doubts.unit_nearby(source, place, column))
-            self.doubts.add_unit(doubts.unusual_values(header, values, column))
+            raised.add_unit(doubts.unit_nearby(source, place, column))
+            raised.add_unit(doubts.unusual_values(header, values, column))
         made = above[-1] if above and above[-1] in self.plane.columns else None
-        self.doubts.add_unit(
+        raised.add_unit(
             doubts.impossible_values(header, found, measured.values, values, column, made)
         )
-        return measured
+        return measured, raised
 
     def _given_error(self, name: str, place: int) -> Any:
         """An error may go by the quantity's name, or by the table's."""
@@ -331,14 +426,16 @@ class _Planner:
             raise InputError(f"{keys[0]!r} and {keys[1]!r} are the same column: give it one error.")
         return errors[keys[0]] if keys else None
 
-    def _error(self, column: Column, found: Match) -> ErrorColumn | None:
+    def _error(
+        self, column: Column, found: Match, raised: doubts.ColumnDoubts
+    ) -> ErrorColumn | None:
         unit = found.unit or (None if column.unit == ANY else column.unit)
         values, is_wanted = (
             self.source.numbers(found.place).values,
             finds_the_rest(self.reader.errors),
         )
         erring = Erring(column.name, values, unit, bool(found.unit))
-        with self.doubts.noted():  # so that any doubt of the column itself is found too
+        with raised.noted():  # so that any doubt of the column itself is found too
             if (given := self._given_error(column.name, found.place)) is not None:
                 return given_error(self.source, given, erring)
             if is_wanted or column.signal_to_noise or column.limit_flags:

@@ -1,12 +1,24 @@
 """Evaluate the ways to some quantities: for a table's rows, or for moved copies of some of them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from hotpot.data.reasons import Fault, rows_text
-from hotpot.data.recipes import Converted, ConvertedByRow, Measured, Recipe, Way, Worked
+from hotpot.data.recipes import (
+    Converted,
+    ConvertedByRow,
+    Measured,
+    Parts,
+    Recalculated,
+    Recipe,
+    Values,
+    Way,
+    Worked,
+)
+from hotpot.data.wholes import Recalculation
+from hotpot.rules.conditions import is_helper
 from hotpot.rules.formulas import converted, evaluated, tidied
 from hotpot.rules.names import in_words, parse_feature
 from hotpot.units.vocabulary import ANY, PURE
@@ -14,18 +26,6 @@ from hotpot_core import Column
 from hotpot_core.arrays import Array, Bools, Floats, Ints
 
 Result = TypeVar("Result")
-
-
-class Values(NamedTuple):
-    """A column, which is NaN where it has a gap or a fault."""
-
-    numbers: Floats
-    faults: tuple[Fault, ...] = ()
-    #: The rows, if any, at which it is too small to measure. In a sum it is nothing there.
-    is_trace: Bools | None = None
-    #: The table's columns that went into it, and a sentence on each thing that was done to them.
-    read: tuple[Measured, ...] = ()
-    notes: tuple[str, ...] = ()
 
 
 class Preparer:
@@ -66,6 +66,15 @@ class Preparer:
                 )
             case Recipe():
                 return self._first_possible(way)
+            case Recalculated():
+                return self.recalculation(way.parts).values(way.name)
+
+    def recalculation(self, parts: Parts) -> Recalculation:
+        def made() -> Recalculation:
+            given = {name: self.values(way) for name, way in parts.members}
+            return Recalculation(parts.whole, given, parts.meant, parts.counts_outside)
+
+        return self.once(parts, made)
 
     def _taken(self, values: Array | None) -> Any:
         """Return something that is known of the table's rows, for the rows that are evaluated."""
@@ -93,9 +102,10 @@ class Preparer:
                 continue
             is_new = ~np.isnan(made.numbers) & (np.isnan(found.numbers) if found else True)
             if count := np.count_nonzero(is_new):
-                how = in_words(_formula_of(way))
-                note = f"Worked out {recipe.column.name} as {how}, for {rows_text(count)}."
-                made = made._replace(notes=(*made.notes, note))
+                name, text = recipe.column.name, _formula_of(way)
+                how = dict(recipe.column.wordings).get(text) or in_words(text)
+                note = f"Worked out {name} as {how}, for {rows_text(count)}."
+                made = made if is_helper(name) else made._replace(notes=(*made.notes, note))
             else:
                 made = made._replace(read=(), notes=())
             found = _filled(found, made, is_new) if found else made

@@ -123,12 +123,11 @@ class UncertainRows:
 
     @cached_property
     def _unchecked(self) -> Plan:
-        """The checks of a total, and of what a diagram is meant for, are of the row as measured."""
-        plane = self.plan.plane
-        if whole := plane.meanings.whole:
-            whole = replace(whole, within=(0, np.inf), totals=(self.plan.total,))
-            plane = replace(plane, meanings=replace(plane.meanings, whole=whole))
-        return replace(self.plan, plane=plane, tests=())
+        """The check of a total is of the row as measured."""
+        if not (parts := self.plan.parts):
+            return self.plan
+        whole = replace(parts.whole, within=(0, np.inf), totals=(parts.meant,))
+        return replace(self.plan, parts=replace(parts, whole=whole))
 
     @cached_property
     def jacobians(self) -> Floats:
@@ -210,6 +209,10 @@ class Spread:
     uncertain: UncertainRows | None = None
     #: For each column that has limits: the rows of the table, and a point that each may be at.
     arrows: tuple[tuple[Ints, Columns], ...] = ()
+    #: Which of the table's rows, if any, have a caution.
+    is_doubted: Bools | None = None
+    #: If both features were converted from one unit: that, and what each was multiplied by.
+    table_unit: tuple[str, float] | None = None
 
     def __getitem__(self, some: Ints | Bools) -> "Spread":
         return replace(self, rows=self.rows[some])
@@ -219,6 +222,12 @@ class Spread:
         if not self.uncertain:
             return np.zeros(len(self.rows), bool)
         return np.asarray(self.uncertain.has_errors[self.rows])
+
+    @property
+    def has_caution(self) -> Bools:
+        if self.is_doubted is None:
+            return np.zeros(len(self.rows), bool)
+        return np.asarray(self.is_doubted[self.rows])
 
     def bar_ends(self, some: Ints) -> Floats:
         assert self.uncertain

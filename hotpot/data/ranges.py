@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.data.locating import Prepared, prepare_copies
-from hotpot.data.reasons import Cause
 from hotpot.data.recipes import Measured, Plan
 from hotpot.options.progress import progress_bar
 from hotpot.rules import NO_CLASS, Columns, Rule, on_axes
@@ -106,7 +105,7 @@ class Ranges:
 class Reached(NamedTuple):
     """What was found in the range of each of some rows."""
 
-    #: By row and class. The last column is for a point that the rule excludes or cannot class.
+    #: By row and class. The last column is for a point that the rule cannot class.
     classes: Bools
     #: By coordinate and row: a point of the range that has a class, as near its limits as any.
     points: Floats
@@ -181,11 +180,11 @@ class _Search:
         rows = np.tile(self.rows[owners], len(self.stencil))
         moved = {c: along(c, rows, shares[..., i].ravel()) for i, c in enumerate(self.columns)}
         prepared = prepare_copies(self.plan, rows, moved)
-        every = prepared.coordinates(self.plan.plane, passed=[Cause.EXCLUDED])
+        every = prepared.coordinates(self.plan.plane)
         at = np.reshape(every, (len(every), len(self.stencil), -1))
         scaled = np.array(on_axes(at, self.rule.axes))
         is_possible = np.isfinite(scaled).all(axis=0)
-        codes = self.rule.classify(prepared.coordinates(self.plan.plane)).reshape(is_possible.shape)
+        codes = self.rule.classify(every).reshape(is_possible.shape)
         each_owner = np.broadcast_to(owners, codes.shape)
         self.classes[each_owner[is_possible], codes[is_possible]] = True  # NO_CLASS is the last
         for point in (*range(1, len(self.stencil)), 0):

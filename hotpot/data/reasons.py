@@ -1,8 +1,9 @@
 """Why some rows have no class."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from enum import Enum, auto
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class Cause(Enum):
     EXCLUDED = auto()
     #: A limit allows more than one class.
     UNDECIDED = auto()
+    #: The user has left them out.
+    UNWANTED = auto()
 
 
 class Fault(NamedTuple):
@@ -42,6 +45,10 @@ def marked(rows: Ints | list[int], count: int) -> Bools:
     return is_marked
 
 
+def in_any(faults: Iterable[Fault]) -> Bools:
+    return reduce(np.logical_or, (each.rows for each in faults))
+
+
 def no_samples(rows: list[int], count: int) -> Fault:
     reason = "it sums up other rows, or is of the method; if it is a sample, give"
     return Fault(marked(rows, count), f"{reason} {spelled('keep', 'TITLE')}")
@@ -56,10 +63,12 @@ class Reasons:
         self.causes: set[Cause] = set()
         #: For each sentence, its place, and what the notes say of it.
         self._known: dict[str, tuple[int, str]] = {}
+        self._causes: dict[str, Cause] = {}
         for rows, reason, cause, details in faults:
             if not (is_new := rows & (self.codes < 0)).any():
                 continue
             self.causes.add(cause)
+            self._causes[reason] = cause
             if details is None:
                 self.codes[is_new] = self._code(reason, reason)
                 continue
@@ -88,12 +97,25 @@ class Reasons:
     def by_row(self) -> Array:
         return self.column[:]
 
-    def notes(self) -> list[str]:
+    def groups(self) -> Iterator[tuple[str, Cause, Bools]]:
+        """Yield what the notes say of each reason, with its cause and its rows."""
+        by_note: dict[str, list[int]] = {}
+        for code, in_notes in self._known.values():
+            by_note.setdefault(in_notes, []).append(code)
+        for note, codes in by_note.items():
+            rows = self.codes == codes[0] if len(codes) == 1 else np.isin(self.codes, codes)
+            yield note, self._causes.get(note, Cause.UNUSABLE), rows
+
+    def notes(self, passed: Container[Cause] = ()) -> list[str]:
         counts, sizes = Counter[str](), np.bincount(self.codes + 1, minlength=len(self._known) + 1)
         for code, in_notes in self._known.values():
             counts[in_notes] += int(sizes[code + 1])
+        each = ((self._causes.get(reason), reason, size) for reason, size in counts.most_common())
+        openings: dict[Cause | None, str] = {Cause.UNWANTED: "Left out"}
         return [
-            f"No class for {rows_text(size)}: {reason}." for reason, size in counts.most_common()
+            f"{openings.get(cause, 'No class for')} {rows_text(size)}: {reason}."
+            for cause, reason, size in each
+            if cause not in passed
         ]
 
 

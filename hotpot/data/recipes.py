@@ -7,15 +7,16 @@ for the rows as they were measured, and for copies that are moved by their error
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from hotpot.data.reasons import Fault
-from hotpot.rules import Plane
-from hotpot.rules.names import Feature
+from hotpot.rules import Plane, Rule
+from hotpot.rules.conditions import TOTAL
+from hotpot.rules.formulas import converted
 from hotpot.tables.numbers import NO_LIMITS, Limits
-from hotpot_core import Column
+from hotpot_core import Column, Whole
 from hotpot_core.arrays import Bools, Floats, Ints
 
 
@@ -41,6 +42,8 @@ class Measured:
     is_trace: Bools | None = None
     faults: tuple[Fault, ...] = ()
     notes: tuple[str, ...] = ()
+    #: The rows, if any, that have no error by which to tell whether the value is too weak.
+    may_be_weak: Bools | None = None
 
     @cached_property
     def is_range(self) -> Bools:
@@ -94,7 +97,56 @@ class Recipe:
         return self.ways[0].unit
 
 
-Way: TypeAlias = Measured | Converted | ConvertedByRow | Worked | Recipe
+@dataclass(frozen=True)
+class Parts:
+    """The members of a whole that a table has, with any that are outside it."""
+
+    whole: Whole
+    members: tuple[tuple[str, "Way"], ...]
+    #: What they are meant to sum to, and whether that counts what is outside. None if the table
+    #: does not show.
+    meant: float
+    counts_outside: bool | None
+
+
+@dataclass(frozen=True)
+class Recalculated:
+    """A member of a whole, as a percentage of its sum; or, by the name `TOTAL`, that sum."""
+
+    parts: Parts
+    name: str
+
+    @property
+    def unit(self) -> None:
+        return None
+
+
+Way: TypeAlias = Measured | Converted | ConvertedByRow | Worked | Recipe | Recalculated
+
+
+@dataclass(frozen=True)
+class HasClass:
+    """The test of whether another diagram gives a row some class."""
+
+    name: str
+    rule: Rule
+    plan: "Plan"
+    code: int
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    #: For each of its names; None if the table cannot give it.
+    inputs: tuple[Way | HasClass | None, ...]
+
+    @property
+    def ways(self) -> list[Way]:
+        return [each for each in self.inputs if each and not isinstance(each, HasClass)]
+
+
+#: Each with its reason or its label.
+Conditions: TypeAlias = tuple[tuple[str, Condition], ...]
 
 
 def parts_of(way: Way) -> Iterator[Way]:
@@ -106,6 +158,9 @@ def parts_of(way: Way) -> Iterator[Way]:
         case Worked(inputs=parts) | Recipe(ways=parts):
             for part in parts:
                 yield from parts_of(part)
+        case Recalculated(parts=whole):
+            for _, member in whole.members:
+                yield from parts_of(member)
 
 
 def own_column(way: Way | None) -> Measured | None:
@@ -121,14 +176,24 @@ class Plan:
 
     #: By its own names, and with any feature that the table has worked out as a column.
     plane: Plane
-    #: To its columns, to the members of its whole, and to what its exclusions test.
+    #: To its columns and to the members of its whole, before they are recalculated.
     ways: dict[str, Way]
-    #: The exclusions that this table can test, each with its reason.
-    tests: tuple[tuple[str, Feature], ...] = ()
-    #: What the parts of the whole are meant to sum to, and whether that counts what is outside
-    #: it. None if the table does not show.
-    total: float = 100.0
-    counts_outside: bool | None = None
+    parts: Parts | None = None
+    excludes: Conditions = ()
+    cautions: Conditions = ()
+    unplaced: Conditions = ()
+    steps: Conditions = ()
+    #: The name and the plan of each diagram that its conditions test.
+    related: tuple[tuple[str, "Plan"], ...] = ()
+
+    def way_to(self, name: str) -> Way | None:
+        """Return a quantity as the diagram takes it."""
+        if self.parts:
+            whole, given = self.parts.whole, dict(self.parts.members)
+            is_member = name in (*whole.parts, *whole.minor)
+            if name == TOTAL or (is_member and (name in given or whole.may_lack_one)):
+                return Recalculated(self.parts, name)
+        return self.ways.get(name)
 
     @cached_property
     def measured(self) -> list[Measured]:
@@ -140,12 +205,29 @@ class Plan:
         return any(isinstance(p, Converted) for way in self.ways.values() for p in parts_of(way))
 
     @property
-    def members(self) -> list[str]:
-        """Those of the whole's columns that are read, with any that are outside it."""
-        meanings = self.plane.meanings
-        outside = meanings.whole.outside if meanings.whole else ()
-        return [name for name in (*meanings.members, *outside) if name in self.ways]
+    def table_unit(self) -> tuple[str, float] | None:
+        """If every feature is a column that a factor converts from the same unit, those two."""
+        found = set()
+        for way in map(self.ways.get, self.plane.features):
+            way = way.ways[0] if isinstance(way, Recipe) else way
+            if not (isinstance(way, Converted) and way.given.unit):
+                return None
+            once, twice = converted(np.array([1.0, 2.0]), way.formula)
+            found.add((way.given.unit, float(once)) if np.isclose(twice, 2 * once) else None)
+        return found.pop() if len(found) == 1 else None
 
     @property
     def count(self) -> int:
         return len(self.measured[0].values)
+
+
+class Values(NamedTuple):
+    """A column, which is NaN where it has a gap or a fault."""
+
+    numbers: Floats
+    faults: tuple[Fault, ...] = ()
+    #: The rows, if any, at which it is too small to measure. In a sum it is nothing there.
+    is_trace: Bools | None = None
+    #: The table's columns that went into it, and a sentence on each thing that was done to them.
+    read: tuple[Measured, ...] = ()
+    notes: tuple[str, ...] = ()

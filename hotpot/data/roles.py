@@ -39,6 +39,10 @@ class Roles:
         "named as NII_err and e_NII are.",
         PAIRS_OR_AUTO,
     )
+    where: str | None = option(
+        "--where CONDITION",
+        "Use only the rows that meet this, such as \"site == 'A' and age > 18\".",
+    )
     #: Whether a row with a gap is left out and counted. Python, which prints nothing, refuses it.
     skips_gaps: bool = False
 

@@ -7,11 +7,11 @@ import numpy as np
 from hotpot.data.applying import ClassedRows, apply_rule
 from hotpot.data.choosing import Labelling, choose_for_rule
 from hotpot.data.errors import checked_errors, no_error_for
-from hotpot.data.features import facing
 from hotpot.data.labels import known_codes
 from hotpot.data.planning import TableReader
 from hotpot.data.reasons import Cause
 from hotpot.data.roles import Roles
+from hotpot.data.screening import caution_note
 from hotpot.data.selection import PlacedRows, Selection, labelled
 from hotpot.data.sources import Source
 from hotpot.data.training import require_plain_cells
@@ -20,14 +20,13 @@ from hotpot.rules.classes import class_array
 from hotpot_core.arrays import Pair
 
 #: Such a row is sound, so even Python leaves it out and goes on.
-_SOUND = (Cause.EXCLUDED, Cause.UNDECIDED)
+_SOUND = (Cause.EXCLUDED, Cause.UNDECIDED, Cause.UNWANTED)
 
 
 def select_for(
     rule: Rule, source: Source, roles: Roles, labelling: Labelling, usual: tuple[Pair, ...] = ()
 ) -> Selection:
     """Read rows in a rule's plane and with its classes. ``usual`` are a fitted rule's ranges."""
-    source = facing(source, rule.plane, roles.features)
     chosen = choose_for_rule(source, roles, rule, labelling)
     reader = TableReader(source, checked_errors(roles.errors, source, [rule.plane]))
     classed = apply_rule(rule, reader, usual, chosen.plane)
@@ -43,10 +42,11 @@ def select_for(
 def _placed(classed: ClassedRows, roles: Roles) -> PlacedRows:
     located, plane = classed.located, classed.located.plane
     # A row at which the rule itself is undefined is refused later, with advice.
-    *faults, _undefined = classed.faults()
+    *faults, _undefined = classed.faults(among=~classed.has_place)
     faults = [each for each in faults if roles.skips_gaps or each.cause in _SOUND]
     units = {name: way.unit for name, way in located.plan.ways.items() if not plane.unit(name)}
     notes = located.notes
+    notes = [*notes, *(caution_note(reason, rows) for reason, rows in classed.cautions)]
     if classed.uncertain:
         notes = [*notes, classed.uncertain.note(classed.has_class)]
     return PlacedRows(

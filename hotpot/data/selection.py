@@ -7,7 +7,7 @@ import numpy as np
 
 from hotpot.data.choosing import Chosen
 from hotpot.data.columns import as_numbers, require_finite, where
-from hotpot.data.labels import Labels, labels_of, one_or_more
+from hotpot.data.labels import Labels, NamedLabels, labels_of, one_or_more
 from hotpot.data.plain_numbers import plain_numbers
 from hotpot.data.propagating import Spread
 from hotpot.data.reasons import Cause, Fault, Reasons
@@ -152,6 +152,8 @@ def _rows(source: Source, placed: PlacedRows, labels: Labels | None, label: Any)
 def read_role(source: Source, role: str, given: Any, count: int) -> Any:
     """Return labels for the classes and the groups, and numbers for any other role."""
     is_labels, what = role in ("label", "groups", "by"), named(role)
+    if isinstance(given, NamedLabels):
+        return given.labels
     if isinstance(given, str):
         place = source.place(given)
         found: Any = source.labels(place) if is_labels else plain_numbers(source, place)
@@ -190,7 +192,7 @@ def _require_no_gap(
         columns = [np.where(is_out, 0, each) for each in placed.columns.values()]
         require_finite(columns, list(placed.columns), source.lines)
     for title, is_gap in gaps.items():
-        if is_gap.any():
+        if (is_gap := is_gap & ~source.is_left_out).any():
             what = "label" if title == label_name else "value"
             place = where(int(is_gap.argmax()), source.lines)
             raise InputError(f"{title} has a missing {what} (NaN, None or masked) {place}.")

@@ -11,6 +11,7 @@ import numpy as np
 
 from hotpot.data.columns import aligned, as_numbers, cells_of, require_alike, unit_of, where
 from hotpot.data.labels import Labels, labels_of
+from hotpot.data.reasons import Fault, in_any, no_samples
 from hotpot.options.voice import spelled
 from hotpot.tables import Reading
 from hotpot.tables.cells import as_text
@@ -19,7 +20,7 @@ from hotpot.tables.stated_units import PossibleUnit
 from hotpot.tables.summaries import TITLE_COLUMNS, summary_rows
 from hotpot.units.headers import headings, name_key
 from hotpot_core import InputError
-from hotpot_core.arrays import Floats, Ints
+from hotpot_core.arrays import Bools, Floats, Ints
 from hotpot_core.errors import did_you_mean, listed
 
 
@@ -34,6 +35,9 @@ class Source(ABC):
     #: What the user has said of it.
     reading: Reading = Reading()
 
+    #: Why the user has left some rows out. Their cells then read as gaps.
+    unwanted: tuple[Fault, ...] = ()
+
     @cached_property
     def memory(self) -> dict[Any, Any]:
         """What has been worked out of its headers, for any rule to use."""
@@ -47,9 +51,38 @@ class Source(ABC):
     def with_only_units(self, units: Mapping[str, str] | None) -> Self:
         twin = copy(self)
         twin.reading = replace(self.reading, units=units)
-        for name in ("memory", "told_units"):
+        for name in ("memory", "told_units", "left_out", "is_left_out"):
             vars(twin).pop(name, None)
         return twin
+
+    def without(self, *faults: Fault) -> Self:
+        twin = self.with_only_units(self.reading.units)
+        twin.unwanted = tuple(each for each in faults if each.rows.any())
+        return twin
+
+    @cached_property
+    def left_out(self) -> list[Fault]:
+        """The rows that are no samples, and those that the user does not want."""
+        summaries = self.summary_rows()
+        return [*([no_samples(summaries, self.count)] if summaries else []), *self.unwanted]
+
+    @cached_property
+    def is_left_out(self) -> Bools:
+        return in_any(self.left_out) if self.left_out else np.zeros(self.count, bool)
+
+    def numbers(self, place: int) -> NumberColumn:
+        """Return what a column's cells say. The arrays are shared, and must not be changed."""
+        if not self.unwanted:
+            return self.every_number(place)
+        if (place, NumberColumn) not in self.memory:
+            own = self.every_number(place).without_rows(in_any(self.unwanted))
+            self.memory[place, NumberColumn] = own
+        found: NumberColumn = self.memory[place, NumberColumn]
+        return found
+
+    @property
+    @abstractmethod
+    def count(self) -> int: ...
 
     @cached_property
     def told_units(self) -> dict[int, str]:
@@ -92,8 +125,7 @@ class Source(ABC):
         return []
 
     @abstractmethod
-    def numbers(self, place: int) -> NumberColumn:
-        """Return what a column's cells say. The arrays are shared, and must not be changed."""
+    def every_number(self, place: int) -> NumberColumn: ...
 
     @abstractmethod
     def texts(self, place: int) -> list[str]: ...
@@ -199,7 +231,11 @@ class MemorySource(Source):
     def unit(self, place: int) -> str | None:
         return unit_of(self.column(place))
 
-    def numbers(self, place: int) -> NumberColumn:
+    @property
+    def count(self) -> int:
+        return len(next(iter(self._numbers.values())).values if self._numbers else self.column(0))
+
+    def every_number(self, place: int) -> NumberColumn:
         if place not in self._numbers:
             found = self._read_numbers(self.column(place), f"Column {self.names[place]!r}")
             # Each column of a dict may have its own length.

@@ -12,7 +12,7 @@ from hotpot.data.locating import LocatedRows, locate
 from hotpot.data.plain_numbers import plain_numbers
 from hotpot.data.planning import TableReader
 from hotpot.data.propagating import Spread, uncertain_rows
-from hotpot.data.reasons import Cause, no_samples, rows_text
+from hotpot.data.reasons import Cause, rows_text
 from hotpot.data.recipes import Converted, own_column, parts_of
 from hotpot.data.roles import Roles
 from hotpot.data.selection import PlacedRows, Selection, labelled
@@ -30,10 +30,9 @@ def select(source: Source, roles: Roles, axes: Any = LINEAR, is_labelled: bool =
         placed = _in_plane(source, chosen.plane, roles)
     else:
         placed = _candidates(source, chosen.places)
-    if rows := source.summary_rows():
-        fault = no_samples(rows, len(placed.coordinates[0]))
-        warnings.warn(f"Left out {rows_text(len(rows))}: {fault.reason}.", stacklevel=2)
-        placed = placed._replace(faults=[fault, *placed.faults])
+    for fault in source.left_out[: len(source.left_out) - len(source.unwanted)]:
+        warnings.warn(f"Left out {rows_text(fault.rows.sum())}: {fault.reason}.", stacklevel=2)
+    placed = placed._replace(faults=[*source.left_out, *placed.faults])
     # Nothing that is done to the caller's arrays may change a model.
     placed = placed._replace(coordinates=tuple(map(np.copy, placed.coordinates)))
     return labelled(source, roles, chosen, placed)
@@ -64,7 +63,10 @@ def _in_plane(source: Source, plane: Plane, roles: Roles) -> PlacedRows:
     located = locate(TableReader(source, errors), plane)
     require_plain_cells(located)
     faults, passed = located.prepared.faults, Cause.BAD_ERROR if roles.skips_gaps else None
-    located.require_none_of([each for each in faults if each.cause is not passed], "")
+    is_in = ~source.is_left_out
+    located.require_none_of(
+        [f._replace(rows=f.rows & is_in) for f in faults if f.cause is not passed], ""
+    )
     located.require_finite_features("")
     placed = PlacedRows(
         plane,

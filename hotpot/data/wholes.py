@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hotpot.data.preparing import Values
 from hotpot.data.reasons import Fault, rows_text
+from hotpot.data.recipes import Values
+from hotpot.rules.conditions import TOTAL
 from hotpot_core import Whole
 from hotpot_core.arrays import Array, Bools, Floats
 
@@ -66,14 +67,14 @@ class Recalculation:
     def __init__(
         self, whole: Whole, given: Mapping[str, Values], meant: float, counts_outside: bool | None
     ) -> None:
-        self.whole, self.members, self._scaled = whole, dict(given), dict[str, Values]()
+        self.whole, self.members = whole, dict(given)
         self.notes = [note for values in given.values() for note in values.notes]
         self.read = [column for values in given.values() for column in values.read]
         self.absent = [name for name in whole.parts if name not in given]
         total, outside, lacking = _sums(whole, given)
         if whole.may_lack_one:
             self._complete(total, outside, lacking, meant, counts_outside)
-        self.is_full, (low, high) = lacking == 0, whole.within
+        self._total, self.is_full, (low, high) = total, lacking == 0, whole.within
         is_near = _is_near(whole, total) | _is_near(whole, total + outside)
         is_impossible = np.where(self.is_full, ~is_near, total > meant * high / 100)
         self.fault = Fault(is_impossible, f"the parts do not sum to between {low:g} and {high:g}")
@@ -86,12 +87,11 @@ class Recalculation:
                 f"Recalculated {rows_text(is_scaled.sum())} {whole.description}, from {sums}."
             )
 
-    def scaled(self, name: str) -> Values:
-        if name not in self._scaled:
-            values = self.members[name]
-            numbers = (values.numbers * self._factor).round(_DECIMALS)
-            self._scaled[name] = values._replace(numbers=numbers)
-        return self._scaled[name]
+    def values(self, name: str) -> Values:
+        if name == TOTAL:
+            return Values(np.where(self.is_full, self._total.round(_DECIMALS), np.nan))
+        values = self.members[name]
+        return values._replace(numbers=(values.numbers * self._factor).round(_DECIMALS))
 
     def note_on_the_rest(self, is_usable: Bools) -> list[str]:
         """Say which of the rows that a rule can use were not recalculated."""

@@ -4,22 +4,24 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from hotpot.data.applying import apply_rule
 from hotpot.data.choosing import Labelling
 from hotpot.data.errors import checked_errors, no_error_for
-from hotpot.data.features import facing, plane_for
+from hotpot.data.features import facing
 from hotpot.data.planning import TableReader
+from hotpot.data.reasons import Reasons
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source
 from hotpot.jobs.account import account, account_as_dict
-from hotpot.jobs.copying import copy_with
-from hotpot.jobs.job import ApplyJob
+from hotpot.jobs.copying import copy_of_rows
+from hotpot.jobs.job import ApplyJob, Job
 from hotpot.jobs.naming import named_models, plot_keywords, with_units_by_header
-from hotpot.jobs.predicting import Prediction
+from hotpot.jobs.predicting import predicted
 from hotpot.jobs.sections import Sections, about_rows, rows_in_fields
 from hotpot.measuring.wording import printable
 from hotpot.models.evaluation import Evaluation
+from hotpot.models.keeping import keeping
 from hotpot.models.model import Model
+from hotpot.models.scheme import SchemeModel
 from hotpot.tables.writing import CodedColumn, Copy
 from hotpot_core.arrays import Array
 
@@ -100,17 +102,24 @@ class Applied:
 
     def table(self) -> tuple[Copy, list[str]]:
         """Return the table with predictions added, and a sentence on each thing to know of them."""
-        rule, features = self.model.rule, self.job.features
-        source = facing(self.source, rule.plane, features)
-        reader = TableReader(source, checked_errors(self.job.errors, source, [rule.plane]))
-        plane, assumed = plane_for(source, rule.plane, features)
-        found = Prediction(self.model, apply_rule(rule, reader, self.model.usual_ranges, plane))
-        if reader.errors and not found.rows.uncertain:
-            raise no_error_for(reader.errors, rule.plane)
-        added: dict[str, Array | CodedColumn] = {"prediction": found.classes, **found.certainty()}
-        reasons = found.rows.reasons
-        if not reasons.are_all_gaps or (reasons.sentences and not self._is_fitted):
-            added["reason"] = reasons.column
-        located = found.rows.located
-        copy = copy_with(source, added, source.lines, located.places, located.plan.is_converted)
-        return copy, source.notes() + assumed + found.notes()
+        return predicted_table(self.model, self.source, self.job)
+
+
+def predicted_table(model: Model | SchemeModel, source: Source, job: Job) -> tuple[Copy, list[str]]:
+    plane = model.rule.plane
+    source = keeping(facing(source, plane, job.features), job.where, {model.name: model.rule})
+    reader = TableReader(source, checked_errors(job.errors, source, [plane]))
+    found = predicted(model, reader, job.features)
+    if reader.errors and found.chances is None:
+        raise no_error_for(reader.errors, plane)
+    added: dict[str, Array | CodedColumn] = {"prediction": found.classes, **found.certainty()}
+    reasons, is_fitted = found.rows.reasons, isinstance(model, Model) and model.learned.findings
+    if not reasons.are_all_gaps or (reasons.sentences and not is_fitted):
+        added["reason"] = reasons.column
+    if found.rows.cautions:
+        added["caution"] = found.cautions
+    return copy_of_rows(source, added, found.located), [
+        *source.notes(),
+        *Reasons(source.count, source.unwanted).notes(),
+        *found.notes(),
+    ]

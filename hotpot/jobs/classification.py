@@ -2,26 +2,29 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hotpot.data.labels import Labels
-from hotpot.data.marking import Marking, read_marking
-from hotpot.data.reasons import rows_text
+from hotpot.data.labels import Labels, NamedLabels
+from hotpot.data.marking import MOST_NAMES, Marking
+from hotpot.data.reasons import Reasons, rows_text
 from hotpot.data.selection import read_role
 from hotpot.data.sources import Source
-from hotpot.jobs.copying import copy_with
+from hotpot.jobs.copying import copy_of_rows
+from hotpot.jobs.counting import Counts, counted
 from hotpot.jobs.job import ClassifyJob, Framed
-from hotpot.jobs.predicting import Prediction
-from hotpot.jobs.sections import NO_CLASS_TEXT, Sections, lines_by_reason
+from hotpot.jobs.predicting import OnDiagram, Prediction
+from hotpot.jobs.sections import Sections, lines_by_reason
+from hotpot.jobs.telling import told
+from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.wording import aligned_lines, printable
 from hotpot.models.model import Model
+from hotpot.models.scheme import SchemeModel
 from hotpot.options.declaring import names_of
 from hotpot.options.voice import spelled
-from hotpot.output.report import codes_text
 from hotpot.tables.writing import CodedColumn, Copy
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats, Pair
@@ -31,19 +34,10 @@ if TYPE_CHECKING:
 
     from hotpot.output.figures.plate import Panel, Plate
 
-NOT_GIVEN, ROWS = "(not given)", "rows"
 #: A column with more values than this, such as a measurement, is not counted by in print.
 _MOST_PRINTED = 20
-
-
-class Counts(NamedTuple):
-    """The rows in each field that has any, with a column for each value of some other column."""
-
-    fields: list[Any]
-    values: list[Any]
-    rows: Array
-    #: Given errors, the sum of the rows' chances. A row that lacks an error counts as it is.
-    expected: Floats | None = None
+#: If the columns allow more diagrams than this, each is printed in brief.
+_MOST_IN_FULL = 6
 
 
 class Classification(Mapping[str, Array]):
@@ -53,8 +47,11 @@ class Classification(Mapping[str, Array]):
     ----------
     reasons : dict
         For each diagram, why each row has no class, or None.
+    cautions : dict
+        For each diagram, why to doubt each row's class, or None.
     prepared : dict
-        For each diagram, its columns and features as they were classed, by name.
+        For each diagram, its columns and features as they were classed, by name; and the ``total``
+        of any that were recalculated.
     probabilities : dict
         Given errors, for each diagram, each row's chance of truly lying in each of its model's
         ``classes``. It is NaN for a row that lacks a class or an error.
@@ -83,12 +80,16 @@ class Classification(Mapping[str, Array]):
         return len(self.predictions)
 
     @property
-    def models(self) -> dict[str, Model]:
+    def models(self) -> dict[str, Model | SchemeModel]:
         return {name: each.model for name, each in self.predictions.items()}
 
     @cached_property
     def reasons(self) -> dict[str, Array]:
         return {name: each.rows.reasons.by_row() for name, each in self.predictions.items()}
+
+    @cached_property
+    def cautions(self) -> dict[str, Array]:
+        return {name: each.cautions[:] for name, each in self.predictions.items()}
 
     @property
     def prepared(self) -> dict[str, dict[str, Floats]]:
@@ -109,43 +110,61 @@ class Classification(Mapping[str, Array]):
         own = [
             f"{name}: {note}" for name, each in self.predictions.items() for note in each.notes()
         ]
-        return [*self.source.notes(), *own, *self._passed_over]
+        return [*self._opening[1:], *own, *self._passed_over]
 
-    @property
-    def _count(self) -> int:
-        return len(next(iter(self.predictions.values())).rows.codes)
+    @cached_property
+    def _drawable(self) -> dict[str, OnDiagram]:
+        """The diagrams that were asked for, and those of the schemes."""
+        every = [own for each in self.predictions.values() for own in each.on_diagrams]
+        found = {each.model.name: each for each in every if each.model.name not in self}
+        return found | {n: own for n, own in self.predictions.items() if isinstance(own, OnDiagram)}
 
-    def counted(self, by: Any = None) -> dict[str, Counts]:
-        groups = Labels(np.zeros(self._count, np.intp), np.array([ROWS]), [])
-        if by is not None:
-            groups = read_role(self.source, "by", by, self._count)
-        values, found = [*groups.classes.tolist(), NOT_GIVEN], {}
-        for name, each in self.predictions.items():
-            fields = [*each.model.classes.tolist(), NO_CLASS_TEXT]
-            cells = np.zeros((len(fields), len(values)), int)
-            np.add.at(cells, (each.rows.codes, groups.codes), 1)  # -1 is the last of each
-            expected = cells.astype(float)
-            if each.chances is not None:
-                own = np.flatnonzero(~np.isnan(each.chances[:, 0]))
-                np.add.at(expected, (each.rows.codes[own], groups.codes[own]), -1)
-                np.add.at(expected[:-1].T, groups.codes[own], each.chances[own])
-            order = [*np.argsort(-cells[:-1].sum(axis=1), kind="stable"), -1]
-            order = [code for code in order if cells[code].any() or expected[code].any()]
-            width = len(values) if cells[:, -1].any() else -1
-            found[name] = Counts(
-                [fields[code] for code in order],
-                values[:width],
-                cells[order, :width],
-                None if each.chances is None else expected[order, :width],
-            )
-        return found
+    def _by(self, by: Any) -> Any:
+        """A name may be that of a diagram or a scheme of this very run."""
+        if isinstance(by, str) and (own := self.predictions.get(by) or self._drawable.get(by)):
+            order = list(own.model.field_order)
+            codes = np.append(np.argsort(order), -1)[own.rows.codes]
+            return NamedLabels(by, Labels(codes, own.model.classes[order], []))
+        return by
+
+    def _groups(self, by: Any) -> Labels | None:
+        return None if by is None else read_role(self.source, "by", self._by(by), self.source.count)
+
+    def _counted(self, by: Any) -> dict[str, Counts]:
+        groups = self._groups(by)
+        return {name: counted(each, groups) for name, each in self.predictions.items()}
+
+    def shares(self, by: Any = None, level: float = 0.95) -> Any:
+        """Give each field's percentage of the rows that have a class, with Wilson's interval.
+
+        Parameters
+        ----------
+        by : as for `counts`
+        level : float
+
+        Returns
+        -------
+        pandas.DataFrame
+            With ``rows``, ``percent``, ``low`` and ``high``, for every field in the diagram's own
+            order. It is indexed by diagram, any value of ``by``, and class.
+        """
+        import pandas
+
+        level, index, rows = checked_share(level, "level"), [], []
+        for name, each in self._counted(by).items():
+            for column, value in enumerate(each.values):
+                index += [(name, *[value] * (by is not None), field) for field in each.fields[:-1]]
+                rows += each.shares(column, level)
+        names = ["diagram", *[by if isinstance(by, str) else "by"] * (by is not None), "class"]
+        keys = pandas.MultiIndex.from_tuples(index, names=names)
+        return pandas.DataFrame(rows, keys, ["rows", "percent", "low", "high"])
 
     def counts(self, by: Any = None, *, expected: bool = False) -> Any:
         """Count the rows in each field.
 
         Parameters
         ----------
-        by : a column's name, or a value for each row, optional
+        by : a column's name, a diagram's of this run, or a value for each row, optional
         expected : bool
             Given errors, add up the rows' chances instead.
 
@@ -159,10 +178,10 @@ class Classification(Mapping[str, Array]):
         if expected:
             self._require_errors()
         frames = {}
-        for name, each in self.counted(by).items():
+        for name, each in self._counted(by).items():
             if (cells := each.expected if expected else each.rows) is not None:
-                index = pandas.Index(each.fields, dtype=object)
-                frames[name] = pandas.DataFrame(cells, index, each.values)
+                index = pandas.Index([each.fields[place] for place in each.occupied], dtype=object)
+                frames[name] = pandas.DataFrame(cells[each.occupied], index, each.values)
                 if expected and by is None:
                     frames[name].columns = ["expected"]
         return pandas.concat(frames, names=["diagram", "class"])
@@ -171,6 +190,8 @@ class Classification(Mapping[str, Array]):
         self,
         by: Any = None,
         *,
+        marks: Mapping[Any, Any] | None = None,
+        panels: Sequence[str] | Mapping[str, Any] | None = None,
         style: str | None = None,
         at: Mapping[str, Any] | None = None,
         size: Pair | None = None,
@@ -184,7 +205,10 @@ class Classification(Mapping[str, Array]):
 
         Parameters
         ----------
-        by, style, at : as for `Model.plot`
+        by, marks, style, at : as for `Model.plot`
+            ``by`` may also be a diagram or a scheme of this run. A lone scheme is the default.
+        panels : names, or a dict, optional
+            The diagrams to draw, in order. A dict gives each its ``(xlim, ylim)``, or None.
         size : (width, height), optional
             In inches. By default 7 wide, or 3.35 for one panel, and as high as the panels need.
         figure : matplotlib figure, optional
@@ -199,12 +223,11 @@ class Classification(Mapping[str, Array]):
         from hotpot.output.figures.plate import PAGE_HEIGHT, draw_plate
 
         frame = {"xlim": xlim, "ylim": ylim, "xlabel": xlabel, "ylabel": ylabel}
-        panels, marking, marks_style = self._panels(by, style, at, frame)
-        plate = draw_plate(figure, panels, marking, marks_style, size)
+        plate = draw_plate(figure, *self._panels(by, marks, panels, style, at, frame), size)
         if not size and (height := plate.figure.get_figheight()) > PAGE_HEIGHT:
             warnings.warn(
                 f"The plate is {height:.1f} inches high, which is more than a page. For a "
-                f"shorter one, choose the panels with {spelled('diagrams')}, or save it in pages, "
+                f"shorter one, choose the panels with {spelled('panels')}, or save it in pages, "
                 "as a PDF.",
                 UserWarning,
                 stacklevel=2,
@@ -216,6 +239,8 @@ class Classification(Mapping[str, Array]):
         path: str | os.PathLike[str],
         by: Any = None,
         *,
+        marks: Mapping[Any, Any] | None = None,
+        panels: Sequence[str] | Mapping[str, Any] | None = None,
         style: str | None = None,
         at: Mapping[str, Any] | None = None,
         dpi: int | None = None,
@@ -225,7 +250,7 @@ class Classification(Mapping[str, Array]):
         Parameters
         ----------
         path : str or path
-        by, style, at : as for `plot`
+        by, marks, panels, style, at : as for `plot`
         dpi : int, optional
             That of any rasterised points.
 
@@ -237,61 +262,35 @@ class Classification(Mapping[str, Array]):
         from hotpot.output.figures.plate import draw_plate, in_pages
         from hotpot.output.figures.style import offscreen, save_pages
 
-        panels, marking, marks_style = self._panels(by, style, at, {})
+        every, marking, marks_style = self._panels(by, marks, panels, style, at, {})
         pages = [
-            draw_plate(offscreen(), own, marking, marks_style, None) for own in in_pages(panels)
+            draw_plate(offscreen(), own, marking, marks_style, None) for own in in_pages(every)
         ]
         save_pages([page.figure for page in pages], path, dpi)
         return " ".join(page.caption for page in pages)
 
     def _panels(
-        self, by: Any, style: str | None, at: Mapping[str, Any] | None, given: dict[str, Any]
+        self, by: Any, marks: Any, panels: Any, style: str | None, at: Any, given: dict[str, Any]
     ) -> tuple[list["Panel"], Marking | None, str]:
-        """Return the panels, what their shared legend keys, and the style of the marks."""
-        from hotpot.models.drawing import own_values, require_known
-        from hotpot.output.figures.marks import Marks
-        from hotpot.output.figures.plate import Panel
+        from hotpot.jobs.plating import Wishes, panels_of
 
-        predictions = self.predictions.values()
-        require_known(at, [each.model.rule for each in predictions])
         frame = {name: getattr(self.job, name) for name in names_of(Framed)}
         frame |= {name: own for name, own in given.items() if own is not None}
-        if len(predictions) > 1 and (option := next(filter(frame.get, frame), None)):
-            raise InputError(
-                f"{spelled(option)} is for one panel: choose just one with {spelled('diagrams')}."
-            )
-        marks_style = style or ("print" if by is None else "colour")
-        if style is None:
-            styles = {each.model.presentation.style for each in predictions}
-            style = "print" if "print" in styles else "colour"
-        is_drawn = np.any([each.rows.has_class for each in predictions], axis=0)
-        marking = Marking("", np.zeros(is_drawn.sum(), int), ("rows",))
-        if by is not None:
-            marking = read_marking(self.source, by, self._count, is_drawn)
-        fullest, panels = (
-            max(1, *(int(each.rows.has_class.sum()) for each in predictions)),
-            list[Panel](),
-        )
-        for each in predictions:
-            model, codes = each.model, each.rows.codes[each.rows.has_class]
-            # Where the edges move, only a row's mark can tell its class.
-            is_by_class = by is None and model.covariates
-            own = None if is_by_class else marking.of(each.rows.has_class[is_drawn])
-            spread = each.rows.spread[each.rows.has_class]
-            marks = Marks(each.classed, codes, codes, own, fullest, marks_style, spread)
-            title = _panel_title(model, len(codes))
-            own_at = own_values(model.rule, at)
-            draw = partial(model.plot, marks, None, style=style, at=own_at, **frame)
-            panels.append(Panel(title, draw, len(panels)))
-        return panels, None if by is None else marking, marks_style
+        if by is None and len(self) == 1 and next(iter(self)) not in self._drawable:
+            [(name, scheme)] = self.predictions.items()
+            by = name if len(np.unique(scheme.rows.codes)) <= MOST_NAMES else None
+        wishes = Wishes(self._by(by), marks, panels, style, at, frame)
+        return panels_of(self._drawable, self.source, wishes)
 
     def _added(self) -> dict[str, Array | CodedColumn]:
         """Return each diagram's columns: its classes, reasons and prepared values."""
         added: dict[str, Array | CodedColumn] = {}
         for name, each in self.predictions.items():
             added |= {name: each.classes, f"{name} reason": each.rows.reasons.column}
+            if each.model.rule.plane.own.meanings.cautions or each.rows.cautions:
+                added[f"{name} caution"] = each.cautions
             added |= {f"{name} {what}": values for what, values in each.certainty().items()}
-            added |= {f"{name} {what}": values for what, values in each.rows.prepared.items()}
+            added |= {f"{name} {what}": values for what, values in each.values().items()}
         return added
 
     def to_pandas(self) -> Any:
@@ -306,63 +305,40 @@ class Classification(Mapping[str, Array]):
         return pandas.concat([frame, pandas.DataFrame(added, frame.index)], axis=1)
 
     def table(self) -> Copy:
-        located = [each.rows.located for each in self.predictions.values()]
-        read = [place for each in located for place in each.places]
-        converted = any(each.plan.is_converted for each in located)
-        return copy_with(self.source, self._added(), self.source.lines, read, converted)
+        located = [own for each in self.predictions.values() for own in each.located]
+        return copy_of_rows(self.source, self._added(), located)
 
-    @cached_property
-    def _printed_counts(self) -> dict[str, Counts]:
-        by = self.job.by
-        if (
-            by is not None
-            and len(read_role(self.source, "by", by, self._count).classes) > _MOST_PRINTED
-        ):
-            by = None
-        return self.counted(by)
+    def _tables(self) -> dict[str, list[list[str]]]:
+        groups = self._groups(self.job.by)
+        groups = None if groups and len(groups.classes) > _MOST_PRINTED else groups
+        return {name: counted(each, groups).cells() for name, each in self.predictions.items()}
 
-    def count_cells(self, name: str) -> list[list[str]]:
-        fields, values, rows, expected = self._printed_counts[name]
-        columns = [["", *map(printable, fields)]]
-        for place, value in enumerate(values):
-            columns.append([printable(value), *(f"{n:,}" for n in rows[:, place].tolist())])
-            if expected is not None:
-                columns.append(["expected", *(f"{n:,.1f}" for n in expected[:, place])])
-        header, *cells = map(list, zip(*columns, strict=True))
-        return cells if header == ["", ROWS] else [header, *cells]
+    @property
+    def _opening(self) -> list[str]:
+        left_out = Reasons(self.source.count, self.source.unwanted).notes()
+        return [f"Read {rows_text(self.source.count)}.", *self.source.notes(), *left_out]
 
     def sections(self) -> Sections:
-        sections = {}
-        for name, each in self.predictions.items():
-            sections[f"{name}: rows in each field"] = self.count_cells(name)
-            notes = [*each.notes(), *filter(None, [each.model.presentation.conditions])]
-            sections[f"{name}: what was done"] = [[printable(note)] for note in notes]
+        sections, (own, common) = {}, told(self.predictions)
+        for name, cells in self._tables().items():
+            sections[f"{name}: rows in each field"] = cells
+            sections[f"{name}: what was done"] = [[printable(note)] for note in own[name]]
         reasons = {name: each.rows.reasons for name, each in self.predictions.items()}
-        read = [f"Read {rows_text(self._count)}.", *self.source.notes(), *self._passed_over]
         return sections | {
-            "Rows": [[printable(line)] for line in read],
+            "Rows": [[printable(line)] for line in (*self._opening, *common, *self._passed_over)],
             "Rows with no class": lines_by_reason(reasons, self.source.lines),
         }
 
     def __repr__(self) -> str:
-        sections = [[f"Read {rows_text(self._count)}.", *self.source.notes()]]
-        for name, each in self.predictions.items():
-            cells = self.count_cells(name)
-            widths = [max(map(len, column)) for column in zip(*cells, strict=True)][1:]
-            flush_right = [[first, *map(str.rjust, rest, widths)] for first, *rest in cells]
-            lines = [*aligned_lines(flush_right), *map(printable, each.notes())]
-            if conditions := each.model.presentation.conditions:
-                lines.append(printable(conditions))
-            sections.append([printable(name), *(f"  {line}" for line in lines)])
-        sections.append(list(map(printable, self._passed_over)))
+        sections, (own, common) = [list(map(printable, self._opening))], told(self.predictions)
+        notes = {name: [f"  {printable(note)}" for note in own[name]] for name in self}
+        if len(self) > _MOST_IN_FULL and not self.job.diagrams and self.job.by is None:
+            counts = self._counted(None).items()
+            sections.append([line for n, each in counts for line in each.in_brief(n) + notes[n]])
+            common = [*common, f"For intervals, name the diagrams with {spelled('diagrams')}."]
+        else:
+            for name, (header, *rows) in self._tables().items():
+                cells = [[printable(name), *header[1:]], *([f"  {a}", *rest] for a, *rest in rows)]
+                sections.append([*aligned_lines(cells, are_numbers=True), *notes[name]])
+        sections.append(list(map(printable, [*common, *self._passed_over])))
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
-
-
-def _panel_title(model: Model, count: int) -> str:
-    """Return what a caption must say of a panel: its diagram, its source, and any codes."""
-    title = f"{printable(model.name)}, {rows_text(count)}"
-    if model.citation:
-        title += f", after {printable(model.citation)}"
-    if codes := codes_text(model.presentation, model.rule):
-        title += f". {codes}"
-    return title

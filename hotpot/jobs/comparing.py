@@ -202,12 +202,11 @@ def _as_it_stands(model: Model, source: Source, split: Split) -> Scorecard:
     """A row to which a diagram gives no class counts as wrong, as it does for a fit."""
     rows, plane = split.rows, model.rule.plane
     if plane.covariates or (plane.own.meanings.is_preparing and has_columns(source, plane)):
-        every = apply_rule(model.rule, TableReader(source), model.usual_ranges).coordinates
+        classed = apply_rule(model.rule, TableReader(source), model.usual_ranges)
         kept = split.origins
         if source.lines is not None:
             kept = np.searchsorted(source.lines, np.asarray(rows.lines))
-        columns = taken(every, kept)
-        predicted = model.rule.classify(columns)
+        columns, predicted = taken(classed.coordinates, kept), classed.codes[kept]
     else:
         columns = in_plane(plane, rows.plane(), rows.coordinates)
         predicted = classified(model.rule, columns, rows.lines)

@@ -1,10 +1,11 @@
 """A file's table, with a job's results beside its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hotpot.data.files import FileSource
+from hotpot.data.locating import LocatedRows
 from hotpot.data.sources import Source
 from hotpot.tables.writing import CodedColumn, Copy
 from hotpot.units.vocabulary import PURE
@@ -26,3 +27,11 @@ def copy_with(
     units = {place: unit for place in places if (unit := table.unit(place))}
     units |= {place: unit for place, unit in source.told_units.items() if unit != PURE}
     return Copy(table, added, np.searchsorted(table.lines, np.asarray(lines)), read, units)
+
+
+def copy_of_rows(
+    source: Source, added: Mapping[str, Array | CodedColumn], located: Sequence[LocatedRows]
+) -> Copy:
+    read = [place for each in located for place in each.places]
+    is_converted = any(each.plan.is_converted for each in located)
+    return copy_with(source, added, source.lines, read, is_converted)

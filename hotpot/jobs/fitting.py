@@ -26,6 +26,7 @@ from hotpot.measuring.folds import require_repeats
 from hotpot.measuring.holding_out import Split
 from hotpot.measuring.wording import printable
 from hotpot.models.evaluation import Evaluation
+from hotpot.models.keeping import keeping
 from hotpot.models.model import Model
 from hotpot.options.voice import spelled
 from hotpot.rules.classes import plain_label
@@ -43,7 +44,7 @@ def labelled_rows(job: LabelsJob, source: Source) -> tuple[Selection, Options]:
         confidence=job.confidence,
     )
     require_repeats(job.repeats, job.random_state)
-    selection = select(source, job, job.axes)
+    selection = select(keeping(source, job.where), job, job.axes)
     if job.order is None:
         selection = selection.with_positive(job.positive)
     else:
@@ -149,7 +150,9 @@ def run_enclose(job: EncloseJob, source: Source) -> Study:
     overlay, level = named_models(job.overlay, job), checked_share(job.level, "level")
     claim = f"sensitivity >= {checked_share(job.coverage, 'coverage'):.17f}"
     options = Options.checked(axes=job.axes, target=claim, confidence=job.confidence)
-    selection = select(source, job, job.axes, is_labelled=job.inside is not None)
+    selection = select(
+        keeping(source, job.where), job, job.axes, is_labelled=job.inside is not None
+    )
     rows, inside = selection.rows, None
     if job.inside is not None:
         inside = plain_label(selection.own_label(job.inside))

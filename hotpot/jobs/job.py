@@ -11,9 +11,11 @@ from hotpot.options.declaring import option, required
 from hotpot.options.forms import (
     BOUNDARY,
     CLASS_WEIGHTS,
+    MARKS,
     NUMBER,
     ONE_OR_MORE,
     PAIRS,
+    PANELS,
     PARAMS,
     REPEATED,
     SEVERAL,
@@ -104,6 +106,9 @@ class Styled:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Marked:
     by: Any = option("--by COLUMN", "Mark the rows by this column, of names or numbers.")
+    marks: Mapping[Any, Any] | None = option(
+        "--mark NAME=MARKER,COLOUR", "The mark of one group of --by, such as Arc=^,red.", MARKS
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -221,7 +226,12 @@ class ApplyJob(Looks, InPopulation, Favouring, Job):
 class ClassifyJob(Framed, Styled, Marked, Job):
     diagrams: Sequence[Any] = option(
         "--diagram NAME",
-        "A diagram or a saved model. Default: all that the columns allow.",
+        "A diagram, a scheme or a saved model. Default: all that the columns allow.",
         REPEATED,
         default=(),
+    )
+    panels: Sequence[str] | Mapping[str, Any] | None = option(
+        "--panel NAME[=LIMITS]",
+        "A panel of the plate, in order, with any limits such as tas=40:80,0:15.",
+        PANELS,
     )

@@ -2,31 +2,56 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from hotpot.data.finding import Finder
 from hotpot.data.sources import Source
 from hotpot.jobs.job import Looks, Renaming
 from hotpot.models.model import Model, as_model
+from hotpot.models.scheme import SchemeModel
 from hotpot.options.voice import spelled
 from hotpot.rules import Plane
 from hotpot.rules.pointing import own_name
+from hotpot_core import InputError, Scheme
+from hotpot_core.discovery import registry
 from hotpot_core.errors import require_choice
 
+Named = TypeVar("Named", Model, Model | SchemeModel)
 
-def named_models(
-    given: Sequence[Any], renaming: Renaming, also_known: Sequence[Plane] = ()
-) -> list[Model]:
+
+def as_model_or_scheme(given: Any) -> Model | SchemeModel:
+    if (
+        isinstance(given, str | Path)
+        and str(given) in registry().schemes
+        and not Path(given).is_file()
+    ):
+        given = registry().schemes[str(given)].offer
+    if isinstance(given, Scheme):
+        return SchemeModel.of(given)
+    return given if isinstance(given, SchemeModel) else as_model(given)
+
+
+def named_models(given: Sequence[Any], renaming: Renaming) -> list[Model]:
+    if any(isinstance(each, SchemeModel | Scheme) for each in given):
+        raise InputError("A scheme has no plane of its own: it is for classifying rows.")
+    return renamed(list(map(as_model, given)), renaming)
+
+
+def renamed(
+    models: list[Named], renaming: Renaming, also_known: Sequence[Plane] = ()
+) -> list[Named]:
     """Give each model those of the names that are its own. Every name must be some plane's."""
-    models, names = list(map(as_model, given)), renaming.columns or {}
-    planes = [*(model.rule.plane for model in models), *(also_known if names else ())]
+    names: Mapping[str, str] = renaming.columns or {}
+    planes: list[Plane] = [model.rule.plane for model in models]
+    planes += also_known if names else ()
     each = own_columns(planes, names)
     for name in names:
         if not any(name in own for own in each):
             known = {known for plane in planes[: len(models)] for known in plane.known_names}
             require_choice(f"A name in {spelled('columns')}", name, sorted(known))
-    renamed = [model.with_columns(own) for model, own in zip(models, each, strict=False)]
-    return [model.as_is() for model in renamed] if renaming.as_is else renamed
+    pointed = [model.with_columns(own) for model, own in zip(models, each, strict=False)]
+    return [model.as_is() for model in pointed] if renaming.as_is else pointed
 
 
 def own_columns(planes: Sequence[Plane], names: Mapping[str, str]) -> list[dict[str, str]]:

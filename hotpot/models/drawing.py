@@ -14,6 +14,7 @@ from hotpot.data.rows import Rows
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source, as_source
 from hotpot.models.learned import Knowledge, LearnedRegion
+from hotpot.options.voice import named, spelled
 from hotpot.output.figures.marks import NO_MARKS, Marks
 from hotpot.rules import Columns, Rule
 from hotpot.rules.covariates import Covariate, with_typical
@@ -30,19 +31,25 @@ class RowsToDraw:
     learned: Knowledge
     select: Callable[[Source, Roles, Labelling], Selection]
 
-    def marks(self, X: Any, y: Any, by: Any, errors: Mapping[str, Any] | str | None) -> Marks:
+    def marks(self, X: Any, y: Any, by: Any, looks: Any, errors: Any, where: str | None) -> Marks:
         """Return what `Model.plot` draws. X may be that already."""
         if isinstance(X, Marks):
             return X
         if X is None and by is not None and (isinstance(by, str) or not self.learned.fit):
             raise InputError("To mark the rows by a column, give the table that holds it.")
+        if looks and by is None:
+            raise InputError(
+                f"{named('marks')} is for the groups of {spelled('by')}: give that too."
+            )
+        if X is None and where is not None:
+            raise InputError(f"{named('where')} is of a table's rows: give the table too.")
         if X is None and errors is not None:
             raise InputError(
                 "Errors are of a table's columns: give the table too. A fit draws its own unasked."
             )
         if X is None and y is None and not self.learned.fit:
             return NO_MARKS
-        selection = None if X is None else self._selected(X, y, errors)
+        selection = None if X is None else self._selected(X, y, errors, where)
         rows, predicted = self.classed(selection, y)
         # A region is meant to leave some of its own rows out, so those are not misclassified.
         is_own = X is None and isinstance(self.learned, LearnedRegion)
@@ -53,7 +60,7 @@ class RowsToDraw:
         source = selection.source if selection else as_source(np.column_stack(rows.coordinates))
         kept = selection.kept if selection else None
         count = len(predicted if kept is None else kept)
-        return marks._replace(marking=read_marking(source, by, count, kept))
+        return marks._replace(marking=read_marking(source, by, count, kept).with_looks(looks))
 
     def classed(self, X: Any, y: Any) -> tuple[Rows, Array]:
         """Return the rows, and their predicted classes. X may have been read already."""
@@ -68,10 +75,10 @@ class RowsToDraw:
             return replace(X.rows, classes=self.rule.classes, codes=predicted), predicted
         return X.rows, predicted
 
-    def _selected(self, X: Any, y: Any, errors: Mapping[str, Any] | str | None = None) -> Selection:
+    def _selected(self, X: Any, y: Any, errors: Any = None, where: str | None = None) -> Selection:
         if isinstance(X, Selection):
             return X
-        roles = Roles(label=y, errors=errors, skips_gaps=True)
+        roles = Roles(label=y, errors=errors, where=where, skips_gaps=True)
         return self.select(as_source(X), roles, Labelling.AS_GIVEN)
 
 

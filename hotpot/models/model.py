@@ -16,6 +16,7 @@ from hotpot.data.choosing import Labelling
 from hotpot.data.codes import looked_up
 from hotpot.data.columns import classified, where
 from hotpot.data.errors import no_error_for
+from hotpot.data.features import facing
 from hotpot.data.labels import one_or_more
 from hotpot.data.reasons import Cause
 from hotpot.data.roles import Roles
@@ -29,6 +30,7 @@ from hotpot.measuring.chances import field_chances
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of
 from hotpot.models.evaluation import Evaluation, evaluation_of
+from hotpot.models.keeping import keeping
 from hotpot.models.learned import Absent, ContourOf, Knowledge, learned_from
 from hotpot.models.records import of_diagram, saved_or_installed
 from hotpot.models.step import Step
@@ -47,7 +49,6 @@ from hotpot.rules import Columns, Names, Plane, Rule, on_axes, pointing
 from hotpot_core import Boundary, Diagram, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats, Pair
-from hotpot_core.errors import require_choice
 from hotpot_core.placing import Placement
 
 if TYPE_CHECKING:
@@ -188,11 +189,7 @@ class Model:
         -------
         Model
         """
-        plane = self.rule.plane
-        for name in names:
-            if not pointing.own_name(plane, str(name)):
-                require_choice("A column of the model", name, plane.known_names)
-        return self._in_plane(pointing.with_columns(plane, names))
+        return self._in_plane(pointing.with_known_columns(self.rule.plane, names))
 
     def as_is(self) -> "Model":
         """Return the same model for columns that are taken as they stand.
@@ -323,6 +320,7 @@ class Model:
         *,
         counts: Any = None,
         prevalence: float | None = None,
+        where: str | None = None,
     ) -> Evaluation:
         """Score the rule, as it stands, on labelled rows.
 
@@ -334,7 +332,7 @@ class Model:
         positive : label or list of labels, optional
             The class that the sensitivity and the like refer to. By default the model's own or,
             of two classes, the second. Several are scored as one class, against the rest.
-        sample_weight, groups, counts : as for `hotpot.fit`
+        sample_weight, groups, counts, where : as for `hotpot.fit`
         prevalence : float, optional
             Give the precision and the NPV as they would be if the positive class had this share.
 
@@ -342,11 +340,12 @@ class Model:
         -------
         Evaluation
         """
-        roles = Roles(label=y, sample_weight=sample_weight, groups=groups, counts=counts)
+        roles = Roles(
+            label=y, sample_weight=sample_weight, groups=groups, counts=counts, where=where
+        )
         selection = self.select(as_source(X), roles, Labelling.NEEDED)
-        if selection.reasons:
-            notes = " ".join(selection.reasons.notes())
-            warnings.warn(f"{notes} Such rows are not scored.", UserWarning, stacklevel=2)
+        if selection.reasons and (notes := selection.reasons.notes(passed=[Cause.UNWANTED])):
+            warnings.warn(f"{' '.join(notes)} Such rows are not scored.", UserWarning, stacklevel=2)
         return self.evaluate_selection(selection, positive, prevalence)
 
     def contour(self, probability: float) -> "Model":
@@ -500,6 +499,8 @@ class Model:
         ax: "Axes | None" = None,
         *,
         by: Any = None,
+        marks: Mapping[Any, Any] | None = None,
+        where: str | None = None,
         style: str | None = None,
         band: float | None = None,
         errors: Mapping[str, Any] | str | None = None,
@@ -520,6 +521,10 @@ class Model:
         ax : matplotlib axes, optional
         by : a column's name, or a value for each row, optional
             Mark the rows by this, and not by class: names get a legend, and numbers a colour bar.
+        marks : dict, optional
+            For some of those names, matplotlib's marker and colour, such as ``("^", "red")``.
+            Either may be None. The legend follows their order.
+        where : as for `hotpot.fit`
         style : {"colour", "print"}, optional
             "print" is greyscale, with no fill, and fields named in place.
             It is the default for a published diagram.
@@ -543,8 +548,8 @@ class Model:
         -------
         BoundaryPlot
             With ``ax``, ``figure``, ``curve``, ``regions``, ``points``, ``errors``, ``rings``,
-            ``error_bars``, ``arrows``, ``edges``, ``legend``, ``band``, ``overlays``, ``labels``,
-            ``colorbar`` and ``caption``.
+            ``error_bars``, ``arrows``, ``cautions``, ``edges``, ``legend``, ``band``,
+            ``overlays``, ``labels``, ``codes``, ``colorbar`` and ``caption``.
         """
         from hotpot.models.drawing import drawn_at, overlaid, require_known
         from hotpot.output.figures.boundary import Band, Lettering, plot_boundary
@@ -552,16 +557,16 @@ class Model:
         from hotpot.output.figures.style import given_or_new
         from hotpot.rules.geometry.slices import slices_of
 
-        marks, others = self._to_draw.marks(X, y, by, errors), _named_rules(overlay)
+        rows, others = self._to_draw.marks(X, y, by, marks, errors, where), _named_rules(overlay)
         require_known(at, [self.rule, *(rule for _, rule in others)])
-        covariates = drawn_at(self.rule, at, marks.columns)
+        covariates = drawn_at(self.rule, at, rows.columns)
         slices, lines = slices_of(self.rule, covariates), overlaid(others, at, covariates)
         if by is not None and style is None:
-            marks = marks._replace(style="colour")  # even on a diagram that is drawn plain
-        view = self.view([each.rule for each in slices], marks).limited((xlim, ylim))
-        if outside := int((~is_framed(view.shares(marks.columns))).sum()):
+            rows = rows._replace(style="colour")  # even on a diagram that is drawn plain
+        view = self.view([each.rule for each in slices], rows).limited((xlim, ylim))
+        if outside := int((~is_framed(view.shares(rows.columns))).sum()):
             warnings.warn(
-                f"The picture of {self.name} leaves {outside:,} of {len(marks.codes):,} rows "
+                f"The picture of {self.name} leaves {outside:,} of {len(rows.codes):,} rows "
                 "outside the frame.",
                 UserWarning,
                 stacklevel=2,
@@ -580,7 +585,7 @@ class Model:
         ]
         lettering = Lettering(labels, tex, about, self.learned.order)
         return plot_boundary(
-            given_or_new(ax), slices, covariates, view, marks, style, shade, lines, lettering
+            given_or_new(ax), slices, covariates, view, rows, style, shade, lines, lettering
         )
 
     def plot_angles(self, X: Any = None, y: Any = None, ax: "Axes | None" = None) -> "AnglePlot":
@@ -724,11 +729,21 @@ class Model:
         return Record(self.name, self.rule, self._printed, findings, draws, self.presentation)
 
     @property
+    def field_order(self) -> Sequence[int]:
+        """The classes, by their places, as they are reported."""
+        if order := self.presentation.order or self.learned.order:
+            return order
+        every = range(len(self.rule.classes))
+        return every if self.learned.findings else list(dict.fromkeys([*self.rule.codes, *every]))
+
+    @property
     def usual_ranges(self) -> tuple[Pair, ...]:
         """The features' ranges in training, by which a code such as -9999 can be told."""
         return self.learned.findings.extent if self.learned.findings else ()
 
     def select(self, source: Source, roles: Roles, labelling: Labelling) -> Selection:
+        source = facing(source, self.rule.plane, roles.features)
+        source = keeping(source, roles.where, {self.name: self.rule})
         return select_for(self.rule, source, roles, labelling, self.usual_ranges)
 
     def evaluate_selection(
@@ -746,7 +761,8 @@ class Model:
 
         marks, findings = marks or NO_MARKS, self.learned.findings
         extent = findings.extent if findings else None
-        return view_of(slices, marks.columns, marks.codes, extent, self.presentation)
+        table_unit = marks.spread.table_unit if marks.spread else None
+        return view_of(slices, marks.columns, marks.codes, extent, self.presentation, table_unit)
 
     # Its own
 

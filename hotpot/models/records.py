@@ -1,12 +1,14 @@
 """Rules that are written down, not learned: by `define`, in a plugin, or in a file."""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,10 +18,12 @@ from hotpot.output.presentation import Presentation
 from hotpot.output.saved import Record, read_record
 from hotpot.rules import Plane, Region, Rule
 from hotpot.rules.classes import class_array, in_order, plain_label
+from hotpot.rules.conditions import is_helper, words_in
 from hotpot.rules.covariates import require_used, with_symbols, with_typical
 from hotpot.rules.meanings import Meanings
 from hotpot.rules.names import in_x_and_y, quoted
 from hotpot.rules.polygon import Polygon, polygon
+from hotpot.rules.procedure import NoAxes, Procedure, diagram_in
 from hotpot.rules.read_plane import read_plane
 from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import (
@@ -27,8 +31,10 @@ from hotpot_core import (
     Diagram,
     FormulaError,
     InputError,
+    Scheme,
     list_boundaries,
     list_diagrams,
+    list_schemes,
 )
 from hotpot_core.discovery import NAME, as_boundary, registry
 from hotpot_core.errors import did_you_mean, listed
@@ -67,7 +73,9 @@ def _installed(name: str) -> Diagram:
     found = registry()
     if name not in found.diagrams:
         related = "".join(f" {problem}" for problem in found.problems if "diagram" in problem)
-        guess = did_you_mean(name, found.diagrams)
+        if name in found.schemes:
+            raise InputError(f"{name} is a scheme of several diagrams, with no plane of its own.")
+        guess = did_you_mean(name, [*found.diagrams, *found.schemes])
         others = "" if guess else f" Installed: {', '.join(found.diagrams) or 'none'}."
         raise InputError(f"Unknown diagram {name!r}.{guess}{others}{related}")
     diagram: Diagram = found.diagrams[name].offer
@@ -79,31 +87,144 @@ def installed_diagram(name: str) -> Record:
 
 
 def diagram_plane(name: str) -> Plane:
-    return _plane_of(_installed(name))
+    """Return a diagram's or a scheme's plane without its conditions, which are slow to read."""
+    if name in registry().schemes:
+        return _columns_of_scheme(registry().schemes[name].offer)
+    return _bare_plane(_installed(name))
 
 
 @contextmanager
-def _blaming(diagram: Diagram) -> Iterator[None]:
+def _blaming(offer: Diagram | Scheme) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"The diagram {diagram.name!r} is faulty. {error}") from None
+        kind = type(offer).__name__.lower()
+        raise InputError(f"The {kind} {offer.name!r} is faulty. {error}") from None
+
+
+def _meanings(offer: Diagram | Scheme) -> Meanings:
+    """A scheme's columns mean what they do in its diagrams, unless it says otherwise."""
+    if isinstance(offer, Diagram):
+        return Meanings(tuple(offer.columns), offer.whole).with_units(offer.units)
+    theirs = (c for name in _diagrams_of(offer) for c in diagram_plane(name).meanings.columns)
+    by_name = {column.name: column for column in (*theirs, *offer.columns)}
+    return Meanings(tuple(by_name.values()), offer.whole)
 
 
 @lru_cache(maxsize=256)
-def _plane_of(diagram: Diagram) -> Plane:
+def _bare_plane(diagram: Diagram) -> Plane:
     with _blaming(diagram):
         plane = read_plane(diagram.features, diagram.axes, covariates=diagram.covariates)
         plane = replace(plane, covariates=with_typical(plane.covariates, diagram.at))
-        meanings = Meanings(tuple(diagram.columns), diagram.whole, tuple(diagram.excludes.items()))
-        meanings = meanings.with_units(diagram.units) if diagram.units else meanings
-        return replace(plane, meanings=meanings.needed_for(plane.columns).checked())
+        return replace(plane, meanings=_meanings(diagram).needed_for(plane.columns).checked())
 
 
-def of_diagram(diagram: Diagram) -> Record:
-    plane = _plane_of(diagram)
+def _with_conditions(
+    plane: Plane, offer: Diagram | Scheme, above: tuple[str, ...], **others: Any
+) -> tuple[Plane, dict[str, Record]]:
+    """Return it with the diagrams that its conditions name. ``above`` are waiting for this one."""
+    meanings = replace(
+        _meanings(offer),
+        excludes=tuple(offer.excludes.items()),
+        cautions=tuple(offer.cautions.items()),
+        **others,
+    )
+    names = [name for text in meanings.conditions for name, _ in words_in(text)]
+    names += _passed_on(offer) if isinstance(offer, Scheme) else []
+    described, records = {each.name for each in offer.columns}, {}
+    for name in dict.fromkeys(names):
+        if name in (*above, offer.name):
+            raise InputError(f"Its conditions go round in a circle, by way of {name}.")
+        if name in registry().diagrams and name not in described:
+            records[name] = of_diagram(_installed(name), (*above, offer.name))
+    meanings = replace(meanings, related=tuple((n, own.rule) for n, own in records.items()))
+    return replace(plane, meanings=meanings.needed_for(plane.columns).checked()), records
+
+
+def _steps(scheme: Scheme) -> tuple[tuple[str, str], ...]:
+    pairs = scheme.steps.items() if isinstance(scheme.steps, Mapping) else scheme.steps
+    return tuple((label, text) for label, text in pairs)
+
+
+def _passed_on(scheme: Scheme) -> list[str]:
+    """Return the diagrams whose own classes a scheme gives."""
+    labels = [*(label for label, _ in _steps(scheme)), scheme.otherwise]
+    return list(filter(None, map(diagram_in, labels)))
+
+
+def _words_of(scheme: Scheme) -> set[str]:
+    """The texts are only searched, since most tables are of other things."""
+    return {word for _, text in _steps(scheme) for word in re.findall(r"[\w-]+", text)}
+
+
+def _diagrams_of(scheme: Scheme) -> list[str]:
+    names = {*_words_of(scheme), *_passed_on(scheme)}
+    return [name for name in registry().diagrams if name in names]
+
+
+@lru_cache(maxsize=64)
+def _columns_of_scheme(scheme: Scheme) -> Plane:
+    """A table must have those of each of its diagrams, and those that its steps test."""
+    with _blaming(scheme):
+        theirs = (c for name in _diagrams_of(scheme) for c in diagram_plane(name).columns)
+        words = _words_of(scheme)
+        own = (c.name for c in scheme.columns if c.name in words and not is_helper(c.name))
+        columns = tuple(dict.fromkeys([*theirs, *own]))
+        return NoAxes(columns, meanings=_meanings(scheme).needed_for(columns).checked())
+
+
+@lru_cache(maxsize=64)
+def of_scheme(scheme: Scheme) -> tuple[Procedure, Presentation, dict[str, Record]]:
+    plane = _columns_of_scheme(scheme)
+    with _blaming(scheme):
+        plane, records = _with_conditions(plane, scheme, (), steps=_steps(scheme))
+        labels = []
+        for label in (*(label for label, _ in _steps(scheme)), scheme.otherwise):
+            name = diagram_in(label)
+            if name:
+                own = records.get(name) or installed_diagram(name)
+                labels += [own.rule.classes.tolist()[code] for code in own.presentation.order]
+            else:
+                labels.append(label)
+        # An order may pass over a diagram's class that the steps always refine.
+        own_labels = [label for label, _ in _steps(scheme) if not diagram_in(label)]
+        _is_whole(scheme.order, [*own_labels, *(each for each in labels if each in scheme.order)])
+        labels = list(scheme.order) or labels
+        classes = sorted(set(labels))
+        order = tuple(map(classes.index, dict.fromkeys(labels)))
+    about = Presentation(
+        order=order, citation=str(scheme.citation), conditions=str(scheme.conditions)
+    )
+    return Procedure(plane, class_array(classes), scheme.otherwise), about, records
+
+
+def _is_whole(order: Sequence[Any], labels: Sequence[Any]) -> bool:
+    if order and sorted(map(str, order)) != sorted(set(map(str, labels))):
+        raise InputError(f"Its order must have each of its classes once: {listed(labels, 40)}.")
+    return bool(order)
+
+
+_RECORDS: WeakKeyDictionary[Diagram, Record] = WeakKeyDictionary()
+
+
+def of_diagram(diagram: Diagram, above: tuple[str, ...] = ()) -> Record:
+    """Each is read once, so that a table is classed by it once, whichever conditions name it."""
+    if diagram not in _RECORDS:
+        _RECORDS[diagram] = _record_of(diagram, above)
+    return _RECORDS[diagram]
+
+
+def _record_of(diagram: Diagram, above: tuple[str, ...]) -> Record:
+    plane = _bare_plane(diagram)
     with _blaming(diagram):
+        unplaced = tuple((str(label), text) for label, text in diagram.unplaced.items())
+        plane, _ = _with_conditions(plane, diagram, above, unplaced=unplaced)
         record = defined(diagram.regions, diagram.otherwise, plane, diagram.name)
+        for label in diagram.unplaced:
+            _class_of(label, record.rule, "unplaced")
+        order = tuple(dict.fromkeys(record.rule.codes))
+        if _is_whole(diagram.order, record.rule.classes.tolist()):
+            order = tuple(_class_of(label, record.rule, "order") for label in diagram.order)
         features, labels = record.rule.plane.features, tuple(map(str, diagram.labels or ()))
         if len(labels) not in (0, len(features)):
             raise InputError("It must have one label for each axis.")
@@ -128,6 +249,7 @@ def of_diagram(diagram: Diagram) -> Record:
         codes=codes,
         guides=guides,
         dashed=dashed,
+        order=order,
         citation=str(diagram.citation),
         conditions=str(diagram.conditions),
     )
@@ -163,14 +285,17 @@ def _class_of(label: Any, rule: Rule, argument: str) -> int:
 
 
 def saved_or_installed(path: str | os.PathLike[str]) -> Record:
-    if not Path(path).is_file() and (name := os.fspath(path)) in list_diagrams():
+    if not Path(path).is_file() and (name := os.fspath(path)) in (
+        *list_diagrams(),
+        *list_schemes(),
+    ):
         return installed_diagram(name)
     try:
         return read_record(path)
     except FileNotFoundError as error:
         if NAME.fullmatch(name := os.fspath(path)):
             known = ", ".join(list_diagrams()) or "none"
-            guess = did_you_mean(name, list_diagrams())
+            guess = did_you_mean(name, [*list_diagrams(), *list_schemes()])
             others = "" if guess else f" Installed: {known}."
             error.strerror = f"no such file, nor an installed diagram.{guess}{others}"
         raise

@@ -113,6 +113,43 @@ def _write_values(flag: str, values: Mapping[str, Any]) -> list[str]:
     return _write_pairs(flag, {name: text(each) for name, each in values.items()})
 
 
+def _read_marks(flag: str, settings: Sequence[str]) -> dict[str, Any]:
+    each = ((name, text.partition(",")) for name, text in _read_pairs(flag, settings).items())
+    return {
+        name: (marker.strip() or None, colour.strip() or None) for name, (marker, _, colour) in each
+    }
+
+
+def _write_marks(flag: str, marks: Mapping[Any, Any]) -> list[str]:
+    return _write_pairs(flag, {name: f"{a or ''},{b or ''}" for name, (a, b) in marks.items()})
+
+
+def _read_panels(flag: str, settings: Sequence[str]) -> dict[str, Any]:
+    def ends(text: str) -> tuple[float, float] | None:
+        low, _, high = text.replace("−", "-").partition(":")
+        return (float(low), float(high)) if text.strip() else None
+
+    panels = {}
+    for name, _, text in (each.partition("=") for each in settings):
+        across, _, up = text.partition(",")
+        try:
+            panels[name.strip()] = (ends(across), ends(up)) if text else None
+        except ValueError:
+            raise InputError(
+                f"Each {flag} takes limits such as 40:80,0:15, not {text!r}."
+            ) from None
+    return panels
+
+
+def _write_panels(flag: str, panels: Any) -> list[str]:
+    def text(name: str, limits: Any) -> str:
+        ends = ("{:g}:{:g}".format(*own) if own else "" for own in limits or ())
+        return f"{name}={','.join(ends)}" if limits else name
+
+    each = panels if isinstance(panels, Mapping) else dict.fromkeys(panels)
+    return _repeated(flag, [text(*pair) for pair in each.items()])
+
+
 def _read_params(flag: str, settings: Sequence[str]) -> dict[str, Any]:
     params: dict[str, Any] = {}
     for setting in settings:
@@ -184,6 +221,8 @@ PAIRS_OR_AUTO = Form(list[str], _read_pairs_or_auto, _write_pairs_or_auto)
 COVARIATES = Form(list[str], _read_covariates, _write_covariates)
 #: --at A=1,2,3 --at B=F
 VALUES = Form(list[str], _read_values, _write_values)
+MARKS = Form(list[str], _read_marks, _write_marks)
+PANELS = Form(list[str], _read_panels, _write_panels)
 PARAMS = Form(list[str], _read_params, _write_params)
 CLASS_WEIGHTS = Form(list[str], _read_class_weights, _write_class_weights)
 BOUNDARY = Form(str, write=_write_boundary)

@@ -25,8 +25,10 @@ class Presentation:
     guides: tuple[Guide, ...] = ()
     #: The pairs of classes, by their places, whose shared edge is dashed.
     dashed: tuple[tuple[int, int], ...] = ()
+    #: The classes, by their places, in the order in which they are reported; or empty.
+    order: tuple[int, ...] = ()
     citation: str = ""
-    #: What it may be used for.
+    #: Those conditions of its use that no table can test.
     conditions: str = ""
 
     @property

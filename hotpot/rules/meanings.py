@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
-from hotpot.rules.names import parse_feature, parse_test, quantities_in
+from hotpot.rules.conditions import TOTAL, numbers_in, words_in
+from hotpot.rules.names import parse_feature, quantities_in
 from hotpot_core import Column, InputError, Whole
-from hotpot_core.errors import listed
+from hotpot_core.errors import did_you_mean, listed
 
 MAX_COLUMNS = 200
 _MOST_FORMULAS = 12
@@ -26,6 +28,13 @@ class Meanings:
     #: Whether a rule was fitted to the columns as they stood, so that a ratio of two is never
     #: put in one unit.
     is_fitted: bool = False
+    #: As ``excludes``: each reason to doubt a class; each label that a row may have without a
+    #: place; and each label of a scheme.
+    cautions: tuple[tuple[str, str], ...] = ()
+    unplaced: tuple[tuple[str, str], ...] = ()
+    steps: tuple[tuple[str, str], ...] = ()
+    #: The name and the `Rule` of each diagram whose classes its conditions test.
+    related: tuple[tuple[str, Any], ...] = ()
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -40,10 +49,14 @@ class Meanings:
         return (*self.whole.parts, *self.whole.minor) if self.whole else ()
 
     @property
+    def conditions(self) -> list[str]:
+        return [text for _, text in (*self.excludes, *self.cautions, *self.unplaced, *self.steps)]
+
+    @property
     def is_preparing(self) -> bool:
         """Whether a table's values may be changed, or set aside, other than by their units."""
         are_bare = all(column == _as_it_stands(column) for column in self.columns)
-        return bool(self.whole or self.excludes) or not are_bare
+        return bool(self.whole or self.conditions) or not are_bare
 
     def with_units(self, units: Mapping[str, str | None]) -> "Meanings":
         stated = {name: replace(self.of(name), unit=unit) for name, unit in units.items() if unit}
@@ -61,7 +74,10 @@ class Meanings:
 
     def needed_for(self, names: Iterable[str]) -> "Meanings":
         """Drop the columns that nothing leads to, since many diagrams may share one list."""
-        tested = (name for _, test in self.excludes for name in parse_test(test).columns)
+        tested = [name for text in self.conditions for name in numbers_in(text)]
+        tested = [name for name in tested if not (self.whole and name == TOTAL)]
+        # Any other name that is compared with a word may be a diagram's.
+        tested += [n for text in self.conditions for n, _ in words_in(text) if n in self._by_name]
         outside = self.whole.outside if self.whole else ()
         left, found = [*names, *self.members, *outside, *tested], dict[str, Column]()
         while left:
@@ -74,13 +90,13 @@ class Meanings:
         """Refuse what a plugin or a saved file should not hold."""
         if len(self._by_name) < len(self.columns) or len(self.columns) > MAX_COLUMNS:
             raise InputError(f"It may have {MAX_COLUMNS} columns, each described once.")
-        texts = [*self.members, *(text for pair in self.excludes for text in pair)]
+        texts = [*self.members, *chain(*self.excludes, *self.cautions, *self.unplaced, *self.steps)]
         numbers: list[object] = []
         for column in self.columns:
             sizes = dict(column.equivalents)
             texts += [column.name, *column.aliases, *column.formulas, *column.error_names]
             texts += [column.unit or "", *sizes, *column.other_units]
-            texts += [*chain(*column.words), *chain(*column.limit_flags)]
+            texts += [*chain(*column.words), *chain(*column.limit_flags, *column.wordings)]
             limits = (column.at_least, column.above, column.at_most, column.signal_to_noise)
             numbers += [*column.usual, *(each for each in limits if each is not None)]
             numbers += [size for size in sizes.values() if not _is_in_x(size)]
@@ -100,6 +116,14 @@ class Meanings:
         ):
             raise InputError("A whole needs two parts or more, two limits, and a positive total.")
         self.needed_for(self._by_name)  # which parses every formula
+        related = dict(self.related)
+        for name, word in (each for text in self.conditions for each in words_in(text)):
+            labels = list(map(str, related[name].classes.tolist())) if name in related else [word]
+            if word not in labels:
+                raise InputError(
+                    f"{name} has no class {word!r}.{did_you_mean(word, labels)} Its classes are "
+                    f"{listed(labels, 20)}."
+                )
         return self
 
 

@@ -1,19 +1,16 @@
 """Formulas in which the user's own column names stand."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
 import sympy as sp
 
 from hotpot.options.voice import named, offers
-from hotpot_core.arrays import Bools, Floats
 from hotpot_core.errors import FormulaError
 from hotpot_core.formula import Parser, Token, parse_with, tokens_of
-from hotpot_core.numeric import evaluator
 
 
 class Feature(NamedTuple):
@@ -38,7 +35,7 @@ def name_in(token: Token) -> str:
 
 
 _WORD_TEST = re.compile(
-    r"""(?P<column>\w+|`(?:[^`]|``)+`) *(?P<sign>[=!]=) *(?P<word>'[^'`]*'|"[^'"`]*")"""
+    r"""(?P<column>\w[\w-]*|`(?:[^`]|``)+`) *(?P<sign>[=!]=) *(?P<word>'[^'`]*'|"[^'"`]*")"""
 )
 
 
@@ -46,7 +43,8 @@ def word_test(name: str) -> tuple[str, str] | None:
     """Return the column and the word, if one of a formula's names is a test of the two."""
     if not (found := _WORD_TEST.fullmatch(name)):
         return None
-    return name_in(tokens_of(found["column"])[0]), found["word"][1:-1]
+    column = found["column"]
+    return name_in(tokens_of(column)[0]) if column[0] == "`" else column, found["word"][1:-1]
 
 
 def quantities_in(text: str) -> list[str]:
@@ -54,7 +52,7 @@ def quantities_in(text: str) -> list[str]:
     return [(word_test(name) or [name])[0] for name in parse_feature(text).columns]
 
 
-class _FeatureParser(Parser):
+class FeatureParser(Parser):
     def __init__(self, text: str) -> None:
         super().__init__(text, ())
         self.given, self.columns = text, list[str]()
@@ -84,20 +82,10 @@ class _FeatureParser(Parser):
 @lru_cache(maxsize=256)
 def parse_feature(text: str, as_typed: bool = False) -> Feature:
     """Read text such as ``log10(`[N II]`/Ha)``. It is parsed, never executed."""
-    parser = _FeatureParser(text)
+    parser = FeatureParser(text)
     expr = parse_with(parser, lambda p: p.number(p.next, p.sum()), as_typed)
     if not expr.free_symbols:
         raise FormulaError(f"The formula {text!r} depends on no column.")
-    return Feature(expr, tuple(parser.columns))
-
-
-@lru_cache(maxsize=256)
-def parse_test(text: str) -> Feature:
-    """Read a condition on columns, such as ``MgO > 18``."""
-    parser = _FeatureParser(text)
-    expr = parse_with(parser, lambda p: p.truth(p.next, p.either()))
-    if not expr.free_symbols:
-        raise FormulaError(f"The condition {text!r} depends on no column.")
     return Feature(expr, tuple(parser.columns))
 
 
@@ -146,13 +134,6 @@ def substituted(text: str, formulas: Mapping[str, str]) -> str:
         needs_none |= len(tokens_of(inner)) == 1
         text = before + (inner if needs_none else f"({inner})") + after
     return text
-
-
-def where_holds(test: Feature, columns: Iterable[Floats]) -> Bools:
-    """Try a condition on the values of its own columns, in its order."""
-    values = {symbol(place).name: each for place, each in enumerate(columns)}
-    with np.errstate(all="ignore"):
-        return np.asarray(evaluator(test.expr)(values), bool)
 
 
 @lru_cache(maxsize=256)

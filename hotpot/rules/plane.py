@@ -191,6 +191,7 @@ class Plane:
         """All that a user may point to a column of their own."""
         described = (column.name for column in self.own.meanings.columns)
         names = [*self.columns, *self.features, *self.own.columns, *self.own.features, *described]
+        names += [name for _, rule in self.own.meanings.related for name in rule.plane.known_names]
         return list(dict.fromkeys(names))
 
     def feature(self, place: int, column: Callable[[str], Floats]) -> Floats:

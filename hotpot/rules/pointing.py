@@ -14,6 +14,7 @@ from hotpot.units.conversions import SAME, applied, conversion, unit_that_conver
 from hotpot.units.headers import headings, name_key, unit_in
 from hotpot.units.vocabulary import is_unit
 from hotpot_core import Column
+from hotpot_core.errors import require_choice
 
 
 def with_columns(plane: Plane, names: Mapping[str, str | None]) -> Plane:
@@ -30,6 +31,19 @@ def with_columns(plane: Plane, names: Mapping[str, str | None]) -> Plane:
         {name: _unit_in_own_name(plane.own, name, text) for name, text in given.items()}
     )
     return _shown(own, plane.pointed | given)
+
+
+def with_known_columns(plane: Plane, names: Mapping[str, str]) -> Plane:
+    for name in names:
+        if not own_name(plane, str(name)):
+            require_choice("A column of the model", name, plane.known_names)
+    return with_columns(plane, names)
+
+
+def own_pointing(plane: Plane, pointed: Mapping[str, str]) -> dict[str, str]:
+    """Return those of another plane's pointed columns that this one has too."""
+    known = plane.known_names
+    return {name: text for name, text in pointed.items() if name in known}
 
 
 def as_is(plane: Plane) -> Plane:

@@ -68,6 +68,16 @@ class NumberColumn(NamedTuple):
     #: A row such as 2.800, if nothing in its file shows that this is not thousands.
     unsure_row: int | None = None
 
+    def without_rows(self, is_out: Bools) -> "NumberColumn":
+        """Return it with gaps in some rows."""
+        rows, bounds, signs = self.limits
+        is_kept, unread = ~is_out[rows], ((text, own[~is_out[own]]) for text, own in self.unread)
+        return self._replace(
+            values=np.where(is_out, np.nan, self.values),
+            limits=Limits(rows[is_kept], bounds[is_kept], signs[is_kept]),
+            unread=tuple((text, own) for text, own in unread if len(own)),
+        )
+
     def of_rows(self, rows: Ints) -> "NumberColumn":
         if len(rows) == len(self.values):
             return self

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hotpot_core import Column, Diagram, hookimpl
+from hotpot_core import Column, Diagram, Scheme, hookimpl
 
 KEWLEY_2006 = "Kewley, Groves, Kauffmann and Heckman (2006), MNRAS 372, 961"
 SUBJECT = "galaxies"
@@ -35,6 +35,17 @@ LINES = [
 DETECTED_LINES = [replace(each, signal_to_noise=3) for each in LINES]
 
 
+def redshift(*aliases: str) -> Column:
+    """The limits leave out codes such as -99, and most magnitudes in the z band."""
+    names = ["redshift", "z spec", "spec z", *aliases]
+    return Column("z", "1", aliases=names, at_least=0, at_most=15)
+
+
+#: From there on, star-forming galaxies lie above the lines for nearby ones (Kewley et al. 2013).
+DISTANT = {"its redshift is over 1": "z > 1"}
+NARROW = "For narrow lines."
+
+
 def bpt(
     name: str,
     ion: str,
@@ -52,10 +63,9 @@ def bpt(
         (f"log10({column}/Ha)", "log10(OIII/Hb)"),
         citation,
         description=f"Galaxies by [{ion}]/Hα and [O III]/Hβ: {', '.join(regions)} or {rest}",
-        columns=DETECTED_LINES,
-        conditions="For narrow lines in nearby galaxies, each detected at a signal-to-noise "
-        "ratio of 3 or more. NII is the line at 6584 Å, SII the sum of 6717 and 6731, OI 6300 "
-        "and OIII 5007.",
+        columns=[*DETECTED_LINES, redshift()],
+        cautions=DISTANT,
+        conditions=NARROW,
         frame=(x, (-1.3, 1.5)),
         labels=(f"log₁₀ [{ion}]/Hα", "log₁₀ [O III]/Hβ"),
         dashed=[dashed],
@@ -63,15 +73,26 @@ def bpt(
     )
 
 
+def width(name: str, *lines: str) -> Column:
+    """Taking the absolute value would turn absorption into emission. That is seldom over 3 Å."""
+    aliases = [form.format(each) for each in lines for form in ("EW {}", "{} EW", "{} EQW", "W {}")]
+    return Column(
+        name, "Angstrom", aliases=aliases, at_least=-20, usual=(3, 3000), either_sign=True
+    )
+
+
 def whan() -> Diagram:
-    names = ("Ha", "H alpha", "Hα")
-    aliases = [form.format(name) for name in names for form in ("EW {}", "{} EW", "{} EQW", "W {}")]
-    # Taking the absolute value would turn absorption into emission. Absorption is seldom over 3 Å.
-    width = Column("EW_Ha", "Angstrom", aliases=aliases, above=0, usual=(3, 3000), either_sign=True)
+    # The two lines share a continuum, so their widths are in the ratio of their fluxes.
+    from_fluxes = "Piecewise((EW_Ha*NII/Ha, EW_Ha*Ha > 0))"
+    nitrogen = replace(
+        width("EW_NII", "NII", "NII 6584", "NII 6583", "NIIR"),
+        formulas=[from_fluxes],
+        wordings={from_fluxes: "EW_Ha*NII/Ha"},
+    )
     return Diagram(
         "whan",
         {
-            "passive": "EW_Ha < 0.5",
+            "passive": "EW_Ha < 0.5 and x + y < log10(0.5)",
             "retired": "EW_Ha < 3",
             "star-forming": "x < -0.4",
             "weak AGN": "EW_Ha < 6",
@@ -81,8 +102,19 @@ def whan() -> Diagram:
         "Cid Fernandes, Stasińska, Mateus and Vale Asari (2011), MNRAS 413, 1687",
         axes=("linear", "log"),
         description="Galaxies by [N II]/Hα and the equivalent width of Hα, weak lines included",
-        columns=[*LINES, width],
-        conditions="EW_Ha is in the rest frame, and is positive for emission.",
+        columns=[
+            *(replace(each, above=None) for each in LINES),
+            width("EW_Ha", "Ha", "H alpha", "Hα"),
+            nitrogen,
+        ],
+        excludes={"a line is not in emission": "NII <= 0 or Ha <= 0 or EW_Ha <= 0"},
+        # These two classes go by the widths alone, so a galaxy with no lines has one too.
+        unplaced={
+            "passive": "EW_Ha < 0.5 and (EW_NII < 0.5 or NII <= 0)",
+            "retired": "EW_Ha < 3 and (EW_Ha >= 0.5 or EW_NII >= 0.5)",
+        },
+        conditions="For equivalent widths in the rest frame.",
+        order=["star-forming", "strong AGN", "weak AGN", "retired", "passive"],
         frame=((-1.2, 0.8), (0.1, 300)),
         labels=("log₁₀ [N II]/Hα", "EW(Hα) (Å)"),
         codes={
@@ -115,12 +147,15 @@ def mass_excitation() -> Diagram:
         columns=[
             *DETECTED_LINES,
             Column("logM", "dex(solMass)", aliases=aliases, at_least=4, at_most=13),
+            redshift(),
         ],
-        conditions="For nearby galaxies: the curves are not shifted for redshift or for a limit "
-        "of detection. logM is log10 of the stellar mass in suns, for a Chabrier or Kroupa IMF.",
+        cautions=DISTANT | {"its logM is over 12, where the curves end": "logM > 12"},
+        conditions="For a Chabrier or Kroupa IMF. The curves are not shifted for a limit of "
+        "detection.",
+        order=["star-forming", "intermediate", "AGN"],
         frame=((8, 12), (-1.3, 1.5)),
         labels=("log₁₀ stellar mass (suns)", "log₁₀ [O III]/Hβ"),
-        codes={"intermediate": "int."},
+        codes={"star-forming": "SF", "intermediate": "int.", "AGN": "AGN"},
         subject=SUBJECT,
     )
 
@@ -181,12 +216,6 @@ def irac_wedge() -> Diagram:
     )
 
 
-def redshift(*aliases: str) -> Column:
-    """The limits leave out codes such as -99, and most magnitudes in the z band."""
-    names = ["redshift", "z spec", "spec z", *aliases]
-    return Column("z", "1", aliases=names, at_least=0, at_most=15)
-
-
 def bpt_with_redshift() -> Diagram:
     curve = "0.61/(x - 0.02 - 0.1833*z) + 1.2 + 0.03*z"
     return Diagram(
@@ -199,9 +228,8 @@ def bpt_with_redshift() -> Diagram:
         covariates=["z"],
         at={"z": [0, 1.5, 3]},
         columns=[*DETECTED_LINES, redshift()],
-        excludes={"the redshift is over 3.5": "z > 3.5"},
-        conditions="For narrow lines, at redshifts from 0 to 3.5. NII is the line at 6584 Å, and "
-        "OIII 5007. There is no class of composites.",
+        excludes={"its redshift is over 3.5": "z > 3.5"},
+        conditions=NARROW,
         frame=((-2.0, 0.8), (-1.3, 1.5)),
         labels=("log₁₀ [N II]/Hα", "log₁₀ [O III]/Hβ"),
         subject=SUBJECT,
@@ -254,9 +282,8 @@ def uvj() -> Diagram:
         covariates=["z"],
         at={"z": [0.25, 0.75, 1.5]},
         columns=columns,
-        excludes={"the redshift is over 2": "z > 2"},
-        conditions="For AB magnitudes in the rest frame, not as observed, at redshifts from 0 to "
-        "2. The diagonal steps down at redshifts of 0.5 and 1.",
+        excludes={"its redshift is over 2": "z > 2"},
+        conditions="For AB magnitudes in the rest frame, not as observed.",
         frame=((-0.3, 2.3), (0, 2.5)),
         labels=("rest-frame V − J (AB)", "rest-frame U − V (AB)"),
         subject=SUBJECT,
@@ -289,4 +316,27 @@ def hotpot_diagrams() -> list[Diagram]:
         wise_wedge(),
         irac_wedge(),
         uvj(),
+    ]
+
+
+@hookimpl
+def hotpot_schemes() -> list[Scheme]:
+    def in_each(nitrogen: str, others: str) -> str:
+        return f"bpt-nii == '{nitrogen}' and bpt-sii == '{others}' and bpt-oi == '{others}'"
+
+    return [
+        Scheme(
+            "kewley-2006",
+            {
+                "star-forming": in_each("star-forming", "star-forming"),
+                "composite": in_each("composite", "star-forming"),
+                "Seyfert": in_each("AGN", "Seyfert"),
+                "LINER": in_each("AGN", "LINER"),
+            },
+            "ambiguous",
+            KEWLEY_2006,
+            description="One class from the three BPT diagrams, or ambiguous if they disagree",
+            conditions=NARROW,
+            subject=SUBJECT,
+        )
     ]

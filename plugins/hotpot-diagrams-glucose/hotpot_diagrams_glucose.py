@@ -1,6 +1,7 @@
 """Error grids for glucose meters: how much harm a wrong reading could do, from A (none) to E."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -33,6 +34,14 @@ READINGS = [
     glucose("reference", "ref", "ref glucose", "lab glucose", "YSI"),
     glucose("measured", "meter", "BGM", "CGM", "meter glucose", "sensor glucose", "test glucose"),
 ]
+of_readings = partial(
+    Diagram,
+    features=("reference", "measured"),
+    columns=READINGS,
+    labels=("reference glucose (mg/dL)", "measured glucose (mg/dL)"),
+    guides=[Guide("y = x", dashed=True)],
+    subject="glucose meters",
+)
 
 CLARKE = {
     "A": "0.8*x <= y <= 1.2*x or (x < 70 and y < 70)",
@@ -92,20 +101,19 @@ def grid(
     citation: str,
     description: str,
 ) -> Diagram:
-    return Diagram(
+    return of_readings(
         name,
         zones,
         rest,
-        ("reference", "measured"),
-        citation,
+        citation=citation,
         description=description,
-        columns=READINGS,
-        conditions="For paired readings of blood glucose, by a reference method and by the meter "
-        f"under test. It was published up to {top} mg/dL, and its lines are continued beyond.",
+        cautions={
+            f"a reading is over {top} mg/dL, where the published lines end": (
+                f"reference > {top} or measured > {top}"
+            )
+        },
+        order=list("ABCDE"),
         frame=((0, top), (0, top)),
-        labels=("reference glucose (mg/dL)", "measured glucose (mg/dL)"),
-        guides=[Guide("y = x", dashed=True)],
-        subject="glucose meters",
     )
 
 
@@ -121,4 +129,14 @@ def hotpot_diagrams() -> list[Diagram]:
         grid("clarke", CLARKE, "B", 400, citation, "The Clarke error grid: zones A to E"),
         parkes(1, *TYPE_1),
         parkes(2, *TYPE_2),
+        of_readings(
+            "iso-15197",
+            {"within": "(x < 100 and x - 15 <= y <= x + 15) or 0.85*x <= y <= 1.15*x"},
+            "outside",
+            citation="ISO 15197:2013",
+            description="Readings within 15 mg/dL of the reference below 100, or 15% from there",
+            conditions="The standard asks that 95% of each lot's readings be within, and that 99% "
+            "of all be in zones A and B of parkes-1.",
+            frame=((0, 550), (0, 550)),
+        ),
     ]

@@ -43,10 +43,16 @@ WATER = [
     cation("Mg", "magnesium", 24.305, 2, least_usual=2),
 ]
 # Cations in meq/L sum to about EC/100. If meq/L is taken for mg/L, they are 12 to 23 times less.
-TOO_FEW_CATIONS = {
-    "Na, Ca and Mg are far too low for the EC (if they are in meq/L, say so in their headers)": (
-        "Na/22.99 + Ca/20.039 + Mg/12.1525 < EC/1000"
-    )
+CATIONS = "Na/22.99 + Ca/20.039 + Mg/12.1525"
+EXCLUDES = {
+    "its cations are far too low for its EC (if they are in meq/L, give their unit)": (
+        f"{CATIONS} < EC/1000"
+    ),
+    "its cations are far too high for its EC (if that is in dS/m, give its unit)": (
+        f"{CATIONS} > EC/10"
+    ),
+    # The lowest line would reach a SAR of 0 there. One of 11 is S4 wherever the lines go.
+    "its EC is over 17,000 µS/cm, where the lines mean nothing": "EC > 17000 and SAR < 11",
 }
 
 SALINITY = {"C1": "EC < 250", "C2": "250 <= EC < 750", "C3": "750 <= EC < 2250", "C4": "EC >= 2250"}
@@ -79,9 +85,9 @@ def hotpot_diagrams() -> list[Diagram]:
             description="Irrigation water by its hazards of salinity (C1 to C4) and sodium "
             "(S1 to S4)",
             columns=WATER,
-            excludes=TOO_FEW_CATIONS,
-            conditions="For conductivity at 25 °C. It was published from 100 to 5,000 µS/cm, and "
-            "its lines are continued beyond.",
+            excludes=EXCLUDES,
+            cautions={"its EC is beyond the published 100 to 5,000 µS/cm": "EC < 100 or EC > 5000"},
+            conditions="For conductivity at 25 °C.",
             frame=((100, 5000), (0, 32)),
             labels=("conductivity at 25 °C (µS/cm)", "sodium adsorption ratio"),
             subject="irrigation water",

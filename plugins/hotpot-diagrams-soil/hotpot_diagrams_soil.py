@@ -1,6 +1,6 @@
 """The texture of a soil, from its sand, silt and clay."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hotpot_core import Column, Diagram, Whole, hookimpl
 
@@ -11,6 +11,24 @@ NAMES = ("total {}", "{} total", "{} content", "{}total_r")
 GRAINS = [
     Column(part, "%", aliases=[form.format(part) for form in NAMES], at_least=0)
     for part in (*PARTS, "gravel")
+]
+
+
+def organic(name: str, *aliases: str, formulas: Sequence[str] = ()) -> Column:
+    return Column(
+        name,
+        "%",
+        aliases=aliases,
+        formulas=formulas,
+        at_most=100,
+        usual=(0.05, 10),
+        other_units=["g/kg"],
+    )
+
+
+ORGANIC = [
+    organic("OM", "organic matter", "SOM", "om_r", "humus", formulas=["1.724*OC"]),
+    organic("OC", "organic carbon", "SOC", "TOC"),
 ]
 FINE_EARTH = Whole(PARTS, totals=(100, 1, 1000), may_lack_one=True, outside=["gravel"])
 
@@ -136,8 +154,9 @@ def triangle(
         citation,
         axes="ternary",
         description=description,
-        columns=GRAINS,
+        columns=[*GRAINS, *ORGANIC],
         whole=FINE_EARTH,
+        cautions={"it is an organic soil, with over 30% of organic matter": "OM > 30"},
         conditions=f"For the mineral grains under 2 mm. Sand is over {finest_sand_mm} mm, and "
         "clay is under 0.002 mm.",
         labels=("sand (%)", "silt (%)", "clay (%)"),

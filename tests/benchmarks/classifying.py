@@ -6,7 +6,9 @@ Usage: python tests/benchmarks/classifying.py    (Linux, for the peak memory)
 import subprocess
 import sys
 import tempfile
+import timeit
 from contextlib import chdir
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -42,6 +44,23 @@ def report(title, ours, peer):
     print("{:.2f} times the time, {:.2f} the memory".format(*ours / peer))
 
 
+def cost_of_conditions(rows):
+    """In one process, the same diagrams with and without their conditions, each at its best."""
+    import hotpot
+    from hotpot_core.discovery import registry
+
+    write_rocks("few.csv", rows, 0)
+    table = pd.read_csv("few.csv")
+    names = [name for name in hotpot.classify(table) if name in registry().diagrams]
+    whole = [registry().diagrams[name].offer for name in names]
+    bare = [replace(each, excludes={}, cautions={}) for each in whole]
+    ours, without = (
+        min(timeit.repeat(lambda own=own: str(hotpot.classify(table, own)), number=1, repeat=5))
+        for own in (whole, bare)
+    )
+    print(f"{rows:,} rows with conditions: {ours:.2f} s, {ours / without:.2f} times those without")
+
+
 def main():
     ours = classify("rocks.csv", 10**5, 0, "-o", "out.csv")
     report("100,000 analyses, to pandas", ours, cost("-c", COPY))
@@ -49,6 +68,8 @@ def main():
     report("a workbook, to pandas", classify("rocks.xlsx", 20_000), cost("-c", READ))
     narrow, wide = (classify("rocks.csv", 200, n, "-o", "out.csv") for n in (1975, 19_975))
     report("20,000 columns, to 2,000", wide, narrow)
+    for rows in (1000, 100_000):
+        cost_of_conditions(rows)
 
 
 if __name__ == "__main__":

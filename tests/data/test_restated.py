@@ -48,6 +48,8 @@ UNITS = {
               Unit("g/L", 0.01), unknown("grains/gal", 0.584)],
     "uS/cm": [Unit("µS/cm"), Unit("umho/cm"), Unit("mmhos/cm", 1e-3), Unit("dS m⁻¹", 1e-3),
               Unit("mS·m-1", 0.1), unknown("mS/furlong", 20.1), unknown("CF", 0.01)],
+    "MPa": [Unit("MPa"), Unit("kPa", 1e3), Unit("bar", 10), Unit("tsf", 10.44272),
+            unknown("stone/acre", 6.5e7)],
     "Angstrom": [Unit("Å"), Unit("nm", 0.1), unknown("pixels", 0.8)],
     "dex(solMass)": [Unit("dex"), Unit("log Msun"), Unit("dex(kg)", 1, 30.2985058)],
     "mag(AB)": [Unit("AB"), Unit("ABmag"), Unit("mag"), Unit("mag(ST)", 1, -2, is_known=False)],

@@ -149,8 +149,8 @@ class Arranger(Artist):
                 self._legend_below()
                 return True
         namer = Namer(self._to_data, room, self.names, self._font)
-        if len(misfits := namer.name_fields(self._keyed)) > len(self._keyed):
-            self._keyed = sorted(misfits)
+        if not namer.name_fields(self._keyed):
+            self._keyed = sorted({name.code for name in self.names})
             self._legend_below()
             return True
         namer.label_guides(self.guides)
@@ -205,7 +205,7 @@ class Arranger(Artist):
 
     @property
     def keys(self) -> list[tuple[int, str]]:
-        """The number that stands in each field that is too small for its name, and that name."""
+        """If the names do not all fit, the number that stands in each field, and its name."""
         # Once the names are placed, a key that found no room is not listed.
         shown = (n for n in self.names if self._arranged_at is None or n.label.get_visible())
         words = {name.code: name.words for name in shown}
@@ -215,13 +215,23 @@ class Arranger(Artist):
             if code in words
         ]
 
+    @property
+    def codes(self) -> dict[str, str]:
+        """The name of each field that is shown by its code."""
+        shown = (name for name in self.names if name.label.get_visible())
+        return {
+            name.short: name.words
+            for name in shown
+            if name.short != name.words and name.label.get_text().split() == name.short.split()
+        }
+
     def _legend_below(self) -> None:
         if not (self._lists_keys or self.entries or self.notes):
             return
         self._is_below = True
         keys: list[Entry] = [(f"{number}  {words}", ()) for number, words in self.keys]
         unnamed = len(self._keyed) - len(keys)
-        note = "; ".join(self.notes + [f"{unnamed} small fields are not named"] * bool(unnamed))
+        note = "; ".join(self.notes + [f"{unnamed} fields are not named"] * bool(unnamed))
         entries = [*self.entries, *keys] if self._lists_keys else list(self.entries)
         if old := self.ax.get_legend():
             old.remove()

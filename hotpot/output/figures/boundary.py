@@ -16,7 +16,6 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
 from matplotlib.quiver import Quiver
 from matplotlib.text import Text
 
@@ -35,12 +34,21 @@ from hotpot.output.figures.fields import (
     pieces_in_view,
     shown_fields,
 )
-from hotpot.output.figures.halo import HALO, HaloedText
+from hotpot.output.figures.halo import HaloedText
 from hotpot.output.figures.legend import Entry, add_colour_bar
-from hotpot.output.figures.marks import Marks, classes_to_explain, draw_marks
+from hotpot.output.figures.marks import CAUTIONED, Marks, classes_to_explain, draw_marks
 from hotpot.output.figures.naming import GuideLabel, Name
 from hotpot.output.figures.room import Scene
-from hotpot.output.figures.style import STYLES, Drawn, edge_look, ink, literal, look, overlay_look
+from hotpot.output.figures.style import (
+    LINES,
+    STYLES,
+    Drawn,
+    edge_look,
+    ink,
+    literal,
+    look,
+    overlay_look,
+)
 from hotpot.output.figures.view import View
 from hotpot.output.presentation import Presentation
 from hotpot.rules import Rule
@@ -61,6 +69,10 @@ _NO_FIELD = "unclassified"
 #: A further piece of a published field is always named if it has this share of the view.
 _LEAST_NAMED = 1e-3
 _AS_COMPLEX = np.array([1, 1j])
+_OVER_THE_ROWS = 4
+_OF_ARROWS = "Arrows mark limits, and point to where the true values lie."
+_OF_STROKES = "A stroke marks a row whose class has a caution."
+OF_MARKS = (_OF_ARROWS, _OF_STROKES)
 _BROKEN = (0, (4, 2.5))
 _NOTHING_STATED = Presentation()
 _BANDS = {"colour": "#c4b5ac", "print": "0.82"}
@@ -93,8 +105,14 @@ class BoundaryPlot(Drawn):
     error_bars: LineCollection | None = None
     #: For each limit, from its row's mark towards where the row may lie.
     arrows: Quiver | None = None
-    #: The sentences that a caption needs, on the covariates' values and the error bars.
-    caption: str = ""
+    #: A stroke through the mark of each row that has a caution.
+    cautions: Line2D | None = None
+    #: The sentences that a caption needs, on the covariates' values and on the marks.
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def caption(self) -> str:
+        return " ".join(self.remarks)
 
     def finish(self) -> None:
         """Place the names and the legend now, and not when the figure is drawn."""
@@ -109,9 +127,15 @@ class BoundaryPlot(Drawn):
 
     @property
     def keys(self) -> list[tuple[int, str]]:
-        """The number that stands for each name that does not fit its field, and that name."""
+        """If the fields' names do not all fit, the number that stands for each, and that name."""
         self.finish()
         return self._arranger.keys
+
+    @property
+    def codes(self) -> dict[str, str]:
+        """If the fields are shown by their codes, the name that each stands for."""
+        self.finish()
+        return self._arranger.codes
 
     @property
     def labels(self) -> tuple[Text, ...]:
@@ -163,10 +187,10 @@ def draw_fields(
     )
     width = matplotlib.rcParams["lines.linewidth"] * (1 if style == "print" else 1.3)
     width /= 2 if about.names_fields or len(rule.classes) > _MOST_UNNAMED else 1
-    curve = Line2D(*view.in_data(dividers).T, color=ink(style), lw=width, zorder=5)
+    curve = Line2D(*view.in_data(dividers).T, color=ink(style), lw=width, zorder=LINES)
     curve.set_solid_capstyle("round")
     ax.add_line(curve)
-    dashed = Line2D(*view.in_data(broken).T, color=ink(style), lw=width, ls=_BROKEN, zorder=5)
+    dashed = Line2D(*view.in_data(broken).T, color=ink(style), lw=width, ls=_BROKEN, zorder=LINES)
     ax.add_line(dashed)
     return DrawnFields(curve, patches, fields, _joined([dividers, broken]), dashed)
 
@@ -175,7 +199,7 @@ def _draw_slices(ax: Axes, slices: Sequence[Slice], view: View, style: str) -> D
     """Draw each one's edges as a line, and fill nothing: a point's class depends on its row."""
     shown, edges = [shown_fields(each.rule, view) for each in slices], []
     for place, (each, own) in enumerate(zip(slices, shown, strict=True)):
-        line = Line2D(*view.in_data(own.dividers).T, zorder=5 - place / 100)
+        line = Line2D(*view.in_data(own.dividers).T, zorder=LINES - place / 1000)
         line.set(label=printable(each.name).replace("$", r"\$"), **edge_look(place, style))
         edges.append(ax.add_line(line))
     fields = [_common_ground(areas) for areas in zip(*(own.areas for own in shown), strict=True)]
@@ -227,8 +251,6 @@ def plot_boundary(
     if marking and marking.numbers is not None:
         bar = add_colour_bar(ax, marking, marks.style or style, ax=ax)
     drawn = draw_marks(ax, rule, view, marks, style)
-    if about.names_fields and len(drawn.places):
-        _back_edges(ax, view.in_data(dividers), curve)
     is_named = about.names_fields or style == "print" or len(rule.classes) > _MOST_UNNAMED
     is_named |= marks.marking is not None  # which then has the legend to itself
     is_named |= bool(edges)  # and so no fill
@@ -254,7 +276,11 @@ def plot_boundary(
         if not marks.plate_rows:
             entries.append((drawn.bars.words.replace(", ", ",\n"), (drawn.bars.lines,)))
     if drawn.arrows:
-        caption.append("Arrows mark limits, and point to where the true values lie.")
+        caption.append(_OF_ARROWS)
+    if drawn.strokes:
+        caption.append(_OF_STROKES)
+        if not marks.plate_rows:
+            entries.append((CAUTIONED, (drawn.strokes,)))
     shade = None
     if band:
         outline = shapely.union_all([band_area(each, *band, view) for each in slices])
@@ -266,10 +292,15 @@ def plot_boundary(
         )
     lines = []
     for place, ((name, _), other) in enumerate(zip(overlays, others, strict=True)):
-        line = Line2D(*view.in_data(other).T, zorder=4.5)
+        line = Line2D(*view.in_data(other).T, zorder=LINES - 0.1)
         line.set(label=printable(name), **overlay_look(len(slices) - 1 + place, style))
         lines.append(ax.add_line(line))
         entries.append((printable(name), (line,)))
+    for spine in ax.spines.values():
+        spine.set_zorder(LINES)
+    if drawn.is_crowd:  # which would bury the lines
+        for each in (curve, dashed, *edges, *guides, *lines):
+            each.set_zorder(each.get_zorder() + _OVER_THE_ROWS)
     every = np.append(_joined([dividers, *others, *paths]) @ _AS_COMPLEX, view.outline)
     scene = Scene([piece.polygon for piece in pieces], every, drawn.places, drawn.radius)
     guide_labels = [
@@ -292,7 +323,8 @@ def plot_boundary(
         edges=edges,
         error_bars=drawn.bars.lines if drawn.bars else None,
         arrows=drawn.arrows,
-        caption=" ".join(caption),
+        cautions=drawn.strokes,
+        remarks=tuple(caption),
     )
 
 
@@ -304,18 +336,11 @@ def _joined(lines: Sequence[Floats]) -> Floats:
     return np.vstack([part for line in lines for part in (line, [[np.nan] * 2])])
 
 
-def _back_edges(ax: Axes, vertices: Floats, curve: Line2D) -> None:
-    """Clear a thin strip under the edges, which a crowd of dark marks would otherwise swallow."""
-    width = curve.get_linewidth() + HALO
-    halo = Line2D(*vertices.T, color=ax.get_facecolor(), lw=width, zorder=4.4)
-    ax.add_artist(halo).set_in_layout(False)
-    for spine in ax.spines.values():
-        spine.set_zorder(curve.get_zorder())
-
-
 def _guide(ax: Axes, guide: Guide, vertices: Floats, curve: Line2D) -> Line2D:
     """It is lighter than the fields' own edges, so that it is not taken for one."""
-    line = Line2D(*vertices.T, color=curve.get_color(), lw=0.67 * curve.get_linewidth(), zorder=5)
+    line = Line2D(
+        *vertices.T, color=curve.get_color(), lw=0.67 * curve.get_linewidth(), zorder=LINES
+    )
     line.set_linestyle(_BROKEN if guide.dashed else "-")
     return ax.add_line(line)
 
@@ -339,9 +364,7 @@ def _names(
         is_optional = is_further and not (about.names_fields and polygon.area > _LEAST_NAMED)
         ground = _fill(code, style, is_pale) if is_filled else "none"
         ground = to_hex(ax.get_facecolor()) if ground == "none" else ground
-        # Over the rows, but under the edges, which its halo would cut.
-        leader = Line2D([], [], color=ink(style), lw=0.4, zorder=4.8, solid_capstyle="butt")
-        leader.set_path_effects([withStroke(linewidth=0.4 + HALO, foreground=ground)])
+        leader = Line2D([], [], color=ink(style), lw=0.4, zorder=LINES, solid_capstyle="butt")
         leader.set_visible(False)
         ax.add_artist(leader).set_in_layout(False)
         label = _label(ax, words, style)

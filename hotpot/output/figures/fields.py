@@ -11,10 +11,10 @@ from hotpot.data.features import in_plane
 from hotpot.output.figures.view import View
 from hotpot.output.guides import guide_rule, vertices_on_axes
 from hotpot.rules import Columns, Plane, Region, Rule, on_axes
+from hotpot.rules.conditions import parse_test, truth
 from hotpot.rules.geometry.fields import atlas_of, by_class, cut, dividers, layered
 from hotpot.rules.geometry.parts import Area, Curved
 from hotpot.rules.geometry.windows import UNIT, Geometry, as_box, from_unit, padded, pieces, to_unit
-from hotpot.rules.names import parse_test, where_holds
 from hotpot_core.arrays import Floats
 from hotpot_core.diagram import Guide
 
@@ -25,7 +25,7 @@ CELLS = 800
 #: Excluded ground is not drawn, so its edge needs fewer.
 _EXCLUDED_CELLS = 100
 #: A piece with less than this share of the view is a speck.
-_LEAST_SEEN = 2e-5
+_LEAST_SEEN = 5e-6
 #: Lines that are this close, as a share of the view, are the same line.
 _SAME_LINE = 1e-6
 
@@ -116,7 +116,7 @@ def excluded_ground(plane: Plane, view: View) -> Geometry:
     def margin(shares: Columns) -> Floats:
         features = plane.features_at(view.coordinates(shares[0] + 1j * shares[1]))
         columns = dict(zip(plane.features, features, strict=True))
-        holds = [where_holds(test, (columns[name] for name in test.columns)) for test in tests]
+        holds = [truth(test, [columns[name] for name in test.columns])[0] for test in tests]
         return np.where(np.any(holds, axis=0), 1.0, -1.0)
 
     window = padded(UNIT, _BEYOND)

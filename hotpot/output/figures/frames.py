@@ -21,6 +21,7 @@ from matplotlib.ticker import (
 )
 
 from hotpot.output.figures.naming import SMALLEST
+from hotpot.output.figures.style import LINES
 from hotpot.rules import Names, axis_of
 from hotpot.rules.axes import off_axes
 from hotpot_core.arrays import Floats
@@ -176,7 +177,7 @@ def draw_triangle(ax: Axes, labels: list[str], text: dict[str, Any], names_corne
             # A long label runs inwards, or it would take the triangle's width.
             side = "center" if len(label) <= 3 else "right" if end.real else "left"
             _write(ax, label, end, -6j, va="top", ha=side, **options)
-    ax.add_artist(Line2D(np.real(strokes), np.imag(strokes), clip_on=False, zorder=5, **ink))
+    ax.add_artist(Line2D(np.real(strokes), np.imag(strokes), clip_on=False, zorder=LINES, **ink))
 
 
 def _write(ax: Axes, words: str, at: complex, offset: complex, **options: Any) -> None:

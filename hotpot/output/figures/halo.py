@@ -1,12 +1,12 @@
-"""Thin rims of the ground's colour, which let words and lines be read among the rows."""
+"""A thin rim of the ground's colour, which lets words be read among the rows."""
 
 from typing import Any
 
 from matplotlib.patheffects import Stroke
 from matplotlib.text import Text
 
-#: How much wider a halo is than the stroke that it backs, in points.
-HALO = 1.0
+#: In points.
+_WIDTH = 1.5
 
 
 class HaloedText(Text):
@@ -18,7 +18,7 @@ class HaloedText(Text):
     def draw(self, renderer: Any) -> None:
         if self.halo:
             own = self.get_path_effects()
-            self.set_path_effects([Stroke(linewidth=1.5 * HALO, foreground=self.halo)])
+            self.set_path_effects([Stroke(linewidth=_WIDTH, foreground=self.halo)])
             super().draw(renderer)
             self.set_path_effects(own)
         super().draw(renderer)

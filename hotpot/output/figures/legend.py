@@ -55,7 +55,13 @@ class _Sample(Artist):
             cross.set(mec=_solid(source.get_edgecolor()), mew=np.max(source.get_linewidth()))
             return cross
         if source.get_linestyle() == "None":
-            ring = Line2D([left + width / 2], [middle], marker="o", mfc="none", ms=1.7 * height)
+            ring = Line2D(
+                [left + width / 2],
+                [middle],
+                marker=source.get_marker(),
+                mfc="none",
+                ms=1.7 * height,
+            )
             ring.set(mec=source.get_markeredgecolor(), mew=source.get_markeredgewidth())
             return ring
         line = Line2D([left, left + width], [middle, middle])

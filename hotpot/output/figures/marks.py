@@ -20,7 +20,15 @@ from hotpot.data.propagating import Spread
 from hotpot.measuring.wording import printable
 from hotpot.output.figures.bars import Bars, barred_rows, draw_arrows, draw_bars
 from hotpot.output.figures.legend import Entry
-from hotpot.output.figures.style import Look, colour_scale, dot_look, ink, look, name_look
+from hotpot.output.figures.style import (
+    Look,
+    colour_scale,
+    dot_look,
+    ink,
+    look,
+    name_look,
+    with_choice,
+)
 from hotpot.output.figures.view import View
 from hotpot.rules import Columns, Rule
 from hotpot_core.arrays import Array, Bools, Floats, Ints, taken
@@ -36,6 +44,9 @@ _COVER, _SMALLEST_DOT, _LARGEST_DOT, _FAINTEST_DOT = 0.3, 0.5, 4.0, 0.15
 _CELL = 2.0
 #: Letters in a line of a legend, which must fit a journal's column.
 _LONGEST_LINE = 40
+#: A polygon of two corners, turned by 45 degrees.
+_STROKE: Any = (2, 0, 45)
+CAUTIONED = "with a caution"
 
 
 class Marks(NamedTuple):
@@ -76,6 +87,9 @@ class DrawnMarks(NamedTuple):
     titles: list[str]
     bars: Bars | None
     arrows: Quiver | None
+    #: Through the marks of the rows that have cautions.
+    strokes: Line2D | None
+    is_crowd: bool
 
 
 def is_framed(places: Array) -> Bools:
@@ -154,6 +168,13 @@ class _Pen:
         self.ax.add_artist(rings)
         return rings
 
+    def stroke(self, rows: Ints, style: str) -> Line2D:
+        strokes = Line2D(self.across[rows], self.up[rows], ls="none", marker=_STROKE, zorder=4)
+        strokes.set(ms=2.1 * self.size**0.5, mec=ink(style), mew=0.12 * self.size**0.5)
+        strokes.set(rasterized=self.is_crowd, clip_on=self.clips, in_layout=False)
+        self.ax.add_artist(strokes)
+        return strokes
+
 
 def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> DrawnMarks:
     pen, marking = _Pen(ax, view, marks), marks.marking
@@ -189,7 +210,7 @@ def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> Dr
         example = max(errors or points, key=count_of)
         entries.append(("misclassified", (example, rings)))
     radius = pen.size**0.5 * (1 if len(ringed) else 0.6)
-    bars = arrows = None
+    bars = arrows = strokes = None
     if spread := marks.spread:
         colours = partial(_colours, codes=codes, kinds=kinds, marking=marking, style=style)
         if len(rows := barred_rows(pen.places, np.flatnonzero(pen.is_shown & spread.has_errors))):
@@ -198,9 +219,21 @@ def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> Dr
         rows, heads = spread.own_arrows()
         rows, towards = rows[pen.is_shown[rows]], view.shares(tuple(heads))[pen.is_shown[rows]]
         arrows = draw_arrows(ax, view, pen.places[rows], towards, colours(rows))
+        if len(rows := np.flatnonzero(pen.is_shown & spread.has_caution)):
+            strokes = pen.stroke(rows, style)
     places = pen.places[pen.is_shown]
     return DrawnMarks(
-        tuple(points), tuple(errors), rings, places, radius, entries, titles, bars, arrows
+        tuple(points),
+        tuple(errors),
+        rings,
+        places,
+        radius,
+        entries,
+        titles,
+        bars,
+        arrows,
+        strokes,
+        pen.is_crowd,
     )
 
 
@@ -243,8 +276,14 @@ def names_in(marking: Marking) -> dict[int, str]:
 
 
 def _kinds_of_marking(marking: Marking, style: str, is_crowd: bool) -> dict[int, tuple[str, Look]]:
+    usual = partial(dot_look if is_crowd else name_look, style=style)
+    chosen = [with_choice(usual(code), *pair) for code, pair in enumerate(marking.looks)]
+    # The other names first get the markers that the user has left.
+    taken_markers = {each.marker for each in chosen}
+    others = sorted(map(usual, range(MOST_NAMES)), key=lambda each: each.marker in taken_markers)
+    looks = dict(enumerate(chosen + others)) | {code: usual(code) for code in (OTHER, NOT_GIVEN)}
     return {
-        code: (words, dot_look(code, style) if is_crowd else name_look(code, style))
+        code: (words, looks[code])
         for code, words in names_in(marking).items()
         if code >= 0 or (marking.codes == code).any()
     }

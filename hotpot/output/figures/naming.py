@@ -1,7 +1,7 @@
 """Write each field's name, or its code, and each guide's label, where it covers nothing."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -15,14 +15,20 @@ from matplotlib.text import Text
 from matplotlib.transforms import Transform
 
 from hotpot.output.figures.halo import HaloedText
-from hotpot.output.figures.room import Room, Spot, edge_towards
+from hotpot.output.figures.room import CELL, Room, Spot, edge_towards
+from hotpot.output.figures.style import LINES
 from hotpot_core.arrays import Array
 
 #: Journals take no text under this many points.
 SMALLEST = 6.0
-#: If more names than this need leader lines, the lines would tangle, and the names get keys.
+#: If more names than this need leader lines, the lines would tangle, and all give way to keys.
 _MOST_LEADERS = 4
+#: Standard codes are known to the reader, so the names give way to those sooner.
+_MOST_IN_PLACE_OF_CODES = 2
 _MOST_KEYS = 40
+#: The share of their box that rows may cover, for words to be read beneath them.
+_MOST_COVERED = 0.3
+_OVER_THE_ROWS = 6
 #: Words of up to this many letters are as short as a key, and are turned only as a last resort.
 _SHORT = 4
 #: This many points of a line's height are blank above and below most letters.
@@ -69,7 +75,7 @@ class _Setting(NamedTuple):
 
 
 def keys_of(keyed: Sequence[int], names: Sequence[Name]) -> dict[int, str]:
-    """Number the classes that need a key, passing over any number that is a name or a code."""
+    """Number some classes, passing over any number that is a name or a code."""
     used = {words for name in names for words in (name.words, name.short)}
     numbers = (number for number in map(str, count(1)) if number not in used)
     return dict(zip(keyed[:_MOST_KEYS], numbers, strict=False))
@@ -81,50 +87,62 @@ class Namer:
     def __init__(self, to_data: Transform, room: Room, names: Sequence[Name], font: float) -> None:
         """``to_data`` takes shares of the view to matplotlib's data coordinates."""
         self.to_data, self.room, self.names = to_data, room, names
+        self._empty_room = room
         largest = max(0.85 * font, min(SMALLEST, font))
         self.fonts = list(dict.fromkeys((largest, min(max(0.8 * largest, SMALLEST), largest))))
 
-    def name_fields(self, keyed: Sequence[int]) -> list[int]:
-        """Return the classes that need a key. If those all have one, everything is placed."""
+    def name_fields(self, keyed: Sequence[int]) -> bool:
+        """Write all the names, or else all the codes. Return False if it takes keys instead."""
+        if keyed:
+            self._put_all(keys_of(keyed, self.names), is_last=True)
+            return True
+        words = {name.code: name.words for name in self.names}
+        codes = {name.code: name.short or name.words for name in self.names}
+        has_codes = all(name.short or len(name.words) <= _SHORT for name in self.names)
+        if not has_codes:
+            return self._put_all(words)
+        if codes == words or not self._put_all(words, may_hide=False):
+            self._put_all(codes, is_last=True)
+        return True
+
+    def _put_all(
+        self, texts: Mapping[int, str], may_hide: bool = True, is_last: bool = False
+    ) -> bool:
+        """Give up at the first text that has no place, unless nothing else is left to try."""
+        self.room, waiting, led = self._empty_room.copy(), [], []
         for name in self.names:
             name.label.set_visible(False)
             name.leader.set_visible(False)
-        keys, waiting = keys_of(keyed, self.names), []
-        for name in self.names:
-            forms = [keys.get(name.code, "")] if name.code in keyed else [name.words, name.short]
-            forms = [form for form in forms if form]
-            if forms and not self._put_clear(name, forms) and not name.is_optional:
-                waiting.append((name, forms[-1]))
-        is_crowded, led = len(waiting) > _MOST_LEADERS, []
-        for name, words in waiting:
-            setting = self._squeezed(name, words)
-            if setting and (name.is_published or is_crowded or not setting.spot.hidden):
+        for name in (each for each in self.names if each.code in texts):
+            setting = self._best(name, texts[name.code], self._level)
+            if setting and not setting.spot.hidden:
+                self._put(name, setting)
+            elif not name.is_optional:
+                waiting.append(name)
+        is_crowded = len(waiting) > _MOST_LEADERS
+        for name in waiting:
+            setting = self._squeezed(name, texts[name.code])
+            stays = may_hide and (name.is_published or is_crowded)
+            if setting and (stays or not setting.spot.hidden):
                 self._put(name, setting)
             else:
-                led.append((name, words))
-        long = [name.code for name, words in led if len(words) > _SHORT and not name.short]
-        if len(long) > _MOST_LEADERS:
-            return list(dict.fromkeys([*keyed, *long]))
-        misfits = list(keyed)
+                led.append(name)
+            if not is_last and len(led) > (_MOST_LEADERS if may_hide else _MOST_IN_PLACE_OF_CODES):
+                return False
         # The smallest are the most easily walled in.
-        for name, words in sorted(led, key=lambda each: self.room.area(each[0].piece)):
-            if not self._put_somehow(name, words) and name.code not in misfits:
-                misfits.append(name.code)
-        return misfits
+        for name in sorted(led, key=lambda each: self.room.area(each.piece)):
+            if not self._put_somehow(name, texts[name.code], may_hide) and not is_last:
+                return False
+        return True
 
-    def _put_somehow(self, name: Name, words: str) -> bool:
-        heart = self.room.in_cells(name.heart)
-        if self._put_led(name, words, heart, may_hide=False):
+    def _put_somehow(self, name: Name, words: str, may_hide: bool) -> bool:
+        tips = [self.room.in_cells(name.heart), *self.room.other_tips(name.piece)]
+        if any(self._put_led(name, words, tip) for tip in tips):
             return True
-        if setting := self._squeezed(name, words):
+        if may_hide and (setting := self._squeezed(name, words)):
             self._put(name, setting)
             return True
-        # A key in the field misleads less than words that stand, or are led, among other rows.
-        may_have_key = name.is_published and len(words) > _SHORT
-        if may_have_key and self.room.is_marked.any() and self._squeezed(name, "0"):
-            return False
-        tips = [heart, *self.room.other_tips(name.piece)]
-        return any(self._put_led(name, words, tip, may_hide=True) for tip in tips)
+        return False
 
     def label_guides(self, guides: Sequence[GuideLabel]) -> None:
         for line, label in guides:
@@ -134,14 +152,6 @@ class Namer:
             if spot:
                 self._write(label, _Setting(label.get_text(), self.fonts[-1], size, spot), "white")
                 self.room.take(spot, size)
-
-    def _put_clear(self, name: Name, forms: list[str]) -> bool:
-        for words in forms:
-            setting = self._best(name, words, self._level)
-            if setting and not setting.spot.hidden:
-                self._put(name, setting)
-                return True
-        return False
 
     def _squeezed(self, name: Name, words: str) -> _Setting | None:
         """Set words in their field in any way: level, turned, or touching its edges."""
@@ -201,13 +211,12 @@ class Namer:
         self._write(name.label, setting, name.ground)
         self.room.take(setting.spot, setting.size)
 
-    def _put_led(self, name: Name, words: str, tip: complex, may_hide: bool) -> bool:
+    def _put_led(self, name: Name, words: str, tip: complex) -> bool:
         font = self.fonts[-1]
-        may_cross = may_hide or not name.is_published
         named, found = [each.piece for each in self.names], []
         for text in _wrappings(words)[:3]:
             size = font * size_of(text, name.label)
-            if spot := self.room.led(size, tip, named, may_hide, may_cross):
+            if spot := self.room.led(size, tip, named):
                 found.append(_Setting(text, font, size, spot))
         if not found:
             return False
@@ -227,7 +236,10 @@ class Namer:
         label.set_position(self._in_data(centre))
         label.set_rotation(angle)
         label.set_visible(True)
-        label.halo = ground if hidden else None
+        # A few rows are seen over the words. A mass of them would bury the words.
+        is_buried = hidden > _MOST_COVERED * setting.size.real * setting.size.imag / CELL**2
+        label.halo = ground if is_buried else None
+        label.set_zorder(_OVER_THE_ROWS if is_buried or not hidden else LINES)
 
     def _in_data(self, centre: complex) -> tuple[float, float]:
         share = self.room.as_share(centre)

@@ -5,6 +5,7 @@ every panel again for each one that is added.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
@@ -17,9 +18,9 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from hotpot.data.marking import Marking
-from hotpot.output.figures.boundary import BoundaryPlot
+from hotpot.output.figures.boundary import OF_MARKS, BoundaryPlot
 from hotpot.output.figures.legend import Entry, add_colour_bar, add_legend
-from hotpot.output.figures.marks import count_of, names_in
+from hotpot.output.figures.marks import CAUTIONED, count_of, names_in
 from hotpot.output.figures.style import literal, use_real_fonts
 from hotpot_core import InputError
 from hotpot_core.arrays import Pair
@@ -52,6 +53,12 @@ class Panel(NamedTuple):
     draw: Callable[[Axes], BoundaryPlot]
     #: Its place in the whole plate, which may run over several pages.
     number: int
+    is_alone: bool = False
+
+    @property
+    def letter(self) -> str:
+        lap, letter = divmod(self.number, len(ascii_lowercase))
+        return "" if self.is_alone else f"({ascii_lowercase[letter] * (lap + 1)})"
 
 
 @dataclass(frozen=True)
@@ -114,9 +121,14 @@ def _columns(count: int, width: float, height: float | None) -> int:
     return count if count <= most else min(most, math.ceil(count**0.5))
 
 
-def _letter(place: int) -> str:
-    lap, letter = divmod(place, len(ascii_lowercase))
-    return f"({ascii_lowercase[letter] * (lap + 1)})"
+def _caption(panels: Sequence[Panel], drawn: Sequence[BoundaryPlot]) -> str:
+    """What the marks of several panels mean is said once, at the end."""
+    counts, parts = Counter(each for own in drawn for each in own.remarks), []
+    for panel, own in zip(panels, drawn, strict=True):
+        codes = "; ".join(f"{code}, {name}" for code, name in sorted(own.codes.items()))
+        parts += [panel.letter, f"{panel.title}.", codes and f"{codes}."]
+        parts += [each for each in own.remarks if counts[each] == 1 or each not in OF_MARKS]
+    return " ".join(filter(None, [*parts, *(each for each in OF_MARKS if counts[each] > 1)]))
 
 
 class _Sheet:
@@ -139,7 +151,7 @@ class _Sheet:
             self._axes(cell * across + _LEFT, row * down + _HEAD, cell - _LEFT - _RIGHT, self.tall)
             for down, across in grid
         ]
-        drawn = [self._panel(axes[place], each.number, each) for place, each in enumerate(panels)]
+        drawn = list(map(self._panel, axes, panels))
         for start in range(0, len(panels), self.columns):
             own = slice(start, start + self.columns)
             for ax in axes[own]:
@@ -149,14 +161,15 @@ class _Sheet:
         bar = legend = None
         if marking and marking.numbers is not None:
             bar = self._colour_bar(marking, style)
-        if marking and (entries := _shared_entries(drawn, marking)):
-            legend = self._legend(entries, "" if bar else marking.title)
-        self._list_keys(drawn, panels[0].number)
+        entries = _shared_entries(drawn, marking) if marking else []
+        title = marking.title if marking and entries and not bar else ""
+        if strokes := next((each.cautions for each in drawn if each.cautions), None):
+            entries.append((CAUTIONED, (strokes,)))
+        if entries:
+            legend = self._legend(entries, title)
+        self._list_keys(panels, drawn)
         self.used += _GAP
-        caption = " ".join(
-            f"{_letter(each.number)} {each.title}. {own.caption}".rstrip()
-            for each, own in zip(panels, drawn, strict=True)
-        )
+        caption = _caption(panels, drawn)
         return Plate(self.figure, tuple(drawn), legend, bar, caption)
 
     def _overhang(self, panel: BoundaryPlot) -> float:
@@ -183,7 +196,7 @@ class _Sheet:
         self.boxes[ax] = left, depth, wide, tall
         return ax
 
-    def _panel(self, ax: Axes, place: int, panel: Panel) -> BoundaryPlot:
+    def _panel(self, ax: Axes, panel: Panel) -> BoundaryPlot:
         drawn = panel.draw(ax)
         for line in (drawn.curve, drawn.dashed, *drawn.edges, *drawn.guides):
             line.set_linewidth(_LINE)
@@ -191,22 +204,23 @@ class _Sheet:
         ax.set_title("", y=1)
         ax.xaxis.set_label_coords(0.5, -0.19 / self.tall)
         ax.set_anchor("N")
-        ax.annotate(
-            _letter(place),
-            (0, 1),
-            (-72 * (_LEFT - _GAP), 4),
-            "axes fraction",
-            "offset points",
-            fontweight="bold",
-        )
+        if panel.letter:
+            ax.annotate(
+                panel.letter,
+                (0, 1),
+                (-72 * (_LEFT - _GAP), 4),
+                "axes fraction",
+                "offset points",
+                fontweight="bold",
+            )
         return drawn
 
-    def _list_keys(self, drawn: Sequence[BoundaryPlot], first: int) -> None:
+    def _list_keys(self, panels: Sequence[Panel], drawn: Sequence[BoundaryPlot]) -> None:
         """Write the keys of all panels as one paragraph, so that none lengthens its own row."""
         phrases = []
-        for place, each in enumerate(drawn, first):
+        for panel, each in zip(panels, drawn, strict=True):
             if own := [f"{number} {words};" for number, words in each.keys]:
-                own[0] = f"{_letter(place)} {own[0]}"
+                own[0] = f"{panel.letter} {own[0]}".lstrip()
                 own[-1] = own[-1].removesuffix(";") + ".  "
                 phrases += own
         if not phrases:

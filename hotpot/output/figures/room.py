@@ -1,6 +1,7 @@
 """Where on a figure there is room for a box. Sizes and places are in cells, from the lower left."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from hotpot_core.arrays import Array, Bools, Floats
 #: The side of a cell, in points.
 CELL = 1.0
 NO_PIECE = -1
-#: A leader line is at least this long, or it could not be seen; and at most this share of the axes,
-#: or half as much again as a last resort.
-_SHORTEST_LEADER, _LONGEST_LEADER = 7, 0.4
+#: A leader line is at least this long, or it could not be seen; and at most this share of the axes.
+_SHORTEST_LEADER, _LONGEST_LEADER = 7, 0.5
+#: The length of its tip, which may lie under a row's mark.
+_TIP = 5
 #: A leader may be this much longer if its words then stand in no other name's field.
 _DETOUR = 25
 _MOST_LEADERS_TRIED = 200
@@ -54,6 +56,11 @@ class Room:
         self.is_taken = np.asarray(ndimage.maximum_filter(self.is_lined, 3))
         self.is_marked = self._marked(scene.points, scene.radius)
         self.is_written = np.zeros(self.shape, bool)
+
+    def copy(self) -> "Room":
+        twin = copy(self)
+        twin.is_taken, twin.is_written = self.is_taken.copy(), self.is_written.copy()
+        return twin
 
     def _painted(self, pieces: Sequence[Geometry]) -> Array:
         """Return the piece that each cell is in. One that lies in another's hole comes later."""
@@ -111,42 +118,34 @@ class Room:
         centres = centres[hidden == hidden.min()]
         return Spot(complex(centres[np.abs(centres - near).argmin()]), int(hidden.min()))
 
-    def led(
-        self, size: complex, to: complex, named: Sequence[int], may_hide: bool, may_cross: bool
-    ) -> Spot | None:
-        """Find a place for a box, from which a line to a point crosses no words.
-
-        The box ``may_hide`` rows, and the line ``may_cross`` them.
-        """
-        reach = _LONGEST_LEADER * max(self.shape) * (1.5 if may_hide else 1)
+    def led(self, size: complex, to: complex, named: Sequence[int]) -> Spot | None:
+        """Find a clear place for a box, from which a line to a point crosses no words or rows."""
+        reach = _LONGEST_LEADER * max(self.shape)
         box = self._under(to, size + 2 * reach * (1 + 1j))
-        is_barred = self.is_taken[box]
-        if not may_hide:  # and it stands apart, or it would be read with a neighbour's words
-            is_close = ndimage.maximum_filter(self.is_written[box], 5)
-            is_barred = is_barred | self.is_marked[box] | is_close
-        centres, hidden = self._free(box, is_barred, size + _PADDING)
+        # It stands apart, or it would be read with a neighbour's words.
+        is_close = ndimage.maximum_filter(self.is_written[box], 5)
+        is_barred = self.is_taken[box] | self.is_marked[box] | is_close
+        centres, _ = self._free(box, is_barred, size + _PADDING)
         gaps = np.abs(edge_towards(centres, size, to) - to)
         is_near = (gaps >= _SHORTEST_LEADER) & (gaps <= reach)
-        centres, gaps, hidden = centres[is_near], gaps[is_near], hidden[is_near]
-        costs = hidden + gaps + 0.3 * np.abs(centres - to)
+        centres, gaps = centres[is_near], gaps[is_near]
+        costs = gaps + 0.3 * np.abs(centres - to)
         costs += _DETOUR * np.isin(self.pieces[self._index(centres)], named)
         # The cheapest are tried one by one, and the rest more and more sparsely.
         ranks = np.geomspace(1, max(len(costs), 1), _MOST_LEADERS_TRIED).astype(int) - 1
         tried = np.argsort(costs)[np.unique(ranks[ranks < len(costs)])]
-        centres, hidden = centres[tried], hidden[tried]
-        paths = np.linspace(edge_towards(centres, size, to), to, int(reach) + 2)
-        is_open = ~self.is_written[self._index(paths)].any(axis=0)
-        if not may_cross:
-            is_open &= ~self.is_marked[self._index(paths)].any(axis=0)
-        if not is_open.any():
-            return None
-        return Spot(complex(centres[is_open.argmax()]), int(hidden[is_open.argmax()]))
+        paths = np.linspace(edge_towards(centres[tried], size, to), to, int(reach) + 2)
+        cells = self._index(paths)
+        # A small field may be full of rows, at which the line then ends.
+        crosses_rows = self.is_marked[cells] & (np.abs(paths - to) > _TIP)
+        is_open = ~(self.is_written[cells] | crosses_rows).any(axis=0)
+        return Spot(complex(centres[tried][is_open.argmax()]), 0) if is_open.any() else None
 
     def area(self, piece: int) -> float:
         return float(self._polygons[piece].area)
 
     def other_tips(self, piece: int) -> list[complex]:
-        """Return a point in each of some slices across a piece, at which a leader might end."""
+        """Return points at which a leader might end: in slices across a piece, and at its rim."""
         polygon = self._polygons[piece]
         left, bottom, right, top = polygon.bounds
         if right - left > top - bottom:
@@ -156,6 +155,9 @@ class Room:
             cuts = np.linspace(bottom, top, 5)
             slices = shapely.box(left, cuts[:-1], right, cuts[1:])
         points = shapely.point_on_surface(shapely.intersection(polygon, slices))
+        rim = polygon.buffer(-_TIP / 2 / max(self.shape)).boundary
+        if not rim.is_empty:
+            points = [*points, *rim.interpolate(np.arange(8) / 8, normalized=True)]
         return [self.in_cells(complex(*point)) for point in shapely.get_coordinates(points)]
 
     def beside(self, line: Array, size: complex) -> Spot | None:

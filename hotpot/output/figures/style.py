@@ -10,9 +10,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize, to_hex, to_rgb
+from matplotlib.colors import (
+    LinearSegmentedColormap,
+    LogNorm,
+    Normalize,
+    is_color_like,
+    to_hex,
+    to_rgb,
+)
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.markers import MarkerStyle
 
 from hotpot.data.marking import NOT_GIVEN, OTHER
 from hotpot.output.files import replacing
@@ -22,6 +30,9 @@ from hotpot_core.errors import require_choice
 
 STYLES = ("colour", "print")
 INK = "#2b1a14"
+#: The layer of every line: over the fields and the band, and under the rows, so that one on an edge
+#: is seen.
+LINES = 1.3
 #: For the one thing that a plot of scores points out.
 ACCENT = "#b3261e"
 #: Broth and points for the first classes: clear, chilli, and on. They differ in lightness, so that
@@ -92,6 +103,18 @@ def name_look(code: int, style: str) -> Look:
         return Look("none", "0.8", "0.55", _NAMELESS_MARKERS[code])
     face = ("0.15", "white", "0.6")[code % 3] if style == "print" else _NAME_FACES[code]
     return Look("none", face, ink(style), _NAME_MARKERS[code])
+
+
+def with_choice(own: Look, marker: Any, colour: Any) -> Look:
+    """Put in a marker and a colour that a user chose, if any."""
+    if marker is not None and marker not in MarkerStyle.filled_markers:
+        raise InputError(
+            f"A marker is one of {' '.join(MarkerStyle.filled_markers)}, not {marker!r}."
+        )
+    if colour is not None and not is_color_like(colour):
+        raise InputError(f"A colour is such as red or #b3261e, not {colour!r}.")
+    face = own.face if colour is None else to_hex(colour)
+    return own._replace(marker=marker or own.marker, face=face)
 
 
 def dot_look(code: int, style: str) -> Look:

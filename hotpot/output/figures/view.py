@@ -139,6 +139,34 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
+class Square(View):
+    """Two measures of one quantity, on equal linear axes and in the unit that the table has."""
+
+    #: The diagram's unit and the table's, and how many of the first make one of the second.
+    units: tuple[str, str]
+    factor: float
+
+    def in_data(self, vertices: Any) -> Floats:
+        return super().in_data(vertices) / self.factor
+
+    def rows_in_data(self, columns: Columns) -> Columns:
+        return columns[0] / self.factor, columns[1] / self.factor
+
+    def error_bars(self, columns: Columns, reaches: Floats) -> Floats:
+        return super().error_bars(columns, reaches) / self.factor
+
+    def limited(self, limits: tuple[Any, Any]) -> "View":
+        in_table_unit = View(self.axes, self.ends / self.factor).limited(limits)
+        return replace(self, ends=in_table_unit.ends * self.factor)
+
+    def apply(self, ax: "Axes", labels: list[str], **text: Any) -> None:
+        own, table = (f"({unit})" for unit in self.units)
+        labels = [label.replace(own, table) for label in labels]
+        View(self.axes, self.ends / self.factor).apply(ax, labels, **text)
+        ax.set_box_aspect(1)
+
+
+@dataclass(frozen=True, eq=False)
 class Triangle(View):
     """Three parts of a whole. The base is the square's, and the apex is halfway along its top."""
 
@@ -317,6 +345,7 @@ def view_of(
     codes: Array,
     extent: tuple[Pair, Pair] | None,
     about: Presentation,
+    table_unit: tuple[str, float] | None = None,
 ) -> View:
     """Grow a diagram's own frame, or frame the rows or, if they span no area, what is known."""
     rule, columns = slices[0], columns[:2]
@@ -324,7 +353,13 @@ def view_of(
         corners = (*(part for part in range(3) if part != about.apex), about.apex)
         return triangle(LINEAR, UNIT, rule.plane, corners, bool(about.corners))
     if about.frame:
-        return grown(View(rule.axes, np.zeros((2, 2))).limited(about.frame), columns)
+        view = grown(View(rule.axes, np.zeros((2, 2))).limited(about.frame), columns)
+        unit, other = map(rule.plane.own.unit, rule.plane.own.features)
+        if not (unit and (unit, about.frame[0], rule.axes) == (other, about.frame[1], LINEAR)):
+            return view
+        table, factor = table_unit or (unit, 1.0)
+        ends = np.array([[view.ends.min(), view.ends.max()]] * 2)
+        return Square(LINEAR, ends, (unit, table), factor)
     if len(codes) and np.ptp(columns, axis=1).all():
         return round_rows(rule.axes, columns, codes)
     if extent := extent or about.extent:

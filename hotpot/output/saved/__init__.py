@@ -54,6 +54,13 @@ def read_record(path: str | os.PathLike[str]) -> Record:
         )
     try:
         return from_document(document)
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is a damaged hotpot model: {cause}") from None

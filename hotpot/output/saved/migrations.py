@@ -119,4 +119,11 @@ def _from_version_3(old: Document) -> Document:
 
 def _from_version_4(old: Document) -> Document:
     """Version 4 put the columns of any formula in one unit, and renamed those that it pointed."""
-    return old | {"plane": old["plane"] | {"fitted": False, "pointed": {}}}
+    added: Document = {
+        "fitted": False,
+        "pointed": {},
+        "cautions": [],
+        "unplaced": [],
+        "related": [],
+    }
+    return old | {"plane": old["plane"] | added, "about": old["about"] | {"order": []}}

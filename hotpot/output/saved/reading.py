@@ -81,6 +81,9 @@ def _plane(saved: Document) -> Plane:
         tuple((reason, test) for reason, test in saved["excludes"]),
         frozenset(map(str, saved["published"])),
         _flag(saved["fitted"]),
+        tuple((reason, test) for reason, test in saved["cautions"]),
+        tuple((label, test) for label, test in saved["unplaced"]),
+        related=tuple((each.name, each.rule) for each in map(from_document, saved["related"])),
     )
     formulas = frozenset(compress(features, saved["formulas"]))
     plane = COMPOSITIONS.get(triangle, Plane)(
@@ -119,6 +122,10 @@ def _presentation(saved: Document, rule: Rule) -> Presentation:
         is_known = all(type(code) is int and code in classes for code in pair)
         _require(is_known and pair[0] != pair[1], "a dashed edge must be between two classes")
     guides = (Guide(each["path"], each["label"], _flag(each["dashed"])) for each in saved["guides"])
+    _require(sorted(saved["order"]) in ([], list(classes)), "the order must have each class once")
+    _require(all(type(code) is int for code in saved["order"]), "the order is of classes' places")
+    labels = list(map(str, rule.classes.tolist()))
+    _require(all(each in labels for each, _ in plane.own.meanings.unplaced), "a class is unknown")
     _require(saved["apex"] in (0, 1, 2), "the apex must be one of three parts")
     _require(len(saved["labels"]) in (0, len(plane.features)), "each axis must have one label")
     return Presentation(
@@ -131,6 +138,7 @@ def _presentation(saved: Document, rule: Rule) -> Presentation:
         codes=tuple(map(str, saved["codes"])),
         guides=tuple(checked_guide(guide, plane) for guide in guides),
         dashed=dashed,
+        order=tuple(saved["order"]),
         citation=str(saved["citation"]),
         conditions=str(saved["conditions"]),
     )

@@ -9,6 +9,7 @@ from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.odds import CumulativeOdds, Odds
 from hotpot.learning.softmax_rule import MeetingOdds
 from hotpot.output.notation.text import text_equation
+from hotpot.output.presentation import Presentation
 from hotpot.output.saved.record import DRAWN, FORMAT, SIDES, VERSION, Record
 from hotpot.rules import Plane, Region, Rule
 from hotpot.rules.classes import plain_label
@@ -56,6 +57,12 @@ def _plane(shown: Plane) -> dict[str, Any]:
         "published": sorted(meanings.published),
         "whole": meanings.whole and asdict(meanings.whole),
         "excludes": meanings.excludes,
+        "cautions": meanings.cautions,
+        "unplaced": meanings.unplaced,
+        "related": [
+            to_document(Record(name, rule, rule, None, (), Presentation()))
+            for name, rule in meanings.related
+        ],
         "fitted": meanings.is_fitted,
         "covariates": list(map(asdict, plane.covariates)),
         "pointed": shown.pointed,

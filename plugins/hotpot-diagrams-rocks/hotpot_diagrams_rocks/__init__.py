@@ -1,6 +1,6 @@
 """Igneous rocks: their names, series and settings."""
 
-from hotpot_core import Diagram, hookimpl
+from hotpot_core import Diagram, Scheme, hookimpl
 from hotpot_diagrams_rocks import altered, basalts, granites, major, modal, series
 
 
@@ -14,3 +14,8 @@ def hotpot_diagrams() -> list[Diagram]:
         *basalts.DIAGRAMS,
         *granites.DIAGRAMS,
     ]
+
+
+@hookimpl
+def hotpot_schemes() -> list[Scheme]:
+    return [major.IUGS]

@@ -5,9 +5,20 @@ from itertools import product
 from math import log10
 
 from hotpot_core import Diagram
+from hotpot_diagrams_rocks.conditions import A_MINERAL, PLUTONIC
 from hotpot_diagrams_rocks.trace import DETECTED, above, below, line
 
-volcanic = partial(Diagram, axes="log", columns=DETECTED, subject="igneous rocks")
+volcanic = partial(
+    Diagram,
+    axes="log",
+    columns=DETECTED,
+    excludes=A_MINERAL,
+    cautions=PLUTONIC,
+    conditions="For volcanic rocks.",
+    subject="igneous rocks",
+)
+# In an altered rock, Nb/Y stands in for the alkalis.
+NOT_SUBALKALINE = A_MINERAL | {"it is alkaline, with Nb/Y of 0.67 or more": "Nb >= 0.67*Y"}
 
 # Pearce's rows and columns on Zr/Ti against Nb/Y. Each also holds those before it.
 BASIC = below((0.01, 0.0076), (50, 0.0781))
@@ -67,6 +78,7 @@ def hastie() -> Diagram:
         "Hastie, Kerr, Pearce and Mitchell (2007), Journal of Petrology 48, 2341",
         axes=("linear", "log"),
         description="The series and names of altered arc lavas, by Th and Co",
+        excludes=NOT_SUBALKALINE,
         conditions="For lavas of island arcs. Dacite or rhyolite includes latite and trachyte.",
         frame=((0, 70), (0.01, 100)),
         labels=("Co (ppm)", "Th (ppm)"),
@@ -94,10 +106,20 @@ DIAGRAMS = [
         ("Nb/Y", "Zr/Ti"),
         "Pearce (1996), Geological Association of Canada Short Course Notes 12, 79",
         description="The names of altered volcanic rocks, by Zr/Ti and Nb/Y",
-        conditions="For volcanic rocks that are too altered for tas.",
         frame=((0.01, 100), (0.001, 2)),
         labels=("Nb/Y", "Zr/Ti"),
-        codes={"andesite or basaltic andesite": "BA/A", "trachyandesite": "TA"},
+        codes={
+            "basalt": "B",
+            "alkali basalt": "AB",
+            "foidite": "F",
+            "andesite or basaltic andesite": "BA/A",
+            "trachyandesite": "TA",
+            "tephriphonolite": "TPh",
+            "alkali rhyolite": "AR",
+            "rhyolite or dacite": "R/D",
+            "trachyte": "T",
+            "phonolite": "Ph",
+        },
     ),
     volcanic(
         "zr-tio2-nb-y",
@@ -105,11 +127,22 @@ DIAGRAMS = [
         "unclassified",
         ("Nb/Y", "Zr/(10000*TiO2)"),
         "Winchester and Floyd (1977), Chemical Geology 20, 325",
-        description="The names of altered volcanic rocks, by Zr/TiO2 and Nb/Y",
-        conditions="For volcanic rocks that are too altered for tas. zr-ti-nb-y is its revision.",
+        description="The names of altered volcanic rocks, as they were before zr-ti-nb-y",
         frame=((0.01, 20), (0.001, 5)),
         labels=("Nb/Y", "Zr/TiO₂"),
-        codes={"trachyandesite": "TA"},
+        codes={
+            "subalkaline basalt": "B",
+            "andesite or basalt": "A/B",
+            "andesite": "A",
+            "rhyodacite or dacite": "RD/D",
+            "rhyolite": "R",
+            "comendite or pantellerite": "C/P",
+            "alkali basalt": "AB",
+            "trachyandesite": "TA",
+            "basanite or nephelinite": "Bs/N",
+            "trachyte": "T",
+            "phonolite": "Ph",
+        },
         dashed=[
             ("subalkaline basalt", "andesite or basalt"),
             ("andesite or basalt", "andesite"),
@@ -130,7 +163,7 @@ DIAGRAMS = [
         ("Zr/Y", "Th/Yb"),
         "Ross and Bédard (2009), Canadian Journal of Earth Sciences 46, 823",
         description="The series of altered subalkaline lavas, by Th/Yb and Zr/Y",
-        conditions="For subalkaline volcanic rocks.",
+        excludes=NOT_SUBALKALINE,
         frame=((1, 20), (0.01, 30)),
         labels=("Zr/Y", "Th/Yb"),
     ),

@@ -3,10 +3,21 @@
 from functools import partial
 
 from hotpot_core import Diagram, Guide
-from hotpot_diagrams_rocks.chemistry import CHEMISTRY
+from hotpot_diagrams_rocks.conditions import A_MINERAL, ROCKS
 from hotpot_diagrams_rocks.trace import DETECTED, above, below, left_of, right_of
 
-basalt = partial(Diagram, columns=DETECTED, subject="igneous rocks")
+# The papers take "basalt" widely: from basanite to basaltic andesite.
+NO_BASALT = A_MINERAL | {
+    "it is not basaltic, with under 40% or over 57% silica": "SiO2 < 40 or SiO2 > 57",
+    "it is not basaltic, with over 18% MgO or 8% alkalis": "MgO > 18 or Na2O + K2O > 8",
+}
+EVOLVED = {"it has more silica than a basalt's 52%": "SiO2 > 52"}
+basalt = partial(
+    Diagram, columns=DETECTED, excludes=NO_BASALT, cautions=EVOLVED, subject="igneous rocks"
+)
+UNLIKE_PEARCE_AND_CANNS = NO_BASALT | {
+    "its CaO + MgO is not from 12 to 20%": "CaO + MgO < 12 or CaO + MgO > 20"
+}
 PEARCE = "Pearce (2008), Lithos 100, 14"
 PEARCE_AND_CANN = "Pearce and Cann (1973), Earth and Planetary Science Letters 19, 290"
 
@@ -67,13 +78,9 @@ DIAGRAMS = [
         ("TiO2", "V"),
         "Shervais (1982), Earth and Planetary Science Letters 59, 101",
         description="Basalts of island arcs, mid-ocean ridges and ocean islands, by Ti and V",
-        columns=CHEMISTRY,
-        excludes={
-            "Shervais's fields are for Ti/V between 10 and 100": (
-                "5995*TiO2 < 10*V or 5995*TiO2 > 100*V"
-            )
-        },
-        conditions="For basalts.",
+        columns=ROCKS,
+        excludes=NO_BASALT
+        | {"its Ti/V is not from 10 to 100": "5995*TiO2 < 10*V or 5995*TiO2 > 100*V"},
         frame=((0, 4.5), (0, 650)),
         labels=("TiO₂ (wt%)", "V (ppm)"),
         guides=[
@@ -95,7 +102,7 @@ DIAGRAMS = [
         PEARCE,
         axes="log",
         description="Oceanic basalts, and those with Th from a slab or the crust, by Th, Nb and Yb",
-        conditions="For basalts. Continental crust raises Th/Yb just as subduction does.",
+        conditions="Continental crust raises Th/Yb just as subduction does.",
         frame=((0.1, 100), (0.01, 10)),
         labels=("Nb/Yb", "Th/Yb"),
         dashed=[("volcanic arc array", "unclassified")],
@@ -113,10 +120,11 @@ DIAGRAMS = [
         PEARCE,
         axes="log",
         description="Basalts of shallow and deep melting, by Ti, Nb and Yb",
-        conditions="For oceanic basalts. It has no field for those of arcs.",
+        excludes=NO_BASALT | {"it lies in the arc array": "th-yb-nb-yb == 'volcanic arc array'"},
+        conditions="For oceanic basalts.",
         frame=((0.1, 100), (0.1, 10)),
         labels=("Nb/Yb", "TiO₂/Yb (wt%/ppm)"),
-        codes={"tholeiitic OIB": "Th", "alkali OIB": "Alk"},
+        codes={"N-MORB": "N-MORB", "E-MORB": "E-MORB", "tholeiitic OIB": "Th", "alkali OIB": "Alk"},
         dashed=[("N-MORB", "E-MORB"), ("tholeiitic OIB", "alkali OIB")],
     ),
     basalt(
@@ -126,10 +134,10 @@ DIAGRAMS = [
         ("Zr", "Ti"),
         PEARCE_AND_CANN,
         description="Basalts of arcs and mid-ocean ridges, by Ti and Zr",
-        conditions="For basalts. Those of plate interiors have no field here: use ti-zr-y.",
+        excludes=UNLIKE_PEARCE_AND_CANNS | {"it is a within-plate basalt": "ti-zr-y == 'WPB'"},
         frame=((0, 220), (0, 15000)),
         labels=("Zr (ppm)", "Ti (ppm)"),
-        codes={"MORB, IAT or CAB": "mix"},
+        codes=dict(zip(TI_ZR, "ABCD", strict=True)),
     ),
     basalt(
         "ti-zr-y",
@@ -139,7 +147,7 @@ DIAGRAMS = [
         PEARCE_AND_CANN,
         axes="ternary",
         description="Basalts of plate interiors, arcs and mid-ocean ridges, by Ti, Zr and Y",
-        conditions="For basalts.",
+        excludes=UNLIKE_PEARCE_AND_CANNS,
         corners=("Zr", "Ti/100", "3Y"),
         codes={"IAT": "A", "MORB, IAT or CAB": "B", "CAB": "C", "WPB": "D"},
     ),
@@ -164,7 +172,7 @@ DIAGRAMS = [
         "Wood (1980), Earth and Planetary Science Letters 50, 11",
         axes="ternary",
         description="Basalts of arcs, mid-ocean ridges and plate interiors, by Th, Hf and Ta",
-        conditions="For basalts. Contamination by upper crust moves a rock towards Th.",
+        conditions="Contamination by upper crust moves a rock towards Th.",
         corners=("Th", "Hf/3", "Ta"),
         dashed=[("IAT", "CAB")],
     ),

@@ -31,6 +31,12 @@ TRACE_ELEMENTS = [
     *["La", "Ce", "Sm", "Yb"],
 ]
 MAJOR = "SiO2 + Al2O3 + FeO + Fe2O3 + MgO + CaO + Na2O + K2O"
+BOTH_IRONS = "FeO + 0.8998*Fe2O3"
+#: A table's Fe2O3 is all of its iron if the analysis would otherwise be well over 100.
+COUNTED_TWICE = [
+    "Piecewise((Fe2O3, _oxides + LOI > 102 and FeO < 0.91*Fe2O3))",
+    "Piecewise((Fe2O3, _oxides > 102 and FeO < 0.91*Fe2O3))",
+]
 TOTAL = ("{}T", "{}*", "{}tot", "{} total", "total {}", "T{}")
 
 
@@ -80,19 +86,25 @@ CHEMISTRY = [
         "FeOT",
         "wt%",
         aliases=[form.format("FeO") for form in TOTAL],
-        formulas=["0.8998*Fe2O3T", "FeO + 0.8998*Fe2O3", "0.8998*Fe2O3", "FeO", "Fe/0.7773"],
+        formulas=["0.8998*Fe2O3T", BOTH_IRONS, "0.8998*Fe2O3", "FeO", "Fe/0.7773"],
         above=0,
         at_most=100,
     ),
-    # Some tables give all the iron as Fe2O3 beside the FeO that is part of it. The analysis shows
-    # that, by summing to well over 100 with both.
-    weight(
-        "Fe2O3T",
-        "Piecewise((Fe2O3, oxides + LOI > 102 and FeO < 0.91*Fe2O3))",
-        "Piecewise((Fe2O3, oxides > 102 and FeO < 0.91*Fe2O3))",
-        aliases=[form.format("Fe2O3") for form in TOTAL],
+    replace(
+        weight("Fe2O3T", *COUNTED_TWICE, aliases=[form.format("Fe2O3") for form in TOTAL]),
+        wordings=dict.fromkeys(COUNTED_TWICE, "Fe2O3, since the total shows that it includes FeO"),
     ),
-    Column("oxides", "wt%", formulas=[f"{MAJOR} + TiO2", MAJOR]),
+    Column("_oxides", "wt%", formulas=[f"{MAJOR} + TiO2 + MnO + P2O5", f"{MAJOR} + TiO2", MAJOR]),
+    # The IUGS recalculates with FeO and Fe2O3 as the analyst stated them. This is what they weigh
+    # beyond FeOT.
+    Column(
+        "_ferric_oxygen",
+        "wt%",
+        formulas=[f"Piecewise((0.1002*Fe2O3, FeO > 0 and abs({BOTH_IRONS} - FeOT) < 0.5))"],
+    ),
+    weight("H2O+", aliases=["H2OP", "H2O plus"]),
+    weight("H2O", aliases=["H2OT", "H2O total"]),
+    weight("CO2"),
     Column("LOI", "wt%"),
     weight("FeO"),
     weight("Fe2O3"),
@@ -101,7 +113,7 @@ CHEMISTRY = [
 ]
 ANHYDROUS = Whole(
     ["SiO2", "Al2O3", "FeOT", "MgO", "CaO", "Na2O", "K2O"],
-    minor=["TiO2", "MnO", "P2O5"],
+    minor=["TiO2", "MnO", "P2O5", "_ferric_oxygen"],
     within=(70, 110),
     description="to 100 without volatiles",
 )

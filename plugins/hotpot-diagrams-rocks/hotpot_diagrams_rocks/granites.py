@@ -4,13 +4,18 @@ from functools import partial
 
 from hotpot_core import Diagram, Guide
 from hotpot_diagrams_rocks.chemistry import ELEMENTS
+from hotpot_diagrams_rocks.conditions import A_MINERAL
 from hotpot_diagrams_rocks.trace import DETECTED, above, below, left_of
 
-granite = partial(Diagram, axes="log", columns=DETECTED, subject="igneous rocks")
+# Pearce, Harris and Tindle's rocks start at 56% silica.
+NO_GRANITE = A_MINERAL | {"it is not granitic, with under 56% silica": "SiO2 < 56"}
+granite = partial(
+    Diagram, axes="log", columns=DETECTED, excludes=NO_GRANITE, subject="igneous rocks"
+)
 pearce = partial(
     granite,
     citation="Pearce, Harris and Tindle (1984), Journal of Petrology 25, 956",
-    conditions="For granitic rocks that are not cumulates. Post-collision granites have no field.",
+    conditions="Not for cumulates. Post-collision granites have no field.",
 )
 SETTINGS = "Granites of arcs, collisions, plate interiors and ocean ridges"
 
@@ -79,7 +84,7 @@ DIAGRAMS = [
         (f"Ga/({ELEMENTS['Al2O3'][1]}*Al2O3)", "Zr"),
         "Whalen, Currie and Chappell (1987), Contributions to Mineralogy and Petrology 95, 407",
         description="A-type granites and the others, by Zr and Ga/Al",
-        conditions="For granites. Highly fractionated I- and S-types can plot as A-type.",
+        conditions="Highly fractionated I- and S-types can plot as A-type.",
         frame=((1, 20), (10, 5000)),
         labels=("10,000 Ga/Al", "Zr (ppm)"),
     ),

@@ -1,7 +1,21 @@
 """Diagrams that name a rock by its major elements."""
 
-from hotpot_core import Diagram
-from hotpot_diagrams_rocks.chemistry import ANHYDROUS, CHEMISTRY, moles
+from hotpot_core import Diagram, Scheme
+from hotpot_diagrams_rocks.chemistry import ANHYDROUS, moles
+from hotpot_diagrams_rocks.conditions import (
+    ALKALINE,
+    BONINITE,
+    KOMATIITE_OR_MEIMECHITE,
+    PICRITE,
+    PLUTONIC,
+    POOR_TOTAL,
+    ROCKS,
+    SODIC,
+    SUSPECT,
+    UNSOUND,
+    VERY_MAGNESIAN,
+    VOLCANIC,
+)
 
 # In this order a point on an edge goes to the field with more silica or, if the edge is level, more
 # alkali. The source leaves the outer fields open; here they run on to a total of 100.
@@ -15,34 +29,40 @@ TAS = {
     "basaltic trachyandesite": [(49.4, 7.3), (53, 9.3), (57, 5.9), (52, 5)],
     "trachybasalt": [(45, 5), (49.4, 7.3), (52, 5)],
     "basalt": [(45, 0), (45, 5), (52, 5), (52, 0)],
-    "phonolite": [(52.5, 14), (52.5, 47.5), (69, 31), (69, 17.735), (61, 13.5), (57.6, 11.7)],
+    "phonolite": [
+        *[(52.5, 14), (30, 24.147), (30, 70), (69, 31)],
+        *[(69, 17.735), (61, 13.5), (57.6, 11.7)],
+    ],
     "tephriphonolite": [(48.4, 11.5), (52.5, 14), (57.6, 11.7), (53, 9.3)],
     "phonotephrite": [(45, 9.4), (48.4, 11.5), (53, 9.3), (49.4, 7.3)],
     "tephrite or basanite": [(41, 3), (41, 7), (45, 9.4), (49.4, 7.3), (45, 5), (45, 3)],
     "picrobasalt": [(41, 0), (41, 3), (45, 3), (45, 0)],
-    "foidite": [
-        *[(30, 0), (30, 70), (52.5, 47.5), (52.5, 14)],
-        *[(48.4, 11.5), (45, 9.4), (41, 7), (41, 0)],
-    ],
+    "foidite": [(30, 0), (30, 24.147), (52.5, 14), (48.4, 11.5), (45, 9.4), (41, 7), (41, 0)],
 }
-HIGH_MAGNESIUM = {"TAS does not name rocks with over 18% MgO": "MgO > 18"}
+HIGH_MAGNESIUM = {
+    "it is a boninite, komatiite, meimechite or picrite, which iugs-volcanic names": (
+        f"({BONINITE}) or ({PICRITE})"
+    )
+}
+# In the order of a report: the subalkaline series first, and each from basic to acid.
 TAS_CODES = {
-    "rhyolite": "R",
-    "dacite": "O3",
-    "andesite": "O2",
-    "basaltic andesite": "O1",
-    "trachyte or trachydacite": "T",
-    "trachyandesite": "S3",
-    "basaltic trachyandesite": "S2",
-    "trachybasalt": "S1",
-    "basalt": "B",
-    "phonolite": "Ph",
-    "tephriphonolite": "U3",
-    "phonotephrite": "U2",
-    "tephrite or basanite": "U1",
     "picrobasalt": "Pc",
+    "basalt": "B",
+    "basaltic andesite": "O1",
+    "andesite": "O2",
+    "dacite": "O3",
+    "rhyolite": "R",
+    "trachybasalt": "S1",
+    "basaltic trachyandesite": "S2",
+    "trachyandesite": "S3",
+    "trachyte or trachydacite": "T",
+    "tephrite or basanite": "U1",
+    "phonotephrite": "U2",
+    "tephriphonolite": "U3",
+    "phonolite": "Ph",
     "foidite": "F",
 }
+LE_BAS = "Le Bas, Le Maitre, Streckeisen and Zanettin (1986), J. Petrology 27, 745"
 
 # Each field's code and vertices. Middlemost keeps TAS's inner fields, and closes the outer ones.
 PLUTONIC_TAS = {
@@ -123,13 +143,15 @@ DIAGRAMS = [
         TAS,
         "unclassified",
         ("SiO2", "Na2O + K2O"),
-        "Le Bas, Le Maitre, Streckeisen and Zanettin (1986), J. Petrology 27, 745",
+        LE_BAS,
         description="Volcanic rocks by total alkalis and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
-        excludes=HIGH_MAGNESIUM,
-        conditions="For fresh volcanic rocks.",
+        excludes=UNSOUND | HIGH_MAGNESIUM | VERY_MAGNESIAN,
+        cautions=SUSPECT | PLUTONIC,
+        conditions="For volcanic rocks.",
+        order=[*TAS_CODES, "unclassified"],
         frame=((35, 80), (0, 16)),
         labels=("SiO₂ (wt%)", "Na₂O + K₂O (wt%)"),
         codes=TAS_CODES,
@@ -143,11 +165,13 @@ DIAGRAMS = [
         "Middlemost (1994), Earth-Science Reviews 37, 215",
         description="Plutonic rocks by total alkalis and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
         # TAS's limit is kept, or a peridotite would be called a gabbro.
-        excludes=HIGH_MAGNESIUM,
-        conditions="For fresh plutonic rocks that are not cumulates. With a mode, use qap.",
+        excludes=UNSOUND | VERY_MAGNESIAN,
+        cautions=SUSPECT | VOLCANIC,
+        conditions="For plutonic rocks that are not cumulates. With a mode, use qap.",
+        order=[*reversed(PLUTONIC_TAS), "unclassified"],
         frame=((34, 90), (0, 19)),
         labels=("SiO₂ (wt%)", "Na₂O + K₂O (wt%)"),
         codes={name: code for name, (code, _) in PLUTONIC_TAS.items()},
@@ -161,8 +185,11 @@ DIAGRAMS = [
         axes="ternary",
         description="Subalkaline lavas and komatiites by cations of Al, Fe + Ti and Mg",
         subject="igneous rocks",
-        columns=CHEMISTRY,
-        conditions="For subalkaline volcanic rocks, which may have lost or gained alkalis.",
+        columns=ROCKS,
+        whole=ANHYDROUS,
+        excludes=UNSOUND | ALKALINE,
+        cautions=POOR_TOTAL | PLUTONIC,
+        conditions="For volcanic rocks.",
         corners=("Al", "Fe + Ti", "Mg"),
         codes={name: code for name, (code, _) in JENSEN.items()},
         dashed=[
@@ -177,3 +204,45 @@ DIAGRAMS = [
         ],
     ),
 ]
+
+PERALKALINE = f"{moles('Na2O', 'K2O')} > {moles('Al2O3')}"
+#: The sodic and the potassic name in three of TAS's fields.
+SUB_ROOTS = {
+    "trachybasalt": ("hawaiite", "potassic trachybasalt"),
+    "basaltic trachyandesite": ("mugearite", "shoshonite"),
+    "trachyandesite": ("benmoreite", "latite"),
+}
+IUGS_STEPS = [
+    ("boninite", BONINITE),
+    ("komatiite", f"{KOMATIITE_OR_MEIMECHITE} and TiO2 < 1"),
+    ("meimechite", KOMATIITE_OR_MEIMECHITE),
+    ("picrite", PICRITE),
+    ("comenditic rhyolite", f"tas == 'rhyolite' and {PERALKALINE} and Al2O3 > 1.33*FeOT + 4.4"),
+    ("pantelleritic rhyolite", f"tas == 'rhyolite' and {PERALKALINE}"),
+    ("peralkaline phonolite", f"tas == 'phonolite' and {PERALKALINE}"),
+    *((sodic, f"tas == '{root}' and {SODIC}") for root, (sodic, _) in SUB_ROOTS.items()),
+    *((potassic, f"tas == '{root}'") for root, (_, potassic) in SUB_ROOTS.items()),
+]
+IUGS = Scheme(
+    "iugs-volcanic",
+    IUGS_STEPS,
+    "{tas}",
+    f"{LE_BAS}; Le Bas (2000), J. Petrology 41, 1467",
+    description="The IUGS's name of a volcanic rock, as far as that needs no norm",
+    subject="igneous rocks",
+    columns=ROCKS,
+    whole=ANHYDROUS,
+    excludes=UNSOUND,
+    cautions=POOR_TOTAL | PLUTONIC,
+    conditions="For volcanic rocks. It takes a CIPW norm to tell alkali from subalkali basalt, "
+    "trachyte from trachydacite, tephrite from basanite, and nephelinites and melilitites from "
+    "their neighbours.",
+    order=[
+        *["komatiite", "meimechite", "picrite", "boninite"],
+        *["picrobasalt", "basalt", "basaltic andesite", "andesite", "dacite", "rhyolite"],
+        *["comenditic rhyolite", "pantelleritic rhyolite"],
+        *(name for pair in SUB_ROOTS.values() for name in pair),
+        *["trachyte or trachydacite", "tephrite or basanite", "phonotephrite", "tephriphonolite"],
+        *["phonolite", "peralkaline phonolite", "foidite", "unclassified"],
+    ],
+)

@@ -17,6 +17,7 @@ MINERALS = [
     ),
     Column("P", "any", aliases=["plagioclase", "Pl", "Plag"], at_least=0),
     Column("F", aliases=["foids", "feldspathoids"]),
+    Column("mafics", "%", aliases=["mafic minerals", "colour index", "color index"], at_most=100),
 ]
 
 # Each field's number, its span of Q, and its span of plagioclase as a percentage of the feldspar.
@@ -80,8 +81,11 @@ def qap(
         subject="igneous rocks",
         columns=MINERALS,
         # Quartz and foids are never found together, so an F beside quartz is fluorine.
-        excludes={"QAP does not name rocks with feldspathoids": "Q <= 0 and F > 0"},
-        conditions=f"For modes, by volume, of {rocks} with under 90% mafic minerals and no foids.",
+        excludes={
+            "it has feldspathoids": "Q <= 0 and F > 0",
+            "it is ultramafic, with 90% or more of mafic minerals": "mafics >= 90",
+        },
+        conditions=f"For modes, by volume, of {rocks}.",
         apex="Q",
         corners=("Q", "A", "P"),
         codes={rock: number for rock, (number, _, _) in fields.items()},

@@ -1,7 +1,19 @@
 """Diagrams that tell a rock's magma series by its major elements."""
 
 from hotpot_core import Diagram, Guide
-from hotpot_diagrams_rocks.chemistry import ANHYDROUS, CHEMISTRY, moles
+from hotpot_diagrams_rocks.chemistry import ANHYDROUS, moles
+from hotpot_diagrams_rocks.conditions import (
+    A_MINERAL,
+    ALKALINE,
+    NOT_FRESH,
+    PLUTONIC,
+    POOR_TOTAL,
+    ROCKS,
+    SODIC,
+    SUSPECT,
+    UNSOUND,
+    VERY_MAGNESIAN,
+)
 
 SILICA = "SiO₂ (wt%)"
 
@@ -19,12 +31,17 @@ AFM_LINE = [
 ]
 LOW_K_TOP = [(48, 0.3), (52, 0.5), (56, 0.7), (63, 1), (70, 1.3), (78, 1.6), (100, 2.425)]
 MEDIUM_K_TOP = [(48, 1.2), (52, 1.5), (56, 1.8), (63, 2.4), (70, 3), (100, 5.571)]
-HIGH_K_TOP = [(48, 1.6), (52, 2.4), (56, 3.2), (63, 4), (100, 8.229)]
+HIGH_K_TOP = [(48, 1.6), (52, 2.4), (56, 3.2), (63, 4)]
 
 # The limit of 18% MgO is TAS's. It keeps out komatiites, some of which have over 50% silica.
-FROST_EXCLUDES = {
-    "Frost's diagrams are for 50 to 80% silica": "SiO2 < 50 or SiO2 > 80",
-    "a rock with over 18% MgO is not granitic": "MgO > 18",
+FROST_EXCLUDES = (
+    UNSOUND | {"its silica is not from 50 to 80%": "SiO2 < 50 or SiO2 > 80"} | VERY_MAGNESIAN
+)
+# A shoshonite may be alkaline, but its K2O is over 0.6 of its Na2O (Morrison, 1980).
+OF_NO_ARC_SERIES = {
+    "it is alkaline, and too sodic to be shoshonitic": (
+        f"alkali-silica == 'alkaline' and (K2O < 0.6*Na2O or {SODIC})"
+    )
 }
 
 DIAGRAMS = [
@@ -36,9 +53,10 @@ DIAGRAMS = [
         "Irvine and Baragar (1971), Canadian J. Earth Sciences 8, 523",
         description="Alkaline and subalkaline rocks by total alkalis and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
-        conditions="For fresh volcanic rocks.",
+        excludes=UNSOUND,
+        cautions=SUSPECT,
         frame=((35, 80), (0, 16)),
         labels=(SILICA, "Na₂O + K₂O (wt%)"),
     ),
@@ -51,15 +69,18 @@ DIAGRAMS = [
         axes="ternary",
         description="Tholeiitic and calc-alkaline series by alkalis, iron and magnesia",
         subject="igneous rocks",
-        columns=CHEMISTRY,
-        conditions="For fresh subalkaline rocks that are not cumulates.",
+        columns=ROCKS,
+        whole=ANHYDROUS,
+        excludes=UNSOUND | ALKALINE,
+        cautions=SUSPECT,
+        conditions="Not for cumulates.",
         corners=("A", "F", "M"),
     ),
     Diagram(
         "k2o-sio2",
         {
-            "shoshonitic": [*HIGH_K_TOP, (100, 52), (48, 52)],
-            "high-K calc-alkaline": [*MEDIUM_K_TOP, *reversed(HIGH_K_TOP)],
+            "shoshonitic": [*HIGH_K_TOP, (63, 37), (48, 52)],
+            "high-K calc-alkaline": [*MEDIUM_K_TOP, (100, 37), (63, 37), *reversed(HIGH_K_TOP)],
             "calc-alkaline": [*LOW_K_TOP, *reversed(MEDIUM_K_TOP)],
             "low-K tholeiitic": [(48, 0), (100, 0), *reversed(LOW_K_TOP)],
         },
@@ -68,9 +89,18 @@ DIAGRAMS = [
         "Peccerillo and Taylor (1976), Contributions to Mineralogy and Petrology 58, 63",
         description="Series of arc lavas by potash and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
-        conditions="For fresh volcanic rocks of arcs, with at least 48% silica.",
+        excludes=UNSOUND | OF_NO_ARC_SERIES,
+        cautions=SUSPECT | PLUTONIC | {"its silica is over 78%, where the lines end": "SiO2 > 78"},
+        conditions="For volcanic rocks of arcs.",
+        order=[
+            "low-K tholeiitic",
+            "calc-alkaline",
+            "high-K calc-alkaline",
+            "shoshonitic",
+            "unclassified",
+        ],
         frame=((48, 78), (0, 6)),
         labels=(SILICA, "K₂O (wt%)"),
     ),
@@ -82,14 +112,17 @@ DIAGRAMS = [
         "Miyashiro (1974), American J. Science 274, 321",
         description="Tholeiitic and calc-alkaline series by FeOT/MgO and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
-        excludes={
-            "FeOT/MgO has no value without MgO": "MgO <= 0",
-            "Miyashiro's line starts at 42.8% silica": "SiO2 < 42.8",
-            "a rock with over 18% MgO is given no series": "MgO > 18",
+        excludes=UNSOUND
+        | ALKALINE
+        | VERY_MAGNESIAN
+        | {
+            "it has no MgO to divide by": "MgO <= 0",
+            "its silica is under 42.8%, where the line starts": "SiO2 < 42.8",
         },
-        conditions="For subalkaline volcanic rocks of arcs, and not for komatiites or cumulates.",
+        cautions=POOR_TOTAL | PLUTONIC,
+        conditions="For volcanic rocks of arcs.",
         frame=((45, 78), (0, 6)),
         labels=(SILICA, "FeO*/MgO"),
     ),
@@ -104,9 +137,14 @@ DIAGRAMS = [
         "Shand (1943), Eruptive Rocks, 2nd edition, Wiley",
         description="Alumina saturation by molar A/CNK and A/NK",
         subject="igneous rocks",
-        columns=CHEMISTRY,
-        excludes={"A/NK has no value without alkalis": "Na2O + K2O <= 0"},
-        conditions="For fresh granitic and other felsic rocks. CaO is not corrected for apatite.",
+        columns=ROCKS,
+        excludes=A_MINERAL
+        | {
+            "it has no alkalis to divide by": "Na2O + K2O <= 0",
+            "it is a basic rock, with under 52% silica": "SiO2 < 52",
+        },
+        cautions=NOT_FRESH,
+        conditions="CaO is not corrected for apatite.",
         frame=((0.5, 1.5), (0.4, 3)),
         labels=("A/CNK (molar)", "A/NK (molar)"),
         # No rock lies below this line, on which there is no CaO.
@@ -120,10 +158,11 @@ DIAGRAMS = [
         "Frost, Barnes, Collins, Arculus, Ellis and Frost (2001), J. Petrology 42, 2033",
         description="Ferroan and magnesian granitic rocks by Fe* and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
         excludes=FROST_EXCLUDES,
-        conditions="For granitic rocks, with 50 to 80% silica.",
+        cautions=POOR_TOTAL,
+        conditions="For granitic suites.",
         frame=((50, 80), (0.4, 1)),
         labels=(SILICA, "FeO*/(FeO* + MgO)"),
     ),
@@ -139,12 +178,13 @@ DIAGRAMS = [
         "Frost, Barnes, Collins, Arculus, Ellis and Frost (2001), J. Petrology 42, 2033",
         description="Granitic rocks by the modified alkali-lime index and silica",
         subject="igneous rocks",
-        columns=CHEMISTRY,
+        columns=ROCKS,
         whole=ANHYDROUS,
         excludes=FROST_EXCLUDES,
-        conditions="For fresh granitic rocks, with 50 to 80% silica.",
+        cautions=SUSPECT,
+        conditions="For granitic suites.",
         frame=((50, 80), (-8, 12)),
         labels=(SILICA, "Na₂O + K₂O \N{MINUS SIGN} CaO (wt%)"),
-        codes={"alkali-calcic": "a-c", "calc-alkalic": "c-a"},
+        codes={"alkalic": "a", "alkali-calcic": "a-c", "calc-alkalic": "c-a", "calcic": "c"},
     ),
 ]

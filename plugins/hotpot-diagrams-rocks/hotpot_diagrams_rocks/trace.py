@@ -3,7 +3,8 @@
 from dataclasses import replace
 from math import log10
 
-from hotpot_diagrams_rocks.chemistry import CHEMISTRY, TRACE_ELEMENTS
+from hotpot_diagrams_rocks.chemistry import TRACE_ELEMENTS
+from hotpot_diagrams_rocks.conditions import ROCKS
 
 Point = tuple[float, float]
 
@@ -12,7 +13,7 @@ DETECTED = [
     replace(column, at_least=None, above=0)
     if column.name in (*TRACE_ELEMENTS, "TiO2", "Al2O3")
     else column
-    for column in CHEMISTRY
+    for column in ROCKS
 ]
 
 
