@@ -207,7 +207,7 @@ def test_a_sample_of_a_transposed_table_is_in_a_column(folder):
 
 def test_a_column_that_is_worked_out_in_pieces_is_told_in_words(folder):
     said = all_that_is_said(classify(diagrams=("tas",)), folder / "iron.csv")
-    assert "Worked out Fe2O3T as Fe2O3 if oxides > 102 and FeO < 0.91*Fe2O3, for" in said
+    assert "Worked out Fe2O3T as Fe2O3, since the total shows that it includes FeO, for" in said
     assert in_words("2*Piecewise((max(a, b), a > 0), (piecewise((c, b < 1)), True)) + 1") == (
         "2*(max(a, b) if a > 0, else (c if b < 1)) + 1"
     )

@@ -73,6 +73,15 @@ def test_robertsons_zones_are_ranges_of_his_index():
     index = np.hypot(3.47 - np.log10(resistance), np.log10(friction) + 1.22)
     zones = ["gravelly sand", "sand", "sand mixture", "silt mixture", "clay", "organic soil"]
     wanted = [zones[i] for i in np.digitize(index, [1.31, 2.05, 2.6, 2.95, 3.6])]
-    assert set(wanted) == set(zones)
+    wanted = np.array(wanted, object)
+    bend = 0.005 * (friction - 1) - 0.0003 * (friction - 1) ** 2 - 0.002
+    is_stiff = (bend > 0) & (resistance > 1 / bend)
+    wanted[is_stiff] = np.where(friction < 4.5, "very stiff sand", "very stiff fine-grained")[
+        is_stiff
+    ]
+    wanted[resistance < 12 * np.exp(-1.4 * friction)] = "sensitive fine-grained"
+    assert len(set(wanted)) == 9
     found = hotpot.classify({"Fr (%)": friction, "Qtn": resistance}, "robertson-ic")
-    assert found["robertson-ic"].tolist() == wanted
+    assert found["robertson-ic"].tolist() == wanted.tolist()
+    raw = {"qc (MPa)": resistance / 10, "fs (kPa)": friction * resistance}
+    assert hotpot.classify(raw, "robertson-sbt")["robertson-sbt"].tolist() == wanted.tolist()

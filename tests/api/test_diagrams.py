@@ -59,6 +59,7 @@ def test_tas_is_pyrolites():
     silica, alkali = points.T
     # pyrolite ends dacite at 77.3, bends the trachyte's top, and closes the outer fields.
     is_stated = (abs(silica - 77.15 + 1.02 * alkali) < 0.2) | ((silica > 61) & (alkali > 13))
+    is_stated |= (silica < 52.5) & (alkali > 14 + 0.45 * (52.5 - silica))  # Middlemost's edge
     is_alike = ~is_stated & (theirs != "none")
     assert is_alike.mean() > 0.8
     assert_agree(ours[is_alike], theirs[is_alike], 15, 100)  # it bends one edge by a hair

@@ -115,8 +115,11 @@ def test_several_diagrams_at_once_with_what_was_recalculated(page, cli, tmp_path
     run(page, "Recalculated 60 rows")
     expected = hotpot.classify(lavas, ["tas"]).counts("Suite").loc["tas"]
     header, *counts = cells(page, "tas: rows in each field")
-    assert header == ["", *expected.columns]
-    assert counts == [[name, *map(str, row)] for name, row in expected.iterrows()]
+    assert header == ["", *(each for suite in expected.columns for each in (suite, "%"))]
+    assert [[name, *row[::2]] for name, *row in counts] == [
+        *([name, *map(str, row)] for name, row in expected.iterrows()),
+        ["total", "20", "20", "20"],
+    ]
     expect(page.locator("#result figcaption")).to_contain_text("tas, 60 rows")
     assert b"Island" in download(page, "figure.svg")
     assert_the_code_gives_the_same(page, cli, tmp_path)
@@ -126,7 +129,7 @@ def test_errors_give_chances_and_expected_counts(page, cli, tmp_path):
     open_example(page, tmp_path, "spectra.csv")
     page.fill("#error-Hb", "20%")
     run(page, "Hb: 20%")
-    assert cells(page, "bpt-nii: rows in each field")[0] == ["", "rows", "expected"]
+    assert cells(page, "bpt-nii: rows in each field")[0][-1] == "sum of chances"
     errors = {line: f"{line}_err" for line in ("NII", "Ha", "OIII")} | {"Hb": "20%"}
     expected = hotpot.classify("spectra.csv", errors=errors).probabilities["bpt-nii"]
     table = pd.read_csv(io.BytesIO(download(page, "classified.csv")))

@@ -68,7 +68,7 @@ def test_list_and_show(cli):
     rows = curves.splitlines()[1:]
     listed = [row.split()[0] for each in subjects for row in each.splitlines()[1:]]
     assert set(DIAGRAMS) < set(listed)
-    assert sorted(listed) == hotpot.list_diagrams()
+    assert sorted(listed) == sorted(hotpot.list_diagrams() + hotpot.list_schemes())
     heading, *found = cli("list", "SHERVAIS", "morb").out.splitlines()
     assert heading.startswith("igneous rocks (hotpot-diagrams-rocks")
     assert [row.split()[0] for row in found] == ["ti-v"]

@@ -153,7 +153,7 @@ def test_the_command_gives_the_same_chances_under_the_table_s_own_names(tmp_path
     chances = hotpot.get_diagram("bpt-nii").predict_proba(table, errors={"NII": "e", "Hb": "5%"})
     options = ["--column", "NII=nitrogen", "--error", "NII=e", "--error", "Hb=5%", "-o"]
     printed = cli("classify", path, "--diagram", "bpt-nii", *options, tmp_path / "a.csv")
-    assert "expected" in printed.out
+    assert "sum of chances" in printed.out
     assert "Took errors for NII, Hb, and none for Ha, OIII." in printed.out
     cli("predict", "bpt-nii", path, *options, tmp_path / "b.csv")
     for name, column in [("a.csv", "bpt-nii chance of AGN"), ("b.csv", "chance of AGN")]:

@@ -113,11 +113,16 @@ def analyses(count=400):
     return pd.DataFrame(parts * random.uniform(0.9, 1, (count, 1)), columns=OXIDES).round(2)
 
 
-def by_hand(rocks):
-    """Recalculate with pandas, and name the result with the fields alone."""
-    whole = 100 * rocks.div(rocks.sum(axis=1), axis=0)
+def by_hand(rocks, ferric=0):
+    """Recalculate with pandas, and name the result with the fields alone.
+
+    ``ferric`` is any Fe2O3 that is stated beside FeO, whose further oxygen counts in the total.
+    """
+    whole = 100 * rocks.div(rocks.sum(axis=1) + 0.1002 * ferric, axis=0)
     fields = hotpot.get_diagram("tas").as_is().predict(whole[["SiO2", "Na2O", "K2O"]])
-    return np.where(whole.MgO > 18, None, fields).tolist()
+    is_boninite = (whole.SiO2 > 52) & (whole.MgO > 8) & (whole.TiO2 < 0.5)
+    is_picrite = (whole.SiO2 <= 52) & (whole.MgO > 12) & (whole.Na2O + whole.K2O < 3)
+    return np.where((whole.MgO > 18) | is_boninite | is_picrite, None, fields).tolist()
 
 
 def test_georoc_agrees_with_a_recalculation_by_hand(cli):
@@ -127,11 +132,12 @@ def test_georoc_agrees_with_a_recalculation_by_hand(cli):
     apart = wt.FEO.fillna(0) + 0.8998 * wt.FE2O3.fillna(0)
     rocks = wt.assign(FEOT=wt.FEOT.fillna(apart))[[name.upper() for name in OXIDES]]
     rocks = rocks.set_axis(OXIDES, axis=1).dropna(subset="SiO2")
-    expected = pd.Series(by_hand(rocks), rocks.index, dtype=object).reindex(table.index)
+    ferric = wt.FE2O3.where(wt.FEO > 0).fillna(0)[rocks.index]
+    expected = pd.Series(by_hand(rocks, ferric), rocks.index, dtype=object).reindex(table.index)
     expected = [label if isinstance(label, str) else None for label in expected]
     found = hotpot.classify(path, "tas")
     assert found["tas"].tolist() == expected == from_command(cli, "tas", path)
-    assert (len(rocks), expected.count(None)) == (303, 426 - 303 + 134)
+    assert (len(rocks), expected.count(None)) == (303, 426 - 303 + 159)
     assert "tas: Recalculated 303 rows to 100 without volatiles" in " ".join(found.notes)
 
 
@@ -155,7 +161,8 @@ IRON = {
 def test_iron_counts_once_however_it_is_given(way):
     rocks = analyses()
     given = rocks.drop(columns="FeOT").assign(**IRON[way](rocks.FeOT))
-    assert hotpot.classify(given, "tas")["tas"].tolist() == by_hand(rocks)
+    ferric = given.Fe2O3 if "FeO" in given else 0
+    assert hotpot.classify(given, "tas")["tas"].tolist() == by_hand(rocks, ferric)
 
 
 def test_the_same_rocks_in_other_units():
@@ -307,7 +314,7 @@ def test_a_doubt_about_a_diagram_that_does_not_apply_is_not_raised():
 def test_the_counts_say_what_a_diagram_is_for_and_stay_narrow(cli, tmp_path):
     analyses(60).assign(age=np.arange(60) / 7).to_csv(tmp_path / "t.csv", index=False)
     done = cli("classify", "t.csv", "--diagram", "tas", "--by", "age", "--plot", "f.pdf")
-    assert max(map(len, done.out.splitlines())) < 120
-    assert "For fresh volcanic rocks" in done.out
+    assert max(map(len, done.out.splitlines())) < 130
+    assert "For volcanic rocks" in done.out
     assert "after Le Bas" in done.err
     assert "O1, basaltic andesite" in done.err

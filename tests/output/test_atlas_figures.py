@@ -56,9 +56,11 @@ def test_no_words_overlap_or_leave_the_axes(name, width):
 
 def test_a_diagram_is_plain_and_each_piece_has_its_name_or_its_code():
     model = made_up(codes={LONG: "L", "middle": "M"})
-    plot = drawn(model)
+    assert not drawn(model).codes
+    plot = drawn(model, width=1.6)
+    assert plot.codes == {"L": LONG, "M": "middle"}
     labels = sorted(plot.labels, key=lambda text: text.get_position())
-    assert [text.get_text() for text in labels] == ["side", "L", "middle", "side"]
+    assert [text.get_text() for text in labels] == ["side", "L", "M", "side"]
     places = [text.get_position() for text in labels]
     assert model.predict(places).tolist() == ["side", LONG, "middle", "side"]
     assert not plot.legend.get_visible()
@@ -69,9 +71,7 @@ def test_a_diagram_is_plain_and_each_piece_has_its_name_or_its_code():
 
 def test_a_leader_ends_in_its_field_with_no_dot():
     model = made_up()
-    [leader] = [
-        line for line in drawn(model).ax.lines if line.get_path_effects() and line.get_visible()
-    ]
+    [leader] = [name.leader for name in drawn(model)._arranger.names if name.leader.get_visible()]
     assert leader.get_marker() == "None"
     assert model.predict(leader.get_xydata()[1:]).tolist() == [LONG]
 
@@ -84,7 +84,7 @@ def test_no_name_stands_on_excluded_ground():
 
 
 def test_a_name_that_fits_stays_in_its_crowded_field_with_a_halo():
-    model = made_up(codes={LONG: "L"})
+    model = made_up(codes={LONG: "L", "middle": "middle"})
     plot = drawn(model, np.random.default_rng(0).uniform((2, 0), (8, 9), (4000, 2)))
     [label] = [text for text in plot.labels if text.get_text() == "middle"]
     assert model.predict([label.get_position()]).tolist() == ["middle"]

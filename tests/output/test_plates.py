@@ -7,12 +7,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 import hotpot
-from support import blobs, clouds
+from support import ROOT, blobs, clouds
 
 LUMA = [0.299, 0.587, 0.114]
 
@@ -225,7 +226,7 @@ def test_the_commands(cli, table, tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
     rule().save(tmp_path / "m.json")
     classify = ("classify", "t.csv", "--diagram", "m.json", "--by", "site", "--plot")
-    assert "(a) pq, 110 rows." in cli(*classify, "f.png", "--size", 3, 4, "--dpi", 50).err
+    assert ": pq, 110 rows." in cli(*classify, "f.png", "--size", 3, 4, "--dpi", 50).err
     assert Image.open(tmp_path / "f.png").size == (150, 200)
     assert cli(*classify, "t.csv").code != 0
     cli("plot", "m.json", "t.csv", "--by", "site", "-o", "f.svg")
@@ -242,3 +243,73 @@ def test_a_long_plate_runs_over_pages(tmp_path):
     assert len(heights) == 2
     assert max(heights) < 9.5 * 72
     assert b"/Type3" not in content
+
+
+LAVAS = ROOT / "examples" / "lavas.csv"
+
+
+def test_the_user_sets_the_panels_and_the_marks():
+    found = hotpot.classify(LAVAS, ["tas", "afm", "k2o-sio2"])
+    panels = {"k2o-sio2": ((45, 70), (0, 4)), "tas": None}
+    plate = found.plot("Suite", marks={"Ridge": ("^", "red")}, panels=panels)
+    assert plate.caption.startswith("(a) k2o-sio2")
+    assert "afm" not in plate.caption
+    assert (plate.panels[0].ax.get_xlim(), plate.panels[0].ax.get_ylim()) == panels["k2o-sio2"]
+    groups = plate.panels[1].points
+    assert [each.get_label() for each in groups] == ["Ridge", "Arc", "Island"]
+    assert groups[0].get_facecolor().tolist() == [[1, 0, 0, 1]]
+    assert len({each.get_paths()[0].vertices.tobytes() for each in groups}) == 3
+    with pytest.raises(hotpot.InputError, match="A colour is"):
+        found.plot("Suite", marks={"Arc": ("o", "reddish")})
+
+
+def test_by_may_be_a_class_of_the_same_run():
+    found = hotpot.classify(LAVAS, ["tas", "zr-ti-nb-y"])
+    [panel] = found.plot("tas", panels=["zr-ti-nb-y"]).panels
+    drawn = {each.get_label(): len(each.get_offsets()) for each in panel.points}
+    assert drawn == found.counts().loc["tas"]["rows"].to_dict()
+
+
+def test_points_lie_above_the_lines_and_cautions_are_struck():
+    found = hotpot.classify(LAVAS, "tas")
+    plate = found.plot()
+    [panel] = plate.panels
+    lines = [
+        each for each in panel.ax.lines if each is not panel.cautions and each is not panel.rings
+    ]
+    assert max(each.get_zorder() for each in lines) < min(e.get_zorder() for e in panel.points)
+    is_doubted = found.cautions["tas"].astype(bool)
+    assert panel.cautions.get_xdata().tolist() == found.prepared["tas"]["SiO2"][is_doubted].tolist()
+    assert [text.get_text() for text in plate.legend.get_texts()] == ["with a caution"]
+    assert "(a)" not in [*(text.get_text() for text in panel.ax.texts), *plate.caption.split()]
+
+
+def test_a_panel_has_names_or_codes_and_no_leader_crosses_a_row():
+    found = hotpot.classify(LAVAS)
+    plate = found.plot(size=(7, 16))
+    for panel in plate.panels:
+        words = {" ".join(label.get_text().split()) for label in panel.labels}
+        if panel.codes or panel.keys:
+            assert max(map(len, words)) <= len("H-K BA/A")
+        to_points = panel.ax.transData.transform
+        rows = shapely.MultiPoint(to_points(np.vstack([e.get_offsets() for e in panel.points])))
+        for name in panel._arranger.names:
+            if name.leader.get_visible():
+                leader = shapely.LineString(to_points(name.leader.get_xydata()))
+                tip = shapely.Point(leader.coords[-1]).buffer(6 * plate.figure.dpi / 72)
+                assert leader.difference(tip).distance(rows) > 1
+
+
+def test_a_glucose_grid_is_square_and_in_the_table_s_unit():
+    table = {"reference (mmol/L)": [5, 10, 26], "measured (mmol/L)": [5.5, 3, 24]}
+    found = hotpot.classify(table, "clarke")
+    for panel in (found.plot().panels[0], hotpot.get_diagram("clarke").plot(table)):
+        panel.figure.canvas.draw()
+        ax = panel.ax
+        assert ax.bbox.width == pytest.approx(ax.bbox.height)
+        assert ax.get_xlim() == ax.get_ylim() == (0, pytest.approx(26.65))
+        assert ax.get_xlabel() == "reference glucose (mmol/L)"
+        rows = np.vstack([each.get_offsets() for each in panel.points])
+        assert sorted(rows[:, 0]) == pytest.approx([5, 10, 26])
+        assert np.isclose(panel.curve.get_ydata(), 180 / 18.016).any()
+    assert found.plot(xlim=(0, 30)).panels[0].ax.get_xlim() == pytest.approx((0, 30))

@@ -99,7 +99,10 @@ def test_a_diagram_of_version_3_opens_whole():
     assert "SiO2, Na2O, K2O in wt%" in str(model)
     assert saved["about"]["conditions"] in str(model)
     rocks = {"SiO2": points[0].ravel(), "Na2O + K2O": points[1].ravel()}
-    assert np.array_equal(model.predict(rocks), hotpot.get_diagram("tas").as_is().predict(rocks))
+    # The installed diagram has moved one edge since then, and the saved one keeps its own.
+    then, now = model.predict(rocks), hotpot.get_diagram("tas").as_is().predict(rocks)
+    assert set(zip(then[then != now], now[then != now], strict=True)) == {("foidite", "phonolite")}
+    assert rocks["Na2O + K2O"][then != now].min() > 14
 
 
 def test_a_contour_of_version_3_opens_whole():
@@ -183,6 +186,16 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         hotpot.fit(X, Y).save(tmp_path / "m.json")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.json": "old"}
+
+
+def test_a_diagram_of_version_5_opens_with_the_diagrams_that_it_names():
+    model = hotpot.load(FIXTURES / "model-v5-diagram.json")
+    oxides = ["SiO2", "Al2O3", "FeOT", "MgO", "CaO", "Na2O", "K2O", "LOI"]
+    analyses = [[50, 15, 11, 8, 11, 2, 0.2, 3], [57, 21, 4, 1, 3, 8, 5.5, 0.5]]
+    found = hotpot.classify(dict(zip(oxides, np.transpose(analyses), strict=True)), model)
+    assert found["afm"].tolist() == ["tholeiitic", None]
+    assert found.cautions["afm"][0].startswith("it is not fresh")
+    assert found.reasons["afm"][1] == "it is alkaline"
 
 
 def test_a_diagram_of_version_4_opens_with_its_preparation():
