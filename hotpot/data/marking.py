@@ -34,6 +34,8 @@ class Marking:
     limits: Pair = (0.0, 1.0)
     #: For the first names, the marker and the colour that the user chose. Either may be None.
     looks: tuple[tuple[Any, Any], ...] = ()
+    #: The legend's words for the rows that have no value.
+    blank: str = "not given"
 
     def with_looks(self, looks: Mapping[Any, Any] | None) -> "Marking":
         """Put first the names that have been given looks, in that order."""

@@ -206,7 +206,8 @@ class Classification(Mapping[str, Array]):
         Parameters
         ----------
         by, marks, style, at : as for `Model.plot`
-            ``by`` may also be a diagram or a scheme of this run. A lone scheme is the default.
+            ``by`` may also be a diagram or a scheme of this run. A lone scheme is the default,
+            if its rows have ten classes or fewer.
         panels : names, or a dict, optional
             The diagrams to draw, in order. A dict gives each its ``(xlim, ylim)``, or None.
         size : (width, height), optional
@@ -291,6 +292,9 @@ class Classification(Mapping[str, Array]):
                 added[f"{name} caution"] = each.cautions
             added |= {f"{name} {what}": values for what, values in each.certainty().items()}
             added |= {f"{name} {what}": values for what, values in each.values().items()}
+            for own in each.on_diagrams:
+                if own.model.name not in self:
+                    added[own.model.name] = own.classes
         return added
 
     def to_pandas(self) -> Any:

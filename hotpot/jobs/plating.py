@@ -1,11 +1,13 @@
 """The panels of a classification's plate."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hotpot.data.labels import NamedLabels
 from hotpot.data.marking import Marking, read_marking
 from hotpot.data.reasons import rows_text
 from hotpot.data.sources import Source
@@ -47,6 +49,7 @@ def panels_of(
     is_drawn = np.any([each.rows.has_place for each in shown], axis=0)
     if by is not None:
         marking = read_marking(source, by, source.count, is_drawn).with_looks(wishes.marks)
+        marking = replace(marking, blank="no class") if isinstance(by, NamedLabels) else marking
     elif wishes.marks:
         raise InputError(f"{named('marks')} is for the groups of {spelled('by')}: give that too.")
     else:

@@ -138,6 +138,15 @@ class ByScheme(Prediction):
             found.append(OnDiagram(model.with_columns(own), rows, []))
         return found
 
+    def values(self) -> dict[str, Floats]:
+        """A reader can check the class only with the values that its diagrams took."""
+        found = dict(self.rows.prepared)
+        for each in self.on_diagrams:
+            for name, values in each.values().items():
+                is_new = name not in found or np.array_equal(found[name], values, equal_nan=True)
+                found[name if is_new else f"{name} in {each.model.name}"] = values
+        return found
+
 
 @dataclass(frozen=True, eq=False)
 class OnDiagram(Prediction):

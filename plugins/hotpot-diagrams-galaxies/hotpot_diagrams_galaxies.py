@@ -107,10 +107,17 @@ def whan() -> Diagram:
             width("EW_Ha", "Ha", "H alpha", "Hα"),
             nitrogen,
         ],
-        excludes={"a line is not in emission": "NII <= 0 or Ha <= 0 or EW_Ha <= 0"},
-        # These two classes go by the widths alone, so a galaxy with no lines has one too.
+        excludes={
+            "a line is exactly 0, as catalogues write one that was not measured": (
+                "NII == 0 or Ha == 0 or EW_Ha == 0"
+            ),
+            "a line is not in emission": "NII < 0 or Ha < 0 or EW_Ha < 0",
+        },
+        # Two classes go by the widths alone, so a galaxy with no lines has one too. Beside a
+        # clear Ha, [N II] that noise has taken a little under zero is weak.
         unplaced={
-            "passive": "EW_Ha < 0.5 and (EW_NII < 0.5 or NII <= 0)",
+            "star-forming": "EW_Ha >= 3 and -10^-0.4*Ha < NII < 0",
+            "passive": "EW_Ha < 0.5 and EW_Ha != 0 and NII != 0 and (EW_NII < 0.5 or NII < 0)",
             "retired": "EW_Ha < 3 and (EW_Ha >= 0.5 or EW_NII >= 0.5)",
         },
         conditions="For equivalent widths in the rest frame.",

@@ -272,7 +272,7 @@ def classes_to_explain(drawn: DrawnMarks, named: set[int], has_covariates: bool)
 def names_in(marking: Marking) -> dict[int, str]:
     """Return the legend's words for each code that is not on a scale."""
     names = dict(enumerate(textwrap.fill(printable(name), _LONGEST_LINE) for name in marking.names))
-    return names | {OTHER: "all others", NOT_GIVEN: "not given"}
+    return names | {OTHER: "all others", NOT_GIVEN: marking.blank}
 
 
 def _kinds_of_marking(marking: Marking, style: str, is_crowd: bool) -> dict[int, tuple[str, Look]]:

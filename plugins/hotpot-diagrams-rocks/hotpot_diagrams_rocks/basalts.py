@@ -81,6 +81,8 @@ DIAGRAMS = [
         columns=ROCKS,
         excludes=NO_BASALT
         | {"its Ti/V is not from 10 to 100": "5995*TiO2 < 10*V or 5995*TiO2 > 100*V"},
+        cautions=EVOLVED
+        | {"it is calc-alkaline, so magnetite may have taken its V": "afm == 'calc-alkaline'"},
         frame=((0, 4.5), (0, 650)),
         labels=("TiO₂ (wt%)", "V (ppm)"),
         guides=[

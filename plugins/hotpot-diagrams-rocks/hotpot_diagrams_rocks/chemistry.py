@@ -105,7 +105,8 @@ CHEMISTRY = [
     weight("H2O+", aliases=["H2OP", "H2O plus"]),
     weight("H2O", aliases=["H2OT", "H2O total"]),
     weight("CO2"),
-    Column("LOI", "wt%"),
+    # A rock whose iron oxidises in the furnace gains weight.
+    replace(weight("LOI"), at_least=-10),
     weight("FeO"),
     weight("Fe2O3"),
     weight("Fe"),

@@ -74,7 +74,7 @@ DIAGRAMS = [
         excludes=UNSOUND | ALKALINE,
         cautions=SUSPECT,
         conditions="Not for cumulates.",
-        corners=("A", "F", "M"),
+        corners=("Na₂O + K₂O", "FeO*", "MgO"),
     ),
     Diagram(
         "k2o-sio2",
