@@ -13,6 +13,7 @@ from hotpot.options.declaring import declared
 from hotpot.options.forms import JOINT
 from hotpot.rules.axes import SCALES
 from hotpot.rules.plane import COMPOSITIONS
+from hotpot_core import InputError
 
 Command = Callable[..., None]
 #: The options that take a varying number of values, and the fewest that each takes.
@@ -93,6 +94,8 @@ def gathered(arguments: Sequence[str], program: Any) -> list[str]:
         for name in (*each.opts, *each.secondary_opts)
     }
     pieces, others = _pieces(arguments[1:], sizes)
+    if sum(piece[0].partition("=")[0] == "--where" for piece in pieces) > 1:
+        raise InputError("--where is given more than once. Join the conditions with 'and'.")
     runs = [piece for piece in pieces if piece[0] in _VARYING and len(piece) > 1]
     is_triangle = any(piece[:1] == ["--axes"] and piece[1] in COMPOSITIONS for piece in runs)
     positional = [each for each in command.params if each.param_type_name == "argument"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from hotpot.data.planning import TableReader
 from hotpot.data.reasons import Cause, Fault, rows_text
-from hotpot.data.recipes import Condition, HasClass, Plan
+from hotpot.data.recipes import Condition, HasClass, Plan, Way
 from hotpot.data.verdicts import ClassTest, RowVerdicts, verdict
 from hotpot.rules.conditions import TOTAL, is_helper, parse_test
 from hotpot.rules.names import word_test
@@ -46,22 +46,30 @@ class Screening:
         for reason, condition in (*self.plan.excludes, *self.plan.cautions):
             if not (is_untested := self.verdict(condition).is_unknown & among).any():
                 continue
-            names = []
+            names, lacks_any = [], np.zeros(len(among), bool)
             for name, given in zip(
                 parse_test(condition.text).columns, condition.inputs, strict=True
             ):
                 if name in self.plan.plane.columns or is_helper(name) or name == TOTAL:
                     continue
-                names += _lacking(name, self.plan)
-                if isinstance(given, HasClass):
-                    is_untested &= np.isnan(self.has_class(given)[0])
-                elif given:
-                    is_untested &= np.isnan(self.reader.preparer.values(given).numbers)
-            if names and is_untested.any():
-                yield reason, tuple(dict.fromkeys(names)), is_untested
+                if (is_lacking := is_untested & self._is_missing(given)).any():
+                    names += _lacking(name, self.plan)
+                    lacks_any |= is_lacking
+            if names:
+                yield reason, tuple(dict.fromkeys(names)), lacks_any
+        for reason, condition in self.plan.cautions:
+            if (is_open := self.verdict(condition).is_open & among).any():
+                yield reason, ("more than a limit",), is_open
         unsure = [each.may_be_weak for each in self.plan.measured if each.may_be_weak is not None]
         if unsure and (rows := np.any(unsure, axis=0) & among).any():
             yield "a value is too weak beside its error", ("errors",), rows
+
+    def _is_missing(self, given: Way | HasClass | None) -> Bools:
+        if isinstance(given, HasClass):
+            return np.asarray(np.isnan(self.has_class(given)[0]))
+        if given is None:
+            return np.ones(self.reader.count, bool)
+        return np.asarray(np.isnan(self.reader.preparer.values(given).numbers))
 
 
 def by_row(cautions: list[tuple[str, Bools]], count: int) -> CodedColumn:

@@ -255,7 +255,12 @@ class MemorySource(Source):
 
     def texts(self, place: int) -> list[str]:
         given = self.column(place)
-        return list(map(as_text, cells_of(given) or np.asarray(given).tolist()))
+        if (cells := cells_of(given)) is None:
+            array = np.asarray(given)
+            if array.dtype.kind == "M":
+                array = np.where(np.isnat(array), "", np.datetime_as_string(array, unit="auto"))
+            cells = array.tolist()
+        return ["" if isinstance(c, float) and np.isnan(c) else as_text(c) for c in cells]
 
     def cell(self, row: int, place: int) -> str:
         return f"Column {self.names[place]!r}, {where(row, None)}: {self.texts(place)[row][:60]!r}"

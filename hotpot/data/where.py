@@ -1,6 +1,7 @@
 """Leave out the rows that do not meet a user's condition."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,9 @@ from hotpot_core.arrays import Bools, Floats
 from hotpot_core.errors import did_you_mean, listed
 
 
-def kept_where(source: Source, text: str, rules: Mapping[str, Rule | Procedure]) -> Source:
+def kept_where(
+    source: Source, text: str, rules: Mapping[str, Rule | Procedure], errors: Mapping[str, Any]
+) -> Source:
     """``rules`` are those whose classes the condition tests."""
     for name in numbers_in(text):
         if not header_index(source).matches(Column(name), False):
@@ -35,7 +38,7 @@ def kept_where(source: Source, text: str, rules: Mapping[str, Rule | Procedure])
         if name not in rules:
             _require_word(source, name, word)
     meanings = Meanings(excludes=(("", text),), related=tuple(rules.items())).checked()
-    reader = TableReader(source)
+    reader = TableReader(source, errors)
     for rule in rules.values():
         reader.consider(rule.plane)  # which says what one lacks
     plan = reader.plan(NoAxes((), meanings=meanings))

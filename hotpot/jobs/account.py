@@ -48,7 +48,7 @@ def account(selection: Selection) -> list[str]:
     reasons = selection.reasons
     are_all_gaps = not reasons or reasons.are_all_gaps
     if lines:
-        or_more = "" if are_all_gaps else " or no class"
+        or_more = "" if are_all_gaps else ", or for a reason below"
         whose = [
             f"{lost:,} of {whole:,} {_as_noun(name)}" for name, (lost, whole) in by_class.items()
         ]

@@ -107,7 +107,8 @@ class Applied:
 
 def predicted_table(model: Model | SchemeModel, source: Source, job: Job) -> tuple[Copy, list[str]]:
     plane = model.rule.plane
-    source = keeping(facing(source, plane, job.features), job.where, {model.name: model.rule})
+    source = facing(source, plane, job.features)
+    source = keeping(source, job.where, {model.name: model.rule}, job.errors)
     reader = TableReader(source, checked_errors(job.errors, source, [plane]))
     found = predicted(model, reader, job.features)
     if reader.errors and found.chances is None:

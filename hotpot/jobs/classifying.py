@@ -43,7 +43,7 @@ def run_classify(job: ClassifyJob, source: Source) -> Classification:
     source = facing(with_units_by_header(source, planes), planes[0])
     if isinstance(job.by, str) and job.by not in _names_in(models):
         source.place(job.by)  # before the work
-    source = keeping(source, job.where, {model.name: model.rule for model in models})
+    source = keeping(source, job.where, {model.name: model.rule for model in models}, job.errors)
     reader = TableReader(source, checked_errors(job.errors, source, planes))
     models, passed_over = _planned(models, reader, is_named=bool(job.diagrams))
     predictions = []

@@ -89,23 +89,24 @@ def run_compare(job: CompareJob, source: Source) -> Compared:
     pair, is_wide = (0, 1), len(selection.rows.columns) > 2
     if is_wide:
         pair = best_pair(selection.rows, shapes_of(curves or ["auto"], selection.rows), options)
-    rows = selection.with_pair(pair).rows.with_features(pair)
-    comparison = _ranked(job, source, rows, shapes_of(curves, rows), models, options)
+    paired = selection.with_pair(pair)
+    paired = replace(paired, rows=(rows := paired.rows.with_features(pair)))
+    comparison = _ranked(job, paired, shapes_of(curves, rows), models, options)
     return Compared(replace(selection, rows=rows), comparison, is_wide)
 
 
 def _ranked(
     job: CompareJob,
-    source: Source,
-    rows: Rows,
+    selection: Selection,
     shapes: list[Boundary],
     models: list[Model],
     options: Options,
 ) -> Comparison:
-    (rows, options), target = prepared(rows, options), options.target
+    (rows, options), target = prepared(selection.rows, options), options.target
     split = Split(rows, job.folds, job.repeats, job.random_state)
     results = [
-        (_apart_from(shapes, model.name), _as_it_stands(model, source, split)) for model in models
+        (_apart_from(shapes, model.name), _as_it_stands(model, selection, split))
+        for model in models
     ]
     fitted: dict[Boundary, Scorecard] = {}
     with progress_bar("Comparing curves", split.fits * (len(shapes) + 2), job.progress) as tick:
@@ -198,14 +199,14 @@ def _apart_from(shapes: list[Boundary], name: str) -> str:
     return f"{name}, as it stands" if name in (shape.name for shape in shapes) else name
 
 
-def _as_it_stands(model: Model, source: Source, split: Split) -> Scorecard:
+def _as_it_stands(model: Model, selection: Selection, split: Split) -> Scorecard:
     """A row to which a diagram gives no class counts as wrong, as it does for a fit."""
-    rows, plane = split.rows, model.rule.plane
+    rows, plane, source = split.rows, model.rule.plane, selection.source
     if plane.covariates or (plane.own.meanings.is_preparing and has_columns(source, plane)):
         classed = apply_rule(model.rule, TableReader(source), model.usual_ranges)
         kept = split.origins
-        if source.lines is not None:
-            kept = np.searchsorted(source.lines, np.asarray(rows.lines))
+        if selection.kept is not None:
+            kept = np.flatnonzero(selection.kept)[kept]
         columns, predicted = taken(classed.coordinates, kept), classed.codes[kept]
     else:
         columns = in_plane(plane, rows.plane(), rows.coordinates)

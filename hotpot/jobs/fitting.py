@@ -44,7 +44,7 @@ def labelled_rows(job: LabelsJob, source: Source) -> tuple[Selection, Options]:
         confidence=job.confidence,
     )
     require_repeats(job.repeats, job.random_state)
-    selection = select(keeping(source, job.where), job, job.axes)
+    selection = select(keeping(source, job.where, errors=job.errors), job, job.axes)
     if job.order is None:
         selection = selection.with_positive(job.positive)
     else:
@@ -151,7 +151,10 @@ def run_enclose(job: EncloseJob, source: Source) -> Study:
     claim = f"sensitivity >= {checked_share(job.coverage, 'coverage'):.17f}"
     options = Options.checked(axes=job.axes, target=claim, confidence=job.confidence)
     selection = select(
-        keeping(source, job.where), job, job.axes, is_labelled=job.inside is not None
+        keeping(source, job.where, errors=job.errors),
+        job,
+        job.axes,
+        is_labelled=job.inside is not None,
     )
     rows, inside = selection.rows, None
     if job.inside is not None:

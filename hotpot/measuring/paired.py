@@ -199,6 +199,7 @@ def require_same_rows(first: Outcomes, second: Outcomes) -> None:
     is_shared = bool(set(ours.values()) & set(theirs.values()))
     own, other = first.weights, second.weights
     checks = {
+        "they have none in common": len(first.truth) > 0,
         f"one has {len(first.truth):,} and the other {len(second.truth):,}": (
             len(first.truth) == len(second.truth)
         ),

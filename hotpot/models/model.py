@@ -743,7 +743,7 @@ class Model:
 
     def select(self, source: Source, roles: Roles, labelling: Labelling) -> Selection:
         source = facing(source, self.rule.plane, roles.features)
-        source = keeping(source, roles.where, {self.name: self.rule})
+        source = keeping(source, roles.where, {self.name: self.rule}, roles.errors)
         return select_for(self.rule, source, roles, labelling, self.usual_ranges)
 
     def evaluate_selection(

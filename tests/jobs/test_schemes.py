@@ -145,3 +145,49 @@ def test_a_long_run_says_what_is_common_once(cli):
     assert len(lines) < 100
     assert len(set(lines)) == len(lines)
     assert out.count("Recalculated") == 1
+
+
+def test_compare_scores_a_diagram_on_the_rows_that_are_kept():
+    rows = [(1, 200, 60, "MORB", 0)] * 2 + [(1, 200 + i, 49, "MORB", 1) for i in range(4)]
+    rows += [(2, 150 + i, 49, "OIB", 1) for i in range(4)]
+    table = pd.DataFrame(rows, columns=["TiO2", "V", "SiO2", "y", "k"])
+    options = {"features": ("TiO2", "V"), "folds": 2, "where": "k == 1"}
+    ranked = hotpot.compare(table, "y", ["line", "ti-v"], **options)
+    assert {each.name: each.accuracy for each in ranked}["ti-v"] == 1
+
+
+def test_a_diagram_in_where_reads_the_job_s_own_columns_and_errors():
+    rocks = {"SiO2": [53, 49], "new": [49, 53], "Na2O": [2, 2], "K2O": [0.3, 0.3]}
+    rocks |= {"TiO2": [1, 1], "V": [200, 200]}
+    found = hotpot.classify(rocks, "ti-v", columns={"SiO2": "new"}, where="tas == 'basalt'")
+    assert found["ti-v"].tolist() == ["MORB", None]
+    lines = {"NII": 100, "Ha": 300, "OIII": 30, "Hb": 100, "EW_Ha": 10, "s": [1, 200]}
+    options = {"errors": {"Ha": "s"}, "where": "bpt-nii == 'star-forming'"}
+    found = hotpot.classify(pd.DataFrame(lines), "whan", **options)
+    assert found["whan"].tolist() == ["star-forming", None]
+
+
+@pytest.mark.parametrize("where", ["age != ''", "day == '2020-01-01'"])
+def test_a_frame_s_gaps_and_dates_are_as_a_file_s(where):
+    days = pd.to_datetime(["2020-01-01", None])
+    table = pd.DataFrame({"reference": 100, "measured": 100, "age": [30, None], "day": days})
+    assert hotpot.classify(table, "clarke", where=where)["clarke"].tolist() == ["A", None]
+
+
+def test_where_is_one_text(cli):
+    with pytest.raises(hotpot.InputError, match="takes a condition as text"):
+        hotpot.fit(np.eye(2), [0, 1], where=np.array([True, True]))
+    printed = cli("classify", "t.csv", "--where", "a > 1", "--where=b > 1")
+    assert "more than once" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "lack"),
+    [
+        ("duval", {"H2": 10, "CH4": 5, "C2H4": 5, "C2H2": 0, "C2H6": np.nan}, "C2H6"),
+        ("casagrande", {"LL": 60, "PI": 35, "fines": "<60"}, "more than a limit"),
+    ],
+)
+def test_a_condition_that_one_cell_leaves_open_is_said_to_be_untested(name, row, lack):
+    notes = hotpot.classify(pd.DataFrame([row]), name).notes
+    assert any("Not tested" in each and each.endswith(f"for lack of {lack}.") for each in notes)
