@@ -23,10 +23,10 @@ from hotpot.jobs.comparison import SIGNIFICANT, Comparison, Score, misses
 from hotpot.jobs.fitting import labelled_rows
 from hotpot.jobs.job import CompareJob
 from hotpot.jobs.naming import named_models
+from hotpot.learning.feature_choice import best_pair
 from hotpot.learning.options import Options, leave_out
-from hotpot.learning.pairs import best_pair
+from hotpot.learning.search.strategies import complexity
 from hotpot.learning.validation import fitting, prepared
-from hotpot.learning.ways import complexity
 from hotpot.measuring.advice import are_rare
 from hotpot.measuring.baselines import logistic_regression, majority
 from hotpot.measuring.evaluation import Scorecard

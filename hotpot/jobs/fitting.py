@@ -15,10 +15,10 @@ from hotpot.jobs.alone import each_feature_alone
 from hotpot.jobs.job import CrossValidateJob, EncloseJob, FitJob, LabelsJob, ShapeJob
 from hotpot.jobs.naming import named_models
 from hotpot.jobs.study import Study
-from hotpot.learning.enclosing.fit import enclose_rows
+from hotpot.learning.feature_choice import best_pair
+from hotpot.learning.fits.enclosure import enclose_rows
+from hotpot.learning.fits.stepwise import fit_rule
 from hotpot.learning.options import Options
-from hotpot.learning.pairs import best_pair
-from hotpot.learning.steps import fit_rule
 from hotpot.learning.validation import fitting, prepared
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.evaluation import checked_prevalence, default_positive

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hotpot.data.rows import Rows
-from hotpot.learning.angle import onto_unit_square, turn_exactly
-from hotpot.learning.family import Located
 from hotpot.learning.options import DEFAULT
-from hotpot.learning.sample import extent_on
+from hotpot.learning.samples.sample import extent_on
+from hotpot.learning.search.exact_angle import onto_unit_square, turn_exactly
+from hotpot.learning.search.family import Located
 from hotpot.measuring.wording import printable
 from hotpot.rules import Names, on_axes
 from hotpot_core import get_boundary

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hotpot.learning.odds import Calibration, Odds
-from hotpot.learning.reference import Reference
-from hotpot.learning.softmax_rule import MeetingOdds
+from hotpot.learning.probabilities.calibration import Calibration, Odds
+from hotpot.learning.probabilities.percentiles import Reference
+from hotpot.learning.probabilities.softmax import MeetingOdds
 from hotpot.measuring.estimates import Share
 from hotpot.measuring.targets import Target
 from hotpot.rules import Region

@@ -7,9 +7,9 @@ import numpy as np
 
 from hotpot.data.columns import require_in_range
 from hotpot.data.rows import Rows
+from hotpot.learning.feature_choice import best_pair, filled
+from hotpot.learning.fits.stepwise import fit_rule
 from hotpot.learning.options import Options
-from hotpot.learning.pairs import best_pair, filled
-from hotpot.learning.steps import fit_rule
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.baselines import majority
 from hotpot.measuring.holding_out import Method, Predictor

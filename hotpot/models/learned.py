@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from hotpot.data.labels import typo_hints
-from hotpot.learning.enclosing.draws import draw_regions
-from hotpot.learning.enclosing.fit import Enclosure
 from hotpot.learning.findings import Findings, StepDraws
-from hotpot.learning.fit import Fit
-from hotpot.learning.odds import CumulativeOdds, Odds
-from hotpot.learning.ordered.draws import draw_in_order
-from hotpot.learning.ordered.fit import OrderedFit
-from hotpot.learning.reference import Reference, distances
-from hotpot.learning.softmax_draws import draw_meeting
-from hotpot.learning.uncertainty import draw_rules
+from hotpot.learning.fits.enclosure import Enclosure
+from hotpot.learning.fits.enclosure_draws import draw_regions
+from hotpot.learning.fits.fit import Fit
+from hotpot.learning.fits.multinomial_draws import draw_meeting
+from hotpot.learning.fits.ordinal import OrderedFit
+from hotpot.learning.fits.ordinal_draws import draw_in_order
+from hotpot.learning.fits.stepwise_draws import draw_rules
+from hotpot.learning.probabilities.calibration import CumulativeOdds, Odds
+from hotpot.learning.probabilities.percentiles import Reference, distances
 from hotpot.measuring.advice import are_far_outside, order_hints, rare_class_hints, skew_hints
 from hotpot.options.voice import offers, spelled
 from hotpot.output.contours import contour_draws, contour_rule, share_rule

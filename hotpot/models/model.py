@@ -24,8 +24,8 @@ from hotpot.data.rows import Rows
 from hotpot.data.scoring import select_for
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source, as_source
-from hotpot.learning.fit import Fit
-from hotpot.learning.odds import Odds
+from hotpot.learning.fits.fit import Fit
+from hotpot.learning.probabilities.calibration import Odds
 from hotpot.measuring.chances import field_chances
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of

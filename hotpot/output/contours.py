@@ -8,11 +8,11 @@ from functools import lru_cache
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import subject_of
 from hotpot.learning.findings import StepDraws
-from hotpot.learning.noise import derivatives
-from hotpot.learning.odds import CumulativeOdds, Odds
-from hotpot.learning.reference import Reference
+from hotpot.learning.objectives.noise import derivatives
+from hotpot.learning.probabilities.calibration import CumulativeOdds, Odds
+from hotpot.learning.probabilities.percentiles import Reference
+from hotpot.learning.search.family import subject_of
 from hotpot.options.voice import spelled
 from hotpot.output.notation.tidying import new_names
 from hotpot.rules import UPRIGHT, Region, Rule

@@ -3,7 +3,7 @@
 import math
 
 from hotpot.learning.findings import Findings
-from hotpot.learning.ways import WAYS
+from hotpot.learning.search.strategies import WAYS
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
 from hotpot.output.notation.derived import ellipse_constants
 from hotpot.output.notation.intervals import Entry, parameter_table, shown_value

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 
 import hotpot
 from hotpot.learning import sampler
-from hotpot.learning.lack_of_fit import lack_of_fit
+from hotpot.learning.inference.lack_of_fit import lack_of_fit
 from hotpot.output.notation.intervals import FIT_TEST_LEVEL
 
 ROWS = 400

@@ -17,7 +17,7 @@ from intervals import LINE, sample
 
 import hotpot
 from hotpot.learning import sampler, uncertainty
-from hotpot.learning.convergence import has_converged
+from hotpot.learning.inference.convergence import has_converged
 
 CASES = {
     "a line": lambda seed: hotpot.fit(*sample(LINE, "blurred", seed), LINE),

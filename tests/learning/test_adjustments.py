@@ -8,7 +8,7 @@ import pytest
 
 import hotpot
 from awkward import planted, rare, true_along_contour
-from hotpot.learning.adjustments import ADJUSTMENTS
+from hotpot.learning.search.adjustments import ADJUSTMENTS
 
 
 def closes_round_its_class():

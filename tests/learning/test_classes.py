@@ -7,8 +7,8 @@ import sympy as sp
 from scipy.special import betaln
 
 import hotpot
-from hotpot.learning.pairs import _curved_screen
-from hotpot.learning.ways import Placing
+from hotpot.learning.feature_choice import _curved_screen
+from hotpot.learning.search.strategies import Placing
 from support import blobs, shared_table
 
 X, Y = blobs(4, spread=0.45)

@@ -7,8 +7,8 @@ from scipy.stats import multivariate_normal
 import hotpot
 from benchmarks.roles import CASES, FEATURES, LINE
 from hotpot.data.weights import Weights
-from hotpot.learning.deconvolution import true_places
-from hotpot.learning.likelihood import Posterior
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.samples.deconvolution import true_places
 
 
 def study(name="errors, equal", seed=0, **changes):
@@ -115,7 +115,9 @@ def test_the_doubt_about_the_cloud_widens_the_intervals(monkeypatch):
         return np.ptp(fitted("errors, skewed").uncertainty().params["a"])
 
     whole = width()
-    monkeypatch.setattr("hotpot.learning.on_axes.RowsOnAxes.redrawn", lambda self, random: self)
+    monkeypatch.setattr(
+        "hotpot.learning.samples.on_axes.RowsOnAxes.redrawn", lambda self, random: self
+    )
     assert 1.03 < whole / width() < 1.5
 
 

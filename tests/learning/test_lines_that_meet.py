@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 import hotpot
-from hotpot.learning.softmax_draws import _hamiltonian
+from hotpot.learning.fits.multinomial_draws import _hamiltonian
 from hotpot.rules import Region
 from support import blobs
 

@@ -6,8 +6,13 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import hotpot
-from hotpot.learning.convergence import effective_draws, has_converged, pooled_walkers, r_hat
-from hotpot.learning.sampler import sample
+from hotpot.learning.inference.convergence import (
+    effective_draws,
+    has_converged,
+    pooled_walkers,
+    r_hat,
+)
+from hotpot.learning.inference.metropolis import sample
 from support import clouds
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import hotpot
 from awkward import BLURRED, blurred, true_along_contour
-from hotpot.learning.likelihood import Posterior
-from hotpot.learning.noise import gradient
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.noise import gradient
 
 
 def noise_of(model):

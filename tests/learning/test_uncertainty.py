@@ -22,7 +22,7 @@ from benchmarks.intervals import (
     sample,
     unequal_groups,
 )
-from hotpot.learning import sampler
+from hotpot.learning.inference import metropolis
 from support import blobs, shared_table
 
 LINE = "y = a*x + b"
@@ -57,8 +57,8 @@ def test_intervals_hold_the_truth():
 
 def test_groups_of_unequal_size_are_covered(monkeypatch):
     """The plain sandwich holds about 70%. Short chains are enough to tell."""
-    monkeypatch.setattr(sampler, "ROUNDS", 1)
-    monkeypatch.setattr(sampler, "_FIRST_STEPS", 30)
+    monkeypatch.setattr(metropolis, "ROUNDS", 1)
+    monkeypatch.setattr(metropolis, "_FIRST_STEPS", 30)
     held = []
     for seed in range(40):
         model, truth = unequal_groups(30, seed)
@@ -246,8 +246,8 @@ def test_a_parameter_that_the_data_do_not_bound(formula, loose):
 
 
 def test_a_sampler_that_has_not_converged_gives_no_interval(monkeypatch):
-    monkeypatch.setattr(sampler, "ROUNDS", 1)
-    monkeypatch.setattr(sampler, "_FIRST_STEPS", 20)
+    monkeypatch.setattr(metropolis, "ROUNDS", 1)
+    monkeypatch.setattr(metropolis, "_FIRST_STEPS", 20)
     model = hotpot.fit(*sample(LINE, "blurred", 0), LINE + " + c*sin(w*x)")
     doubt = model.uncertainty()
     assert not doubt.converged

@@ -14,8 +14,8 @@ from engines import ENGINES, Job, require_compiles, require_renders
 import hotpot
 from awkward import BLURRED, blurred
 from hotpot.data.applying import apply_to
-from hotpot.learning.odds import Calibration, CumulativeOdds, Odds
-from hotpot.learning.softmax_rule import MeetingOdds
+from hotpot.learning.probabilities.calibration import Calibration, CumulativeOdds, Odds
+from hotpot.learning.probabilities.softmax import MeetingOdds
 from hotpot.output.export import export_probability
 from hotpot.output.notation.probability import probability_latex, probability_text
 from hotpot.rules import Frame, Region

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from hotpot.learning.odds import Odds
+from hotpot.learning.probabilities.calibration import Odds
 from hotpot.output.export.excel import probability_to_excel, to_excel
 from hotpot.output.export.gatingml import to_gatingml
 from hotpot.output.export.latex import probability_to_latex, to_latex

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hotpot.learning.odds import LARGEST_ASINH, Odds
+from hotpot.learning.probabilities.calibration import LARGEST_ASINH, Odds
 from hotpot.measuring.wording import printable
 from hotpot.output.export.code import CodeWriter, FiniteWriter, Inputs
 from hotpot.output.notation.chances import RATIO_LIMITS, Chances, facing, usual_codes

@@ -5,9 +5,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from hotpot.learning.family import LARGEST_MARGIN, LEAST_RATIO, subject_of
-from hotpot.learning.odds import LARGEST_ASINH, Calibration, CumulativeOdds, Odds
-from hotpot.learning.softmax_rule import MeetingOdds
+from hotpot.learning.probabilities.calibration import (
+    LARGEST_ASINH,
+    Calibration,
+    CumulativeOdds,
+    Odds,
+)
+from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.search.family import LARGEST_MARGIN, LEAST_RATIO, subject_of
 from hotpot.output.notation.margins import Namer, scaled, written_blur, written_margin
 from hotpot.output.notation.writer import Code, Writer
 from hotpot.rules import UPRIGHT, Region, Rule

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import subject_of
+from hotpot.learning.search.family import subject_of
 from hotpot.output.notation.tidying import folding
 from hotpot.rules import UPRIGHT, Region
 from hotpot.rules.ellipse import Ellipse, as_ellipse

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import sympy as sp
 
-from hotpot.learning.noise import derivatives
+from hotpot.learning.objectives.noise import derivatives
 from hotpot.output.notation.writer import TINY, Code, Signed, Writer, joined_parts
 from hotpot.rules import UPRIGHT
 from hotpot_core.condition import comparisons, is_strict, is_switch

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from hotpot.learning.family import subject_of
-from hotpot.learning.odds import Odds
+from hotpot.learning.probabilities.calibration import Odds
+from hotpot.learning.search.family import subject_of
 from hotpot.output.notation.chances import RATIO_LIMITS, Chances, facing, usual_codes
 from hotpot.output.notation.latex import LatexWriter, UnicodeWriter, aligned, symbol_codes
 from hotpot.output.notation.readable import ReadableWriter, variables_of

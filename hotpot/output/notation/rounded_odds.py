@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.family import scattered
-from hotpot.learning.multinomial import softmax
-from hotpot.learning.odds import Calibration, Odds
-from hotpot.learning.softmax_rule import MeetingOdds
+from hotpot.learning.objectives.multinomial import softmax
+from hotpot.learning.probabilities.calibration import Calibration, Odds
+from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.search.family import scattered
 from hotpot.output.notation.chances import inside_first
 from hotpot.output.notation.rounding import (
     PLACING_CONSTANTS,

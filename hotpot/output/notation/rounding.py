@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot.learning.family import scattered
 from hotpot.learning.findings import Findings
-from hotpot.learning.odds import CumulativeOdds
+from hotpot.learning.probabilities.calibration import CumulativeOdds
+from hotpot.learning.search.family import scattered
 from hotpot.output.notation.tidying import tidy_forms
 from hotpot.rules import LINEAR, Columns, Frame, Region, Rule, on_axes
 from hotpot_core.arrays import Bools, Floats, chunks, taken

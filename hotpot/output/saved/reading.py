@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from hotpot.learning.findings import Findings, StepDraws
-from hotpot.learning.noise import derivatives
-from hotpot.learning.odds import Calibration, CumulativeOdds, Odds
-from hotpot.learning.reference import Reference
-from hotpot.learning.softmax_rule import MeetingOdds
-from hotpot.learning.ways import WAYS
+from hotpot.learning.objectives.noise import derivatives
+from hotpot.learning.probabilities.calibration import Calibration, CumulativeOdds, Odds
+from hotpot.learning.probabilities.percentiles import Reference
+from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.search.strategies import WAYS
 from hotpot.measuring.estimates import Share
 from hotpot.measuring.targets import read_target
 from hotpot.output.guides import checked_guide

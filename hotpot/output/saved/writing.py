@@ -6,8 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from hotpot.learning.findings import Findings, StepDraws
-from hotpot.learning.odds import CumulativeOdds, Odds
-from hotpot.learning.softmax_rule import MeetingOdds
+from hotpot.learning.probabilities.calibration import CumulativeOdds, Odds
+from hotpot.learning.probabilities.softmax import MeetingOdds
 from hotpot.output.notation.text import text_equation
 from hotpot.output.presentation import Presentation
 from hotpot.output.saved.record import DRAWN, FORMAT, SIDES, VERSION, Record

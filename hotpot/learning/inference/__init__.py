@@ -1,0 +1,1 @@
+"""Methods that serve any objective: optimising, sampling, allowing for groups, and testing."""

@@ -1,0 +1,1 @@
+"""Families of boundaries, and the search among them for the best start."""

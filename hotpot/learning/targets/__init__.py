@@ -1,0 +1,1 @@
+"""Moving a boundary until it meets a rate on new rows."""
