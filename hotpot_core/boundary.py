@@ -12,7 +12,7 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from hotpot_core.arrays import Floats, Pair
-from hotpot_core.condition import comparisons, difference, joined
+from hotpot_core.condition import comparisons, difference, joined, sides
 from hotpot_core.domain import Interval, edge_value, parse_domain
 from hotpot_core.errors import CurveError, did_you_mean
 from hotpot_core.formula import is_equation, parse_formula, write_formula
@@ -253,7 +253,8 @@ class Boundary:
         """Return how far one of a condition's comparisons holds."""
         each, names = comparisons(self.expr)[index], {**values, "x": x, "y": y}
         with np.errstate(all="ignore"):
-            found = difference(each, evaluator(each.gts)(names), evaluator(each.lts)(names), scale)
+            greater, lesser = (evaluator(side)(names) for side in sides(self.expr)[each])
+            found = difference(each, greater, lesser, scale)
         return _broadcast(found, x, y, *values.values())
 
     def margin(

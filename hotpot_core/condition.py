@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,31 @@ def comparisons(condition: sp.Basic) -> tuple[sp.Rel, ...]:
     if condition.is_Relational:
         return (condition,)
     return tuple(dict.fromkeys(each for part in condition.args for each in comparisons(part)))
+
+
+@lru_cache(maxsize=256)
+def sides(condition: sp.Basic) -> dict[sp.Rel, tuple[sp.Expr, sp.Expr]]:
+    """Return each comparison's greater side and its lesser, as its margin takes them.
+
+    In ``x < b and y < a/(x - b)``, the second leaps from failing to holding at its pole, which
+    would leave the first as an edge where there is none. So beyond the pole it is mirrored.
+    """
+    found = {each: (each.gts, each.lts) for each in comparisons(condition)}
+    for part in condition.atoms(sp.And, sp.Or):
+        own = [each for each in part.args if each.is_Relational]
+        for guard, each in permutations(own, 2):
+            # The other comparison matters only where this is positive.
+            excess = guard.gts - guard.lts if isinstance(part, sp.And) else guard.lts - guard.gts
+            mirrored = {
+                power: (sign * sp.Abs(power.base)) ** power.exp
+                for power in each.atoms(sp.Pow)
+                for sign in (1, -1)
+                if power.exp == -1 and power.base == sign * excess
+            }
+            if mirrored and condition.count(each) == 1:
+                greater, lesser = found[each]
+                found[each] = greater.xreplace(mirrored), lesser.xreplace(mirrored)
+    return found
 
 
 def difference(comparison: sp.Rel, greater: Any, lesser: Any, scale: Any = None) -> Any:

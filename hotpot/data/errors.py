@@ -41,6 +41,8 @@ class ErrorColumn(NamedTuple):
     is_a_column: bool = False
     #: Whether they were converted from a unit that their column states.
     has_own_unit: bool = False
+    #: Whether each is a share of the true value, for which the measured one stands in.
+    is_relative: bool = False
 
 
 class Erring(NamedTuple):
@@ -109,7 +111,7 @@ def given_error(source: Source, given: Any, erring: Erring) -> ErrorColumn:
     found = _in_own_unit(sizes, RELATIVE if unit == "%" else unit, erring)
     if found is None:
         raise InputError(f"{what} is in {unit}, but the column is in {erring.unit}.")
-    return ErrorColumn(found, "as given", is_wanted=True)
+    return ErrorColumn(found, "as given", is_wanted=True, is_relative=unit in ("%", RELATIVE))
 
 
 def _named(source: Source, name: str) -> list[int]:
@@ -206,7 +208,8 @@ def _from_column(
         )
     found = found / 2 if holds is Holds.TWO_ERRORS else found
     has_own_unit = bool(unit) and spelled_plainly(str(unit)) not in (RELATIVE, PURE)
-    return ErrorColumn(found, origin, is_wanted, True, has_own_unit)
+    is_relative = spelled_plainly(unit or "") == RELATIVE
+    return ErrorColumn(found, origin, is_wanted, True, has_own_unit, is_relative)
 
 
 def _relative_or_not(header: str, erring: Erring) -> list[Answer]:

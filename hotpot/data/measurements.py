@@ -78,7 +78,7 @@ def measure(
             )
     far_ends = None
     if len(limits.rows):
-        floors = [low for low in (column.at_least, column.above) if low is not None]
+        floors = [low for low in (column.at_least, column.above) if low is not None and low >= 0]
         lowest = max(floors) if floors else np.fmin.reduce([np.fmin.reduce(values), *usual])
         values, far_ends = _ranges(values, limits, unit, is_positive=not lowest < 0)
         if weak_values is not None:
@@ -99,6 +99,7 @@ def measure(
         tuple(fault for fault in faults if fault.rows.any()),
         tuple(notes),
         may_be_weak if column.signal_to_noise else None,
+        bool(error and error.is_relative),
     )
 
 

@@ -14,12 +14,17 @@ from hotpot_core.arrays import Floats
 from hotpot_core.errors import listed
 
 
-def plain_numbers(source: Source, place: int, usual: Sequence[float] = ()) -> Floats:
+def plain_numbers(source: Source, place: int) -> Floats:
+    require_readable(source, place)
+    require_no_limit(source, place, source.numbers(place).limits)
+    return source.numbers(place).values
+
+
+def require_readable(source: Source, place: int, usual: Sequence[float] = ()) -> None:
     """``usual`` is the column's expected range, if a model knows it."""
     column = source.numbers(place)
     if column.unread:
         raise _unread(source, place)
-    require_no_limit(source, place, column.limits)
     if source.lines is not None:  # whoever made a frame has had the chance to put NaN
         values, reading = column.values, source.reading
         codes = missing_codes(values, reading, usual) or repeated_outliers(values, reading, usual)
@@ -32,7 +37,6 @@ def plain_numbers(source: Source, place: int, usual: Sequence[float] = ()) -> Fl
                 Answer("missing", f"{codes[0]:.15g}", "take it as missing"),
                 Answer("keep", f"{codes[0]:.15g}", "take it as real"),
             )
-    return column.values
 
 
 def require_no_limit(source: Source, place: int, limits: Limits) -> None:
@@ -46,8 +50,8 @@ def require_no_limit(source: Source, place: int, limits: Limits) -> None:
     if not is_number(text := source.texts(place)[row]):  # or its sign is in another column
         answers.append(Answer("missing", f"{text[0]}*", "leave their rows out"))
     raise Question(
-        f"{source.cell(row, place)} is beyond a limit of detection. Leaving such rows out would "
-        "bias the scores.",
+        f"{source.cell(row, place)} is beyond a limit of detection, but one number is needed here. "
+        "Leaving such rows out would bias the scores.",
         *answers,
     )
 

@@ -28,6 +28,8 @@ class StandardError(NamedTuple):
     of: Way | str
     #: For each row, in the quantity's own unit. NaN where it has a value but no error.
     sizes: Floats
+    #: If each is a share of the true value, the measured values.
+    share_of: Floats | None = None
 
 
 def uncertain_rows(located: LocatedRows, given: Mapping[str, Any]) -> "UncertainRows | None":
@@ -47,14 +49,28 @@ def uncertain_rows(located: LocatedRows, given: Mapping[str, Any]) -> "Uncertain
         if key := next((each for each in (name, shown) if each in given), None):
             of, values = worked_out[name]
             erring = Erring(name, values, None if isinstance(of, str) else of.unit)
-            sizes = given_error(located.source, given[key], erring).sizes
-            errors.append(StandardError(name, of, np.where(sizes < 0, np.nan, sizes)))
+            error = given_error(located.source, given[key], erring)
+            sizes = np.where(error.sizes < 0, np.nan, error.sizes)
+            errors.append(
+                StandardError(name, of, sizes, _share_of(values, sizes, error.is_relative))
+            )
     for column in plan.measured:
         if column.errors is not None:
             sizes = np.where(np.isnan(column.values), 0, column.errors)
             sizes[column.limits.rows] = 0
-            errors.append(StandardError(column.name, column, sizes))
+            share_of = _share_of(column.values, sizes, column.has_relative_errors)
+            errors.append(StandardError(column.name, column, sizes, share_of))
     return UncertainRows(plan, errors) if errors else None
+
+
+def _share_of(values: Floats, sizes: Floats, is_relative: bool) -> Floats | None:
+    """Errors that are the same share of every value are relative too, however they were given."""
+    if is_relative:
+        return values
+    if not (has_error := sizes > 0).any() or not np.ptp(sizes[has_error]):
+        return None
+    ratios = np.abs(values[has_error]) / sizes[has_error]
+    return values if np.allclose(ratios, ratios[0]) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +87,7 @@ class UncertainRows:
         names = dict.fromkeys(each.name for each in self.errors)
         sentence, exact = f"Took errors for {', '.join(names)}", self._exact_columns()
         sentence += f", and none for {', '.join(exact)}." if exact else "."
-        for name, of, sizes in self.errors:
+        for name, of, sizes, _ in self.errors:
             is_zero = has_place & (sizes == 0)
             if isinstance(of, Measured):
                 is_zero &= ~np.isnan(of.values) & ~of.is_range
@@ -99,18 +115,25 @@ class UncertainRows:
         for a copy that has an impossible value, such as a negative flux.
         """
         steps = []
-        for place, (_, of, sizes) in enumerate(self.errors):
+        for place, (_, of, sizes, _) in enumerate(self.errors):
             own, size = deviates[:, place], sizes[rows, None]
             if isinstance(of, Measured) and of.weak_values is not None:
                 own = _about_weak_values(
                     own, of.weak_values[rows, None], of.values[rows, None], size
                 )
             steps.append((size * own).ravel())
-        return self._stepped(rows.repeat(deviates.shape[2]), steps)
+        return self.stepped(rows.repeat(deviates.shape[2]), steps)
 
-    def _stepped(self, rows: Ints, steps: list[Floats]) -> Columns:
+    def stepped(
+        self, rows: Ints, steps: list[Floats], within: Mapping[Measured, Floats] | None = None
+    ) -> Columns:
+        """Return the coordinates of copies of rows, each with a step for each error and, ``within``
+        any range that it has, a value."""
         plan, each = self._unchecked, list(zip(self.errors, steps, strict=True))
         moved = {e.of: e.of.values[rows] + step for e, step in each if isinstance(e.of, Measured)}
+        for column, values in (within or {}).items():
+            unlimited = moved[column] if column in moved else column.values[rows]
+            moved[column] = np.where(column.is_range[rows], values, unlimited)
         shifts: dict[Way, Floats] = {
             e.of: step for e, step in each if not isinstance(e.of, Measured | str)
         }
@@ -147,13 +170,6 @@ class UncertainRows:
             found[part] = np.nan_to_num(slopes, posinf=0, neginf=0).transpose(1, 0, 2)
         return found
 
-    @property
-    def covariances(self) -> Floats:
-        """That of each row's coordinates, to first order. NaN for a row that lacks an error."""
-        found = np.einsum("nie,nje->nij", self.jacobians, self.jacobians)
-        found[~self.has_errors] = np.nan
-        return np.asarray(found)
-
     def bar_ends(self, rows: Ints) -> Floats:
         """Return how low and how high one standard error takes each feature: by row, feature, end.
 
@@ -161,9 +177,9 @@ class UncertainRows:
         need not be even. A weak value has an arrow, and adds nothing.
         """
         plane, count = self.plan.plane, len(self.errors)
-        centres = np.array(plane.features_at(self._stepped(rows, [np.zeros(len(rows))] * count)))
+        centres = np.array(plane.features_at(self.stepped(rows, [np.zeros(len(rows))] * count)))
         sizes = np.array(
-            [np.where(_is_range(of, rows), 0, own[rows]) for _, of, own in self.errors]
+            [np.where(_is_range(of, rows), 0, own[rows]) for _, of, own, _ in self.errors]
         )
         # One copy for each error and each way, by error and copy
         full = np.kron(np.hstack([np.eye(count), -np.eye(count)]), np.ones(len(rows)))
@@ -171,7 +187,7 @@ class UncertainRows:
         reached, shares, step = np.tile(centres, 2 * count), np.zeros(len(copies)), 1.0
         for _ in range(_HALVINGS):
             tried = np.minimum(shares + step, 1)
-            at = np.array(plane.features_at(self._stepped(copies, list(full * tried))))
+            at = np.array(plane.features_at(self.stepped(copies, list(full * tried))))
             is_possible = np.isfinite(at).all(axis=0)
             reached, shares = (
                 np.where(is_possible, at, reached),

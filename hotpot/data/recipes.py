@@ -44,6 +44,7 @@ class Measured:
     notes: tuple[str, ...] = ()
     #: The rows, if any, that have no error by which to tell whether the value is too weak.
     may_be_weak: Bools | None = None
+    has_relative_errors: bool = False
 
     @cached_property
     def is_range(self) -> Bools:

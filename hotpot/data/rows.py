@@ -10,6 +10,7 @@ import numpy as np
 from hotpot.data.codes import code_totals
 from hotpot.data.columns import as_numbers
 from hotpot.data.labels import code_of, unfit_labels
+from hotpot.data.possible import PossibleValues
 from hotpot.data.propagating import Spread
 from hotpot.data.weights import Weights
 from hotpot.options.voice import named
@@ -47,8 +48,8 @@ class Rows:
     stated_order: tuple[Any, ...] = ()
     #: The values of the plane's covariates.
     covariates: tuple[Floats, ...] = ()
-    #: If the columns have errors, a matrix for each row: the covariance of its `coordinates`.
-    covariances: Floats | None = None
+    #: If the columns have errors or limits, the values that each row may truly have.
+    possible: PossibleValues | None = None
     #: For a picture: their errors' bars, and their limits' arrows.
     spread: Spread | None = None
 
@@ -60,7 +61,7 @@ class Rows:
             self,
             columns=taken(self.columns, rows),
             covariates=taken(self.covariates, rows),
-            covariances=None if self.covariances is None else self.covariances[rows],
+            possible=self.possible and self.possible[rows],
             spread=self.spread and self.spread[rows],
             codes=self.codes[rows],
             weights=self.weights[rows],

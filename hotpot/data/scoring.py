@@ -9,6 +9,7 @@ from hotpot.data.choosing import Labelling, choose_for_rule
 from hotpot.data.errors import checked_errors, no_error_for
 from hotpot.data.labels import known_codes
 from hotpot.data.planning import TableReader
+from hotpot.data.possible import PossibleValues
 from hotpot.data.reasons import Cause
 from hotpot.data.roles import Roles
 from hotpot.data.screening import caution_note
@@ -32,11 +33,21 @@ def select_for(
     classed = apply_rule(rule, reader, usual, chosen.plane)
     if reader.errors and not classed.uncertain:
         raise no_error_for(reader.errors, rule.plane)
+    possible = None
     if usual and labelling is Labelling.NEEDED:  # a fit is scored on what it could be fitted to
         require_plain_cells(classed.located, usual)
+        possible = PossibleValues.of(classed.located, None)
     if not roles.skips_gaps:
         classed.require_places(passed=_SOUND)
-    return _with_own_classes(labelled(source, roles, chosen, _placed(classed, roles)), rule)
+    placed = _placed(classed, roles)
+    if possible:  # to leave out the rows that a limit leaves open would flatter the scores
+        placed = placed._replace(
+            coordinates=classed.located.coordinates,
+            faults=[each for each in placed.faults if each.cause is not Cause.UNDECIDED],
+            notes=placed.notes + possible.notes(),
+            possible=possible,
+        )
+    return _with_own_classes(labelled(source, roles, chosen, placed), rule)
 
 
 def _placed(classed: ClassedRows, roles: Roles) -> PlacedRows:

@@ -9,6 +9,7 @@ from hotpot.data.choosing import Chosen
 from hotpot.data.columns import as_numbers, require_finite, where
 from hotpot.data.labels import Labels, NamedLabels, labels_of, one_or_more
 from hotpot.data.plain_numbers import plain_numbers
+from hotpot.data.possible import PossibleValues
 from hotpot.data.propagating import Spread
 from hotpot.data.reasons import Cause, Fault, Reasons
 from hotpot.data.roles import WORTH, Roles
@@ -80,7 +81,7 @@ class PlacedRows(NamedTuple):
     #: Any further values that a row needs, by their titles, with the rows that lack them.
     needs: dict[str, Bools]
     units: tuple[str | None, ...] = ()
-    covariances: Floats | None = None
+    possible: PossibleValues | None = None
     spread: Spread | None = None
 
 
@@ -144,7 +145,7 @@ def _rows(source: Source, placed: PlacedRows, labels: Labels | None, label: Any)
         unused=tuple(name for name in source.names if source.is_named and name not in taken),
         stated_order=labels.order if labels else (),
         covariates=columns[len(names) :],
-        covariances=placed.covariances,
+        possible=placed.possible,
         spread=placed.spread,
     )
 

@@ -1,4 +1,4 @@
-"""Read rows to learn from. Each cell must be one number, and each column keeps its own unit."""
+"""Read rows to learn from. Each cell is a number or a limit, and each column keeps its unit."""
 
 import warnings
 from dataclasses import replace
@@ -9,9 +9,11 @@ import numpy as np
 from hotpot.data.choosing import choose_columns
 from hotpot.data.errors import checked_errors, no_error_for
 from hotpot.data.locating import LocatedRows, locate
-from hotpot.data.plain_numbers import plain_numbers
+from hotpot.data.plain_numbers import plain_numbers, require_readable
 from hotpot.data.planning import TableReader
+from hotpot.data.possible import PossibleValues
 from hotpot.data.propagating import Spread, uncertain_rows
+from hotpot.data.ranges import Ranges
 from hotpot.data.reasons import Cause, rows_text
 from hotpot.data.recipes import Converted, own_column, parts_of
 from hotpot.data.roles import Roles
@@ -39,7 +41,7 @@ def select(source: Source, roles: Roles, axes: Any = LINEAR, is_labelled: bool =
 
 
 def require_plain_cells(located: LocatedRows, usual: tuple[Pair, ...] = ()) -> None:
-    """Ask about any cell that is not one number. To leave out its row would bias a result."""
+    """Ask about any cell that is no number or limit. To leave out its row would bias a result."""
     plane = located.plan.plane
     words = {each.name for each in plane.covariates if each.levels}
     ranges = dict(zip(plane.features, usual, strict=False)) if plane.is_plain else {}
@@ -47,20 +49,20 @@ def require_plain_cells(located: LocatedRows, usual: tuple[Pair, ...] = ()) -> N
         own = own_column(way)
         if own and name not in words:
             is_as_fitted = not any(isinstance(part, Converted) for part in parts_of(way))
-            plain_numbers(located.source, own.place, ranges.get(name, ()) if is_as_fitted else ())
-    located.require_no_limit()
+            usual_range = ranges.get(name, ()) if is_as_fitted else ()
+            require_readable(located.source, own.place, usual_range)
 
 
 def _in_plane(source: Source, plane: Plane, roles: Roles) -> PlacedRows:
     errors = checked_errors(roles.errors, source, [plane])
     as_typed = replace(plane, meanings=replace(plane.meanings, is_fitted=True))
-    ways = TableReader(source).plan(as_typed).ways
+    ways = (reader := TableReader(source)).plan(as_typed).ways
     read = {name: own for name, way in ways.items() if (own := own_column(way))}
     units = {name: _unit_to_keep(name, own.unit) for name, own in read.items()}
     plane = with_factors(as_typed.with_units(units))
     rewritten = dict(zip(as_typed.features, plane.features, strict=True))
     errors = {rewritten[n] if n in as_typed.formulas else n: e for n, e in errors.items()}
-    located = locate(TableReader(source, errors), plane)
+    located = locate(TableReader(source, errors) if errors else reader, plane)
     require_plain_cells(located)
     faults, passed = located.prepared.faults, Cause.BAD_ERROR if roles.skips_gaps else None
     is_in = ~source.is_left_out
@@ -77,16 +79,19 @@ def _in_plane(source: Source, plane: Plane, roles: Roles) -> PlacedRows:
         faults,
         {},
     )
-    if not errors:
-        return placed
-    if not (uncertain := uncertain_rows(located, errors)):
+    uncertain = uncertain_rows(located, errors) if errors else None
+    if errors and not uncertain:
         raise no_error_for(errors, plane)
-    return placed._replace(
-        notes=[*placed.notes, uncertain.note(np.isfinite(located.coordinates[0]))],
-        needs={f"The error of {each.name!r}": np.isnan(each.sizes) for each in uncertain.errors},
-        covariances=uncertain.covariances,
-        spread=Spread(np.arange(located.plan.count), uncertain),
-    )
+    if uncertain:
+        placed = placed._replace(
+            notes=[*placed.notes, uncertain.note(np.isfinite(located.coordinates[0]))],
+            needs={f"The error of {e.name!r}": np.isnan(e.sizes) for e in uncertain.errors},
+        )
+    if not (possible := PossibleValues.of(located, uncertain)):
+        return placed
+    arrows = tuple(Ranges(located.plan, located.prepared).arrows())
+    spread = Spread(np.arange(located.plan.count), uncertain, arrows)
+    return placed._replace(notes=placed.notes + possible.notes(), possible=possible, spread=spread)
 
 
 def _unit_to_keep(name: str, stated: str | None) -> str | None:

@@ -137,7 +137,9 @@ def run_fit(job: FitJob, source: Source) -> Study:
     alone = []
     if job.tries_each_alone and model.rule.plane.has_axes:
         plain = replace(options, axes=model.rule.axes)
-        alone = each_feature_alone(split.with_features(pair), held_out, plain, job.progress)
+        alone = each_feature_alone(
+            split.with_features(pair), held_out, model.rule, plain, job.progress
+        )
     return replace(study, held_out=held_out, alone=alone)
 
 

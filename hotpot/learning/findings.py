@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hotpot.learning.probabilities.calibration import Calibration, Odds
 from hotpot.learning.probabilities.percentiles import Reference
-from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.measuring.estimates import Share
 from hotpot.measuring.targets import Target
 from hotpot.rules import Region
@@ -50,7 +50,7 @@ class Findings:
     @property
     def lines_meet(self) -> bool:
         """Whether the rule is a multinomial logistic regression, and was not fitted in steps."""
-        return isinstance(self.scores, MeetingOdds)
+        return isinstance(self.scores, SoftmaxOdds)
 
     @property
     def is_placed(self) -> bool:

@@ -10,6 +10,7 @@ from hotpot.data.rows import Rows
 from hotpot.learning.feature_choice import best_pair, filled
 from hotpot.learning.fits.stepwise import fit_rule
 from hotpot.learning.options import Options
+from hotpot.learning.samples.on_axes import at_expected_values
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.baselines import majority
 from hotpot.measuring.holding_out import Method, Predictor
@@ -19,14 +20,15 @@ from hotpot_core.arrays import Array, Floats
 
 
 def prepared(rows: Rows, options: Options) -> tuple[Rows, Options]:
-    """Check the rows as a fit would. The axes use no labels, so all rows may choose them."""
+    """Check the rows as a fit would. The axes use no labels, so all rows may choose them. Nor
+    does the place at which a row with a limit is scored."""
     rows.require_classes()
     if len(rows.columns) > 2:
         return filled(rows), options
     options = replace(options, axes=chosen_axes(rows, options.axes))
     require_in_range(rows.columns, options.axes, rows.names, rows.lines)
     rows.counted.require_variety()
-    return rows, options
+    return at_expected_values(rows, options.axes), options
 
 
 def fitting(shapes: Sequence[Boundary], options: Options) -> Method:

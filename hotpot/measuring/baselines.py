@@ -1,13 +1,11 @@
 """What a rule has to beat: the majority class, and logistic regression."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.measuring.estimates import independent_units
 from hotpot.measuring.holding_out import Method, Predictor
 from hotpot.measuring.targets import Target
 from hotpot.rules import Names, on_axes
@@ -67,26 +65,3 @@ def _cut(chances: Floats, rows: Rows, target: Target) -> float:
     merits = target.merit(true, false, (false[-1], true[-1]), unit)
     best = np.flatnonzero(merits == merits.max())[0 if target.opposite == "specificity" else -1]
     return float(-levels[best : best + 2].mean())
-
-
-def adds_to(rows: Rows, axes: Names, place: int) -> float:
-    """Return the p-value that the other feature adds nothing to this one, for two classes.
-
-    It is the score test in logistic regression, with the sandwich's variance. For models of which
-    one holds the other, that has more power than a comparison of AUCs (Pepe and others, 2013).
-    """
-    from scipy.special import stdtr
-
-    columns, each = on_axes(rows.columns, axes), rows.weights.each(len(rows))
-    own, other = ((c - c.mean()) / c.std() for c in (columns[place], columns[1 - place]))
-    chances = _regression(own[:, None], rows.codes, rows.weights, C=1e6, tol=1e-8).predict_proba(
-        own[:, None]
-    )
-    design, root = np.column_stack([own, np.ones(len(own))]), np.sqrt(each * chances.prod(axis=1))
-    other = other - design @ np.linalg.lstsq(design * root[:, None], other * root)[0]
-    terms = (other * (rows.codes - chances[:, 1]))[None]
-    variance = max(w.covariance(terms)[0, 0] for w in (rows.weights, rows.weights.ungrouped))
-    degrees = max(independent_units(rows.weights, each > 0) - 1, 1)
-    return (
-        2 * float(stdtr(degrees, -abs(terms[0] @ each) / math.sqrt(variance))) if variance else 1.0
-    )

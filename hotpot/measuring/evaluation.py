@@ -235,6 +235,8 @@ class Scorecard:
         low, high = self.interval(measure)
         if measure.startswith("lr_"):
             return f"{value:.3g} ({low:.3g} to {high:.3g})"
+        if measure in CALIBRATION and math.isnan(low):
+            return f"{value:z.2f} (no interval: the folds are each of one class)"
         if measure in CALIBRATION:
             return f"{value:z.2f} ({low:z.2f} to {high:z.2f})"
         ends = map(share, (low, high)) if low > 0.99 else (f"{end:.3f}" for end in (low, high))

@@ -86,7 +86,9 @@ class Split:
                     chances[is_held, code], reference, self._probe_weights
                 )
             after_fold()
-        return outcomes_of(rows, predicted, chances, ranks, self._between_fits(probed))
+        is_pure = [not np.ptp(rows.codes[fold == number]) for number in range(self.count)]
+        folds = self._between_fits(probed)._replace(are_of_one_class=bool(np.mean(is_pure) > 1 / 2))
+        return outcomes_of(rows, predicted, chances, ranks, folds)
 
     def _between_fits(self, probed: list[tuple[Array, Floats]]) -> Folds:
         """The folds' fits are a jackknife, which gives each row's variance between fits."""

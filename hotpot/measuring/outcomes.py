@@ -31,6 +31,8 @@ class Folds(NamedTuple):
     verdict_variances: Floats
     #: By positive class, and then for its own rows and the others: that of a row's placement.
     placement_variances: Floats
+    #: Whether most folds hold only one class, as when each is one row.
+    are_of_one_class: bool = False
 
     def inflation(self, between_fits: float, between_rows: float) -> float:
         """Return what a variance must be multiplied by, since held-out rows train each other.
@@ -160,6 +162,9 @@ class Outcomes:
         if measure == "calibration_intercept":
             return calibration_intercept(*given)
         slope = calibration_slope(*given)
+        if self.folds and self.folds.are_of_one_class:
+            # Each fit then leans against its own held-out rows, which lowers the slope.
+            return slope._replace(variance=np.nan)
         if self.folds and (placed := self.placements(code)) is not None:
             # Like the AUC, the slope rests on how the fits order the rows.
             inflation = self._auc_inflation(auc_of(placed, *given[1:]), code)

@@ -54,7 +54,8 @@ class RowsToDraw:
         # A region is meant to leave some of its own rows out, so those are not misclassified.
         is_own = X is None and isinstance(self.learned, LearnedRegion)
         codes = predicted if is_own else rows.codes
-        marks = Marks(rows.coordinates, codes, predicted, spread=rows.spread)
+        at = rows.possible.as_seen if rows.possible else rows.coordinates  # a limit is at its arrow
+        marks = Marks(at, codes, predicted, spread=rows.spread)
         if by is None:
             return marks
         source = selection.source if selection else as_source(np.column_stack(rows.coordinates))

@@ -6,13 +6,8 @@ import numpy as np
 
 from hotpot.data.labels import typo_hints
 from hotpot.learning.findings import Findings, StepDraws
-from hotpot.learning.fits.enclosure import Enclosure
-from hotpot.learning.fits.enclosure_draws import draw_regions
 from hotpot.learning.fits.fit import Fit
-from hotpot.learning.fits.multinomial_draws import draw_meeting
 from hotpot.learning.fits.ordinal import OrderedFit
-from hotpot.learning.fits.ordinal_draws import draw_in_order
-from hotpot.learning.fits.stepwise_draws import draw_rules
 from hotpot.learning.probabilities.calibration import CumulativeOdds, Odds
 from hotpot.learning.probabilities.percentiles import Reference, distances
 from hotpot.measuring.advice import are_far_outside, order_hints, rare_class_hints, skew_hints
@@ -108,17 +103,7 @@ class LearnedFromRows(Knowledge):
             raise InputError(
                 f"This model has no training rows, and was saved without its uncertainty. {advice}"
             )
-        if not self.draws:
-            fit = self.training()
-            if isinstance(fit, Enclosure):
-                self.draws = (draw_regions(fit),)
-            elif isinstance(fit, OrderedFit):
-                self.draws = draw_in_order(fit, progress)
-            elif fit.multinomial:
-                groups = fit.rows.counted.weights.groups
-                self.draws = draw_meeting(fit.multinomial, fit.rule, groups)
-            else:
-                self.draws = draw_rules(fit, progress)
+        self.draws = self.draws or self.training().draw(progress)
         return self.draws
 
     def hints(self, rule: Rule) -> list[str]:

@@ -24,14 +24,16 @@ from hotpot.data.rows import Rows
 from hotpot.data.scoring import select_for
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source, as_source
+from hotpot.learning.added_value import added_values
 from hotpot.learning.fits.fit import Fit
 from hotpot.learning.probabilities.calibration import Odds
+from hotpot.learning.samples.on_axes import at_drawn_values, at_expected_values
 from hotpot.measuring.chances import field_chances
 from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of
 from hotpot.models.evaluation import Evaluation, evaluation_of
 from hotpot.models.keeping import keeping
-from hotpot.models.learned import Absent, ContourOf, Knowledge, learned_from
+from hotpot.models.learned import Absent, ContourOf, Knowledge, LearnedRegion, learned_from
 from hotpot.models.records import of_diagram, saved_or_installed
 from hotpot.models.step import Step
 from hotpot.models.uncertainty import Uncertainty
@@ -289,7 +291,7 @@ class Model:
         classed.located.require_no_limit()
         classed.require_places(passed=[Cause.UNDECIDED])
         classified(self.rule, classed.located.coordinates, lines := classed.located.source.lines)
-        for name, _, sizes in uncertain.errors:
+        for name, _, sizes, _ in uncertain.errors:
             if len(gaps := np.flatnonzero(np.isnan(sizes))):
                 raise InputError(f"The error of {name!r} is missing {where(int(gaps[0]), lines)}.")
         return field_chances(self.rule, uncertain, uncertain.has_errors)
@@ -393,6 +395,23 @@ class Model:
         """
         level = checked_share(level, "level")
         return Uncertainty(self.rule, self._printed, self.learned.sampled(progress), level)
+
+    def added_value(self) -> dict[str, float]:
+        """Test whether each feature and covariate tells anything of the class, given the others.
+
+        It is the score test in a logistic regression of the training rows, as they were measured,
+        with their weights and groups. That has squares and products too, if the rows need them.
+
+        Returns
+        -------
+        dict
+            A p-value for each, by name.
+        """
+        self.learned.odds()  # which refuses a rule that was not fitted to labels
+        if not self.rule.plane.has_axes:
+            raise InputError("The parts of a triangle add up to a whole, so none can be left out.")
+        p_values = added_values(self.learned.training().rows, self.rule).values()
+        return dict(zip((*self.features, *self.covariates), p_values, strict=True))
 
     def hints(self) -> list[str]:
         """Suggest a log axis or a class weight where one may help, and name likely typos."""
@@ -752,7 +771,11 @@ class Model:
         if positive is not None:
             known = [*self.classes.tolist(), *self.rule.merged_positive]
             positive = [selection.source.own_label(each, known) for each in one_or_more(positive)]
-        return self._evaluation(selection.rows, positive, prevalence, selection.kept)
+        is_region = isinstance(self.learned, LearnedRegion)
+        rows = (at_drawn_values if is_region else at_expected_values)(
+            selection.rows, self.rule.axes
+        )
+        return self._evaluation(rows, positive, prevalence, selection.kept)
 
     def view(self, slices: Sequence[Rule], marks: "Marks | None" = None) -> "View":
         """Return the frame of a picture of the rule, as it is at some values of any covariates."""

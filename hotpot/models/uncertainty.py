@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hotpot.data.applying import apply_to
 from hotpot.learning.findings import StepDraws
-from hotpot.learning.fits.stepwise_draws import agreement
+from hotpot.learning.fits.draws import agreement
 from hotpot.measuring.wording import printable
 from hotpot.output.notation.intervals import Entry, ParameterTable, parameter_table
 from hotpot.rules import Rule

@@ -1,6 +1,7 @@
 """A rule's account of itself."""
 
 import math
+import re
 
 from hotpot.learning.findings import Findings
 from hotpot.learning.search.strategies import WAYS
@@ -17,6 +18,7 @@ from hotpot.rules.ellipse import as_ellipse
 from hotpot.rules.lines import STEEP, power_law
 from hotpot.units.headers import unit_in
 from hotpot_core import Param
+from hotpot_core.errors import joined
 
 #: The default level of intervals, and the confidence of a target's limit if it names none.
 LEVEL, _CONFIDENCE = 0.9, 0.95
@@ -46,7 +48,15 @@ def remarks(record: Record) -> tuple[str, list[str]]:
             heading += f", training accuracy {share(findings.accuracy)}"
         meanings = coordinate_texts(rule.plane)
         if not findings.is_placed and rule.plane.is_transformed and not rule.plane.formulas:
-            notes.append("In the formula, x is {} and y is {}.".format(*meanings))
+            if {"x", "y"} & set(rule.plane.columns):
+                notes.append("The formula is of {} across and {} up.".format(*meanings))
+            elif {"x", "y"} & set(re.findall(r"\w+", heading)):
+                notes.append("In the formula, x is {} and y is {}.".format(*meanings))
+        params = {name for region in rule.regions for name in region.shape.free}
+        if shared := sorted(params & set(rule.plane.columns)):
+            notes.append(
+                f"The equation has the columns, and not the parameters, named {joined(shared)}."
+            )
     sources = [printable(text) for text in (about.citation, about.conditions) if text]
     notes += _assurance(rule, findings) if findings else []
     is_in_each_name = all(unit_in(name) == unit for name, unit in rule.plane.units.items())

@@ -26,8 +26,6 @@ class Axis(NamedTuple):
     forward: Callable[[Any], Floats]
     backward: Callable[[Any], Floats]
     symbolic: Callable[[sp.Expr], sp.Expr]
-    #: The derivative of `forward`.
-    slope: Callable[[Any], Floats]
     #: What a value is divided by before its asinh is taken.
     cofactor: float = 1.0
 
@@ -42,14 +40,13 @@ def axis_of(name: str) -> Axis:
     scale, has_cofactor, text = name.partition(":")
     require_choice("An axis", scale if scale == "asinh" else name, SCALES)
     if scale == "linear":
-        return Axis(scale, _same, _same, _same, np.ones_like)
+        return Axis(scale, _same, _same, _same)
     if scale == "log":
         return Axis(
             scale,
             np.log10,
             lambda z: np.power(10.0, z),
             lambda z: sp.log(z) / sp.log(10),
-            lambda z: 1 / (z * math.log(10)),
         )
     try:
         size = float(text) if has_cofactor else 1.0
@@ -64,7 +61,6 @@ def axis_of(name: str) -> Axis:
         lambda z: np.arcsinh(z / size),
         lambda z: size * np.sinh(z),
         lambda z: sp.asinh(z / sp.Rational(repr(size))),
-        lambda z: 1 / np.hypot(z, size),
         size,
     )
 
@@ -96,11 +92,3 @@ def off_axes(columns: Any, axes: Names) -> Columns:
     first, second, *covariates = columns
     with np.errstate(over="ignore"):
         return axis_of(axes[0]).backward(first), axis_of(axes[1]).backward(second), *covariates
-
-
-def covariances_on_axes(columns: Columns, covariances: Floats, axes: Names) -> Floats:
-    """Carry a covariance matrix for each point to the axes, to first order."""
-    slopes = np.ones(covariances.shape[:2])
-    for place, name in enumerate(axes):
-        slopes[:, place] = axis_of(name).slope(columns[place])
-    return np.asarray(covariances * slopes[:, None] * slopes[..., None])

@@ -21,7 +21,10 @@ def linear_terms(shape: Boundary) -> tuple[sp.Expr, ...] | None:
     """Return the margin's coefficients of x, y and 1, if those are all that it has."""
     if shape.domain or shape.covariates or len(shape.edges) != 1:
         return None
-    [edge] = shape.edges
+    return factors_of_line(shape.edges[0])
+
+
+def factors_of_line(edge: sp.Expr) -> tuple[sp.Expr, ...] | None:
     if not edge.is_polynomial(x, y) or sp.total_degree(edge, x, y) > 1:
         return None
     return edge.diff(x), edge.diff(y), sp.S(edge.xreplace({x: 0, y: 0}))
@@ -52,7 +55,9 @@ def power_law(rule: Rule, region: Region) -> tuple[float, float, str] | None:
         return None
     level = np.clip((rates @ region.frame.origin - line[2]) / up, -300, 300)
     has_edge = not (region.shape.is_condition and is_strict(region.shape.expr))
-    sign = "<>"[bool(up > 0) == region.is_inside] + "=" * (has_edge == region.is_inside)
+    sign = ">" if bool(up > 0) == region.is_inside else "<"
+    if has_edge == region.is_inside:
+        sign += "="
     # These keep one digit more than the line's own constants have.
     constants = (*region.values.values(), *region.frame.origin)
     count = 1 + max(len(f"{abs(each):.12g}".replace(".", "").strip("0")) for each in constants)

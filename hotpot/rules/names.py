@@ -180,7 +180,20 @@ def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str]
             )
         if to in used:
             del meant[name]
-    return renamed(text, meant)
+    text = renamed(text, meant)
+    return _on_log_axes(text) if any("10^" in to for to in meant.values()) else text
+
+
+def _on_log_axes(text: str) -> str:
+    """On a log axis a feature is 10^x or 10^y. So its log10 is x or y, and a power law is solved
+    for y."""
+    text = re.sub(r"\blog10\(\s*\(10\^([xy])\)\s*\)", r"\1", text)
+    if not (found := re.fullmatch(r"\s*\(10\^y\)\s*([<>]=?|[=≤≥])([^<>=≤≥]*)", text)):
+        return text
+    sign, right = found[1], found[2].strip()
+    # A sum may be negative, and a condition can still be tried there.
+    is_positive = sign == "=" or not re.search(r"(?<![(^*/eE])[-+]", right.replace(" ", ""))
+    return f"y {sign} log10({right})" if is_positive else text
 
 
 def _names(text: str) -> list[Token]:

@@ -33,8 +33,6 @@ class Points:
     weights: Floats | None = None
     centre: Pair = (0.0, 0.0)
     scale: Pair = (1.0, 1.0)
-    #: If the points are uncertain, a matrix for each: the covariance of its columns.
-    covariances: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.is_positive)
@@ -45,7 +43,6 @@ class Points:
             columns=taken(self.columns, rows),
             is_positive=self.is_positive[rows],
             weights=None if self.weights is None else self.weights[rows],
-            covariances=None if self.covariances is None else self.covariances[rows],
         )
 
     def scaled(self, axis: int, kind: type = float) -> Array:

@@ -17,7 +17,7 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 import hotpot
-from hotpot.learning import sampler
+from hotpot.learning.inference import metropolis
 from hotpot.learning.inference.lack_of_fit import lack_of_fit
 from hotpot.output.notation.intervals import FIT_TEST_LEVEL
 
@@ -245,7 +245,7 @@ def line_through_a_bend(kind, bend, seed):
 def is_doubted(kind, bend, seed):
     """Return whether the test of fit rejects a line. That takes no sampling."""
     learned = line_through_a_bend(kind, bend, seed).learned.fit.steps[0].learned
-    p_value = lack_of_fit(learned.estimate, learned.sample)
+    p_value = lack_of_fit(learned.sample.beside(learned.estimate))
     return p_value is not None and p_value < FIT_TEST_LEVEL
 
 
@@ -278,7 +278,7 @@ def widths(pool, rows, samples):
 
 def cut_chains(steps):
     if steps:
-        sampler._FIRST_STEPS, sampler.has_converged = int(steps), lambda chain: True
+        metropolis._FIRST_STEPS, metropolis.has_converged = int(steps), lambda chain: True
 
 
 def main(samples="200", word="", steps=""):

@@ -51,12 +51,45 @@ def with_errors(kind="normal", is_unequal=False, in_both=False, sharpness=3, row
     return study
 
 
-def parabola_with_errors(random):
-    p, q = random.normal(size=(2, ROWS)) * [[1], [1.5]]
-    label = 3 * (q - 0.5 * p**2 + 0.5) > random.logistic(size=ROWS)
-    table = {"p": p + 0.4 * random.normal(size=ROWS), "q": q, "label": label}
+def parabola_with_errors(random, rows=ROWS):
+    p, q = random.normal(size=(2, rows)) * [[1], [1.5]]
+    label = 3 * (q - 0.5 * p**2 + 0.5) > random.logistic(size=rows)
+    table = {"p": p + 0.4 * random.normal(size=rows), "q": q, "label": label}
     options = {"boundary": "y = a*x^2 + b", "errors": {"p": 0.4}}
     return Study(table, options, [{"a": 0.5, "b": -0.5}])
+
+
+def errors_in_percent(random, rows=ROWS):
+    p, q = 10 * np.exp(0.5 * random.normal(size=(2, rows)))
+    label = 0.6 * (q - p) > random.logistic(size=rows)
+    table = {"p": p * (1 + 0.2 * random.normal(size=rows)), "q": q, "label": label}
+    return Study(table, {"boundary": LINE, "errors": {"p": "20%"}}, [{"a": 1, "b": 0}])
+
+
+def on_log_axes(error=0, limits=(0, 0), sharpness=9, rows=ROWS):
+    def study(random):
+        p, q = 10 ** random.normal(1, 0.35, (2, rows))
+        label = sharpness * np.log10(q / p) > random.logistic(size=rows)
+        p = p + error * random.normal(size=rows)
+        table = {"p": with_limit(p, limits[0]), "q": with_limit(q, limits[1]), "label": label}
+        options = {"boundary": LINE, "axes": "log", "errors": {"p": error} if error else None}
+        return Study({n: c[p > 0] for n, c in table.items()}, options, [{"a": 1, "b": 0}])
+
+    return study
+
+
+def limits_in_a_cloud(kind, rows=ROWS):
+    def study(random):
+        p, q = np.add(cloud(kind, random, rows), 10)
+        label = 3 * (q - p) > random.logistic(size=rows)
+        table = {"p": with_limit(p, 9.3), "q": q, "label": label}
+        return Study(table, {"boundary": LINE}, [{"a": 1, "b": 0}])
+
+    return study
+
+
+def with_limit(values, limit):
+    return np.where(values < limit, f"<{limit}", values.astype(str)) if limit else values
 
 
 def subjects(random, is_grouped):
@@ -134,6 +167,13 @@ CASES = {
     "errors, 100 rows": with_errors(rows=100),
     "errors, skewed, 4,000 rows": with_errors("skewed", rows=4000),
     "errors, parabola": parabola_with_errors,
+    "errors, in percent": errors_in_percent,
+    "errors, constant on a log axis": on_log_axes(error=2),
+    "limits, a third of one feature": on_log_axes(limits=(7, 0)),
+    "limits, a third of each": on_log_axes(limits=(7, 7)),
+    "limits, two thirds, exact labels": on_log_axes(limits=(14, 0), sharpness=1e9),
+    "limits, skewed": limits_in_a_cloud("skewed"),
+    "limits, two humps": limits_in_a_cloud("two humps"),
     "covariate": with_covariate(),
     "covariate, groups": with_covariate(is_grouped=True),
     "covariate, target": with_covariate(has_target=True),

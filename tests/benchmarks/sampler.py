@@ -16,8 +16,10 @@ import numpy as np
 from intervals import LINE, sample
 
 import hotpot
-from hotpot.learning import sampler, uncertainty
+from hotpot.learning.inference import metropolis
 from hotpot.learning.inference.convergence import has_converged
+from hotpot.learning.inference.metropolis import sample as walk
+from hotpot.learning.inference.metropolis import thinned
 
 CASES = {
     "a line": lambda seed: hotpot.fit(*sample(LINE, "blurred", seed), LINE),
@@ -47,13 +49,14 @@ def outcomes(case, seed):
 
     def both(loss, centre, covariance, watch, tick):
         start = time.process_time()
-        draws, converged = sampler.sample(loss, centre, covariance, watch, tick)
-        seconds, starts = time.process_time() - start, sampler.thinned(draws, WALKERS)
+        draws, converged = walk(loss, centre, covariance, watch, tick)
+        seconds, starts = time.process_time() - start, thinned(draws, WALKERS)
         peers = (with_emcee(m(), loss, starts, watch, ALLOWANCE * seconds) for m in MOVES.values())
         found.extend([converged, *peers])
         return draws, converged
 
-    with patch.object(uncertainty, "sample", both):
+    no_shortcut = patch("hotpot.learning.fits.draws.importance_draws", return_value=None)
+    with patch.object(metropolis, "sample", both), no_shortcut:
         CASES[case](seed).uncertainty()
     return found
 

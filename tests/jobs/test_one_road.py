@@ -41,6 +41,8 @@ def random_table(seed, subjects="numbered", labels=("ill", "well"), has_gaps=Fal
             "n": random.integers(1, 4, rows),
         }
     )
+    table["age"], table["p_err"] = random.integers(20, 80, rows), (0.03 + 0.05 * p).round(3)
+    table["stage"] = np.digitize(np.log(q / p) + 0.2 * random.logistic(size=rows), [-0.4, 0.4])
     if has_gaps:
         table.loc[random.choice(rows, 4), "p"] = np.nan
         table.loc[random.choice(rows, 4), "w"] = np.nan
@@ -62,12 +64,19 @@ def jobs(draw):
     options = maybe(groups=["subject"], sample_weight=["w"], counts=["n"])
     options |= maybe(axes=["log", ("linear", "asinh:0.5")], params=[{"b": (-5.0, 5.0)}])
     options["features"] = draw(st.sampled_from([("p", "CA-125"), ("p", "`CA-125` + p")]))
+    options |= maybe(covariates=[("age",)])
+    options["boundary"] = f"{LINE} + c*age" if "covariates" in options else LINE
     if draw(st.booleans()):
-        options |= {"boundary": LINE, "side": "below", **maybe(coverage=[0.8])}
+        table["p"] = table["p"].where(~(table["p"] < 0.6), "<0.6")
+    if draw(st.booleans()):
+        options |= {"side": "below", **maybe(coverage=[0.8])}
         if draw(st.booleans()):
             options |= {"label": "kind", "inside": labels[0]}
         return EncloseJob, options, table
-    options |= {"label": "kind", "boundary": LINE, **maybe(folds=[3], positive=labels)}
+    options |= {"label": "kind", **maybe(folds=[3], errors=[{"p": "p_err"}, {"p": "10%"}])}
+    if draw(st.booleans()):
+        options |= {"label": "stage", "order": (labels := (0, 1, 2))}
+    options |= maybe(positive=[labels[0], labels[-1]])
     if "positive" in options:
         options |= maybe(target=["sensitivity >= 0.8"], prevalence=[0.1])
     else:
@@ -88,7 +97,7 @@ def saved(model, path):
     return path.read_text(encoding="utf-8")
 
 
-@settings(max_examples=20, phases=[Phase.generate])
+@settings(max_examples=30, phases=[Phase.generate])
 @given(jobs())
 def test_a_random_job_gives_one_result_by_every_road(cli, tmp_path, monkeypatch, drawn):
     kind, options, table = drawn
@@ -209,7 +218,7 @@ def test_single_precision_keeps_its_side_of_an_edge(tmp_path):
 
 
 def test_the_best_pair_passes_over_text_in_a_frame():
-    table = random_table(0, "lettered")
+    table = random_table(0, "lettered").drop(columns=["age", "p_err", "stage"])
     assert hotpot.fit(table, "kind", "line", features="auto").features == ("p", "CA-125")
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import hotpot
 from awkward import planted, rare, true_along_contour
+from benchmarks.roles import parabola_with_errors
 from hotpot.learning.search.adjustments import ADJUSTMENTS
 
 
@@ -31,6 +32,11 @@ def finds_the_right_hump():
     return hotpot.fit(*planted("m", np.random.default_rng(12)), "m").accuracy >= 0.99
 
 
+def sees_a_bend_through_its_errors():
+    table, options, _ = parabola_with_errors(np.random.default_rng(0), rows=20_000)
+    return abs(hotpot.fit(table, "label", **options).params["b"] + 0.5) < 0.04
+
+
 def holds_its_contour():
     return np.abs(true_along_contour("a parabola", 0.85, seed=0) - 0.85).max() < 0.1
 
@@ -52,6 +58,7 @@ CASES = {
     "focus": finds_a_rare_class_among_many_rows,
     "separate": gets_every_exact_label,
     "look again": finds_the_right_hump,
+    "true values": sees_a_bend_through_its_errors,
     "noise in both features": holds_its_contour,
     "exact angle": cuts_three_petals_well,
     "slide to majority": matches_the_majority,

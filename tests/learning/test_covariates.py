@@ -44,8 +44,8 @@ def test_a_pole_that_moves_with_redshift_is_recovered():
     label = (x < 0.02 + 0.18 * z) & (y < 0.61 / (x - 0.02 - 0.18 * z) + 1.2)
     formula = "x < b + c*z and y < a/(x - b - c*z) + d"
     model = hotpot.fit({"p": x, "q": y, "z": z}, label, formula, covariates="z")
-    assert model.accuracy > 0.995  # with c held at 0 it is 0.95
-    assert model.params["c"] == pytest.approx(0.18, abs=0.01)
+    assert model.accuracy > 0.998
+    assert model.params == pytest.approx({"a": 0.61, "b": 0.02, "c": 0.18, "d": 1.2}, abs=0.04)
 
 
 @pytest.mark.parametrize("rows", [1000, 40_000])

@@ -6,9 +6,10 @@ from scipy.stats import multivariate_normal
 
 import hotpot
 from benchmarks.roles import CASES, FEATURES, LINE
-from hotpot.data.weights import Weights
-from hotpot.learning.objectives.binary import Posterior
-from hotpot.learning.samples.deconvolution import true_places
+from hotpot.data.roles import Roles
+from hotpot.data.sources import as_source
+from hotpot.data.training import select
+from hotpot.learning.samples.on_axes import RowsOnAxes
 
 
 def study(name="errors, equal", seed=0, **changes):
@@ -62,13 +63,19 @@ def test_an_error_that_two_features_share_moves_rows_along_their_diagonal():
     assert abs(slopes[1] - 0.3) > 0.1
 
 
+def true_means(seen, axes=("linear", "linear"), **roles):
+    table = dict(zip("pq", np.transpose(seen), strict=True))
+    rows = select(as_source(table), Roles(label=np.arange(len(seen)) % 2, **roles)).rows
+    return RowsOnAxes.of(rows, axes).true_places.means
+
+
 def test_true_places_are_those_of_the_known_mixture():
     random, count = np.random.default_rng(0), 4000
     centres = np.array([[-2.0, 0], [2, 1]])
     errors = np.eye(2) * random.uniform(0.3, 1, (count, 1, 1)) ** 2
     seen = centres[random.integers(2, size=count)] + 0.6 * random.normal(size=(count, 2))
     seen += np.sqrt(errors[:, 0, :1]) * random.normal(size=(count, 2))
-    means, _ = true_places(tuple(seen.T), errors, Weights())
+    means = true_means(seen, errors=dict.fromkeys("pq", np.sqrt(errors[:, 0, 0])))
     for row in range(20):
         total = 0.36 * np.eye(2) + errors[row]
         shares = [multivariate_normal(each, total).pdf(seen[row]) for each in centres]
@@ -76,16 +83,20 @@ def test_true_places_are_those_of_the_known_mixture():
         assert np.array(means)[:, row] == pytest.approx(np.average(each, 0, shares), abs=0.15)
 
 
-@pytest.mark.parametrize("name", ["errors, in both", "order, errors"])
-def test_the_likelihood_s_gradient_is_that_of_its_loss(name):
-    fit = fitted(name).learned.fit
-    estimate = getattr(fit, "estimate", None) or fit.steps[0].learned.estimate
-    posterior: Posterior = estimate.posterior
-    state, nudges = estimate.state + 0.2, 1e-6 * np.eye(len(estimate.state))
-    ahead, behind = (posterior.derivatives(state + way * nudges)[0] for way in (1, -1))
-    loss, [gradient], _ = posterior.derivatives(state[None])
-    assert gradient == pytest.approx((ahead - behind) / 2e-6, rel=1e-3, abs=1e-3)
-    assert posterior.loss(state[None]) == pytest.approx(loss, rel=1e-5)
+@pytest.mark.parametrize("kind", ["in percent", "constant on a log axis"])
+def test_errors_of_other_kinds_do_not_overcorrect(kind):
+    slopes = [fitted(f"errors, {kind}", seed).params["a"] for seed in range(40)]
+    assert np.mean(slopes) == pytest.approx(1, abs=0.05)
+
+
+def test_an_error_in_percent_is_the_same_however_it_is_given():
+    table, options = study("errors, in percent")
+    table["e (%)"] = np.full(len(table["p"]), 20.0)
+    ways = ("20%", "e (%)", 0.2 * np.abs(table["p"]))
+    slopes = [
+        hotpot.fit(table, "label", **options | {"errors": {"p": e}}).params["a"] for e in ways
+    ]
+    assert np.ptp(slopes) < 1e-6
 
 
 def test_errors_of_zero_change_nothing_and_nor_do_units_or_the_rows_order():
@@ -115,9 +126,7 @@ def test_the_doubt_about_the_cloud_widens_the_intervals(monkeypatch):
         return np.ptp(fitted("errors, skewed").uncertainty().params["a"])
 
     whole = width()
-    monkeypatch.setattr(
-        "hotpot.learning.samples.on_axes.RowsOnAxes.redrawn", lambda self, random: self
-    )
+    monkeypatch.setattr("hotpot.learning.samples.true_values._BOOTSTRAPS", 0)
     assert 1.03 < whole / width() < 1.5
 
 

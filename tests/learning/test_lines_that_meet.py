@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 import hotpot
-from hotpot.learning.fits.multinomial_draws import _hamiltonian
+from hotpot.learning.fits.multinomial import whitened_draws
 from hotpot.rules import Region
 from support import blobs
 
@@ -44,7 +44,7 @@ def test_four_gaussians_get_their_true_chances(shape):
 
 
 def test_it_is_scikit_learns_regression():
-    fit = (model := meeting(X, Y, "line")).learned.fit.multinomial
+    fit = (model := meeting(X, Y, "line")).learned.fit.regression
     peer = LogisticRegression(C=fit.width**2, fit_intercept=False, tol=1e-9, max_iter=1000)
     design = fit.points.design.T
     assert model.predict_proba() == pytest.approx(
@@ -137,9 +137,9 @@ def test_copies_of_a_row_in_its_group_narrow_nothing():
 
 
 def test_the_sampler_agrees_with_importance_sampling():
-    fit = meeting(*gaussians(90, centres=CORNERS[:3]), "line").learned.fit.multinomial
+    fit = meeting(*gaussians(90, centres=CORNERS[:3]), "line").learned.fit.regression
     random = np.random.default_rng(0)
-    whitened, has_converged = _hamiltonian(fit, random)
+    whitened, has_converged = whitened_draws(fit)
     trials = 1.3 * random.standard_normal((40_000, fit.coefficients.size))
     coefficients = fit.coefficients + (trials @ fit.root).reshape(-1, 3, 3)
     chances = softmax(coefficients @ fit.points.design, axis=1)[:, fit.points.places, range(90)]

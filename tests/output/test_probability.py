@@ -15,7 +15,7 @@ import hotpot
 from awkward import BLURRED, blurred
 from hotpot.data.applying import apply_to
 from hotpot.learning.probabilities.calibration import Calibration, CumulativeOdds, Odds
-from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.output.export import export_probability
 from hotpot.output.notation.probability import probability_latex, probability_text
 from hotpot.rules import Frame, Region
@@ -96,7 +96,7 @@ def cases():
     X = random.normal(size=(400, 2))
     y = (X @ [[2, -2, 0, 0], [0, 0, 2, -2]] + random.gumbel(size=(400, 4))).argmax(axis=1)
     found["lines that meet"] = fitted(X, y, "line")
-    assert isinstance(found["lines that meet"].odds, MeetingOdds)
+    assert isinstance(found["lines that meet"].odds, SoftmaxOdds)
     y = np.digitize(X @ [2, 1] + random.logistic(size=400), [-1, 1])
     found["fitted in order"] = fitted(X, y, "line", order=[2, 1, 0])
     assert isinstance(found["fitted in order"].odds, CumulativeOdds)

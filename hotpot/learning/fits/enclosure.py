@@ -7,19 +7,26 @@ import sympy as sp
 
 from hotpot.data.columns import classified, require_in_range
 from hotpot.data.rows import Rows
-from hotpot.learning.findings import Findings
-from hotpot.learning.fits.fit import Fit
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.fits.fit import DRAWS, Fit
 from hotpot.learning.objectives.area import closed_region
 from hotpot.learning.objectives.one_class import Placed
 from hotpot.learning.objectives.quantile import fit_envelope
 from hotpot.learning.options import Options
 from hotpot.learning.probabilities.percentiles import Reference, distances
-from hotpot.learning.samples.one_class import cloud_of
+from hotpot.learning.samples.on_axes import at_drawn_values
+from hotpot.learning.samples.one_class import cloud_of, is_large, weights_of
 from hotpot.learning.samples.sample import Sample, extent_on
 from hotpot.learning.search.family import subject_of
 from hotpot.learning.search.strategies import InOwnUnits, Placing
 from hotpot.learning.search.turned.curve import is_straight
-from hotpot.learning.targets.tolerance_region import Sized, expected_shares, sized
+from hotpot.learning.targets.tolerance_region import (
+    Sized,
+    expected_shares,
+    quantile_level,
+    share_held,
+    sized,
+)
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.outcomes import confusion_matrix
@@ -44,13 +51,41 @@ class Enclosure(Fit):
     placed: Placed
     size: Sized
 
+    def draw(self, progress: bool) -> tuple[StepDraws, ...]:
+        """The shape varies by its objective's covariance, and the size by the rule of ranks."""
+        placed, whole, (theta, cloud, *_) = self.placed, self.cloud, self.size
+        family, free, random = placed.family, placed.family.prior.free, np.random.default_rng(0)
+        if not len(free):
+            return (StepDraws(self.rule.regions * DRAWS, {}, True),)
+        used = cloud if is_large(whole) and whole.weights.is_simple else whole
+        moves = placed.moves(used, random.standard_normal((DRAWS, len(free))))
+
+        margins, weights = placed.margins(theta, whole.points), weights_of(whole.points)
+        held, rows, _ = share_held(margins >= 0, whole)
+        shares = random.beta(held * rows, (1 - held) * rows + 1, DRAWS)
+        levels = quantile_level(margins, weights, shares)
+        near, slopes = placed.linearised(theta, cloud.points)
+        growth = moves @ slopes @ family.nearness(near, cloud.points)
+        step = family.sliding_step(theta, placed.summary)
+        thetas = theta - np.outer(growth + levels - np.median(levels), step)
+        thetas[:, free] += moves
+        thetas = np.where(family.is_allowed(thetas)[:, None], thetas, theta)
+
+        is_inside = placed.margins(theta, placed.summary) >= 0
+        agrees = [(placed.margins(each, placed.summary) >= 0) == is_inside for each in thetas]
+        regions = family.regions(thetas)
+        agreement = float(np.mean(agrees, axis=0).min())
+        p_value = placed.lack_of_fit(whole)
+        return (StepDraws(regions, family.unbounded(thetas), True, agreement, p_value),)
+
 
 def enclose_rows(rows: Rows, shape: Boundary, options: Options, side: str | None) -> Enclosure:
     """``options.target`` is the share to hold."""
-    target, counted = options.target, rows.counted
+    target, axes = options.target, chosen_axes(rows.counted, options.axes)
     assert target
-    axes = chosen_axes(counted, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
+    rows = at_drawn_values(rows, axes)
+    counted = rows.counted
     shape, envelope_side = _oriented(shape, side)
     points = Points(on_axes(counted.coordinates, axes), np.ones(len(counted), bool))
     cloud = cloud_of(points, counted.weights, extent_on(axes, counted))

@@ -1,5 +1,6 @@
 """A rule that has been fitted, with the rows and the working."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.learning.findings import Findings
-from hotpot.learning.objectives.multinomial import Multinomial
+from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.search.strategies import Learned, Way
 from hotpot.rules import NO_CLASS, Columns, Rule
 from hotpot_core.arrays import Array, Bools, Floats, taken
+
+#: The draws that are kept of a rule.
+DRAWS = 500
 
 
 class LearnedStep(NamedTuple):
@@ -24,7 +27,7 @@ class LearnedStep(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(ABC):
     """A rule and its findings, with the rows and the working, which are never saved or pickled."""
 
     rule: Rule
@@ -34,8 +37,10 @@ class Fit:
     #: The rows' weights, times those of their classes.
     weights: Weights
     steps: tuple[LearnedStep, ...]
-    #: If the lines meet, the regression that gives them all. There are then no learned steps.
-    multinomial: Multinomial | None = None
+
+    @abstractmethod
+    def draw(self, progress: bool) -> tuple[StepDraws, ...]:
+        """Return plausible versions of each region."""
 
     def probabilities(self, columns: Columns) -> Floats:
         """Return each class's chance; NaN where the rule that gives them is undefined."""

@@ -9,21 +9,28 @@ import numpy as np
 from hotpot.data.columns import classified
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.learning.findings import Findings
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.fits.draws import draw_count, least_agreement, on_target, sampled
 from hotpot.learning.fits.fit import Fit, LearnedStep
-from hotpot.learning.inference.optimizer import MOST_STEPS, Estimate, descend
+from hotpot.learning.inference.lack_of_fit import lack_of_fit
+from hotpot.learning.inference.metropolis import ROUNDS, thinned
+from hotpot.learning.inference.optimizer import MOST_STEPS
 from hotpot.learning.inference.prior import FIXED, Prior
-from hotpot.learning.objectives.binary import SHARPNESS, Posterior
+from hotpot.learning.inference.score_test import least_of, score_test
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.link import SHARPNESS
 from hotpot.learning.probabilities.calibration import Calibration, CumulativeOdds
 from hotpot.learning.samples.on_axes import RowsOnAxes
 from hotpot.learning.samples.ordinal import OrderedSample
 from hotpot.learning.samples.sample import Sample
+from hotpot.learning.search.descent import Estimate, descend
 from hotpot.learning.search.stepped import LOG_GAP, Stepped
 from hotpot.learning.search.strategies import ByPosterior, Learned, Way
 from hotpot.learning.targets.constrained_fit import require_met
-from hotpot.learning.targets.sliding import influence, leave_one_out_offsets, slide_to_target
+from hotpot.learning.targets.sliding import leave_one_out_offsets, slide_to_target
 from hotpot.measuring.outcomes import confusion_matrix
 from hotpot.measuring.targets import Target
+from hotpot.options.progress import progress_bar
 from hotpot.options.voice import spelled
 from hotpot.rules import Region, Rule
 from hotpot_core import InputError
@@ -43,6 +50,27 @@ class OrderedFit(Fit):
     sample: OrderedSample
     #: Under a target, the step that was slid to it, as the positive class sees it.
     slid: "TargetStep | None" = None
+
+    def draw(self, progress: bool) -> tuple[StepDraws, ...]:
+        family, target = self.estimate.family, self.findings.target
+        assert isinstance(family, Stepped)
+        with progress_bar("Sampling", ROUNDS, progress) as tick:
+            states, has_converged, unbounded = sampled(self.estimate, self.sample, tick)
+        kept = thinned(states[:, :SHARPNESS], draw_count(self))
+        by_step = [family.of_step(kept, step) for step in range(family.steps)]
+        if target and (own := self.slid):
+            slid = on_target(kept, own.estimate, own.sample, own.region, target)
+            by_step = pushed(family, kept, slid, own.step)
+        return tuple(
+            StepDraws(
+                family.inner.regions(drawn),
+                unbounded,
+                has_converged,
+                least_agreement(step.way.centre(step.learned), drawn, self.rule.regions[place]),
+                _lack_of_fit(step),
+            )
+            for place, (step, drawn) in enumerate(zip(self.steps, by_step, strict=True))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +116,7 @@ def fit_in_order(
     steps = tuple(map(learned, range(family.steps)))
     rule = replace(blank, regions=tuple(s.learned.located.region for s in steps), codes=(*order,))
     link = estimate.state[SHARPNESS:]
-    if placed.rows.covariances is not None:
+    if placed.true_places:
         link = _link_as_measured(estimate, sample, first)
     odds = CumulativeOdds(rule, tuple(_calibration(step, link) for step in steps))
     rows, predicted = placed.rows, classified(rule, placed.rows.coordinates, placed.rows.lines)
@@ -106,13 +134,27 @@ def fit_in_order(
     )
 
 
+def _lack_of_fit(step: LearnedStep) -> float | None:
+    """Test whether a step bends away from the shape, or would lie otherwise if it could.
+
+    The second is the score test of its own coordinates, as Brant's (1990) is of parallel lines. It
+    errs towards the fit, which these rows have had their share in.
+    """
+    estimate, sample = step.way.centre(step.learned), step.learned.sample
+    rows = sample.beside(estimate)
+    own = rows.terms.scores[: len(estimate.family.prior.free)]
+    return least_of([score_test(own, sample.weights), lack_of_fit(rows)])
+
+
 def with_target(fit: OrderedFit, target: Target) -> OrderedFit:
     """Slide the positive class's own step to a target. It pushes on any step that it meets."""
     family, rule, way = fit.estimate.family, fit.rule, fit.steps[0].way
     assert isinstance(family, Stepped)
     assert isinstance(way, ByPosterior)
-    step, estimate, sample = _as_positive_sees_it(fit)
-    offsets = partial(leave_one_out_offsets, estimate, sample, influence(estimate, sample))
+    step, estimate, sample = _step_beside_positive(fit)
+    offsets = partial(
+        leave_one_out_offsets, estimate, sample, sample.linearised(estimate).influence()
+    )
     theta = slide_to_target(estimate, offsets, sample, target, lambda f, each: f.located(each))
     met = Learned(estimate.family.located(theta), sample)
     own = TargetStep(step, estimate, sample, met.located.region)
@@ -146,7 +188,7 @@ def pushed(family: Stepped, thetas: Floats, slid: Floats, moved: int) -> list[Fl
     return found
 
 
-def _as_positive_sees_it(fit: OrderedFit) -> tuple[int, Estimate, OrderedSample]:
+def _step_beside_positive(fit: OrderedFit) -> tuple[int, Estimate, OrderedSample]:
     """Return the step beside the positive class, with that class on its positive side."""
     family, posterior = fit.estimate.family, copy(fit.estimate.posterior)
     assert isinstance(family, Stepped)
@@ -178,7 +220,7 @@ def _log_gaps(first: Estimate, samples: list[Sample], family: Stepped) -> Floats
 
 def _descended(sample: OrderedSample, family: Stepped, state: Floats, first: Estimate) -> Estimate:
     for _ in range(_FOCUSINGS):
-        posterior = sample.posterior(family, state[:SHARPNESS], first.posterior.points)
+        posterior = sample.posterior(family, state[:SHARPNESS], first)
         [estimate] = descend(posterior, state[None], MOST_STEPS)
         if not sample.is_summarised:
             break

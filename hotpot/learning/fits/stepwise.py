@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,29 +11,25 @@ from hotpot.data.columns import classified, require_in_range
 from hotpot.data.labels import code_of
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.learning.findings import Findings
+from hotpot.learning.findings import Findings, StepDraws
+from hotpot.learning.fits.draws import draw_steps
 from hotpot.learning.fits.fit import Fit, LearnedStep
+from hotpot.learning.fits.multinomial import lines_that_meet
 from hotpot.learning.fits.ordinal import OrderedFit, fit_in_order, with_target
-from hotpot.learning.objectives.binary import Posterior
-from hotpot.learning.objectives.multinomial import fit_multinomial
 from hotpot.learning.options import DEFAULT, Options
 from hotpot.learning.probabilities.calibration import Odds, Tally
-from hotpot.learning.probabilities.softmax import (
-    has_distinct_classes,
-    meeting_odds,
-    upright_placement,
-)
 from hotpot.learning.samples.class_points import ClassPoints
 from hotpot.learning.samples.on_axes import RowsOnAxes
-from hotpot.learning.search.strategies import WAYS, InOwnUnits, Placing, Way
+from hotpot.learning.search.strategies import WAYS, Placing, Way
 from hotpot.learning.targets.constrained_fit import meet, require_met
 from hotpot.measuring.advice import chosen_axes
 from hotpot.measuring.outcomes import confusion_matrix
 from hotpot.options.progress import progress_bar
-from hotpot.rules import Columns, Rule, on_axes
+from hotpot.rules import Rule, on_axes
 from hotpot.rules.classes import MAX_CLASSES
 from hotpot.rules.lines import linear_terms
 from hotpot_core import Boundary, InputError
+from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Bools, Floats, chunks, in_halves, taken
 from hotpot_core.errors import listed
 
@@ -44,6 +40,14 @@ _IMPURITY_DECIMALS = 5
 #: Among several classes, a step keeps the default shape unless the evidence for another is strong:
 #: a Bayes factor of 20 (Kass and Raftery, 1995).
 _LOG_STRONG_EVIDENCE = math.log(20)
+#: The shares of a row's probabilities that may come from its field alone.
+_SHARES_BY_FIELD = np.array([0, 0.2, 0.5, 0.9])
+
+
+@dataclass(frozen=True, eq=False)
+class StepwiseFit(Fit):
+    def draw(self, progress: bool) -> tuple[StepDraws, ...]:
+        return draw_steps(self, progress)
 
 
 def fit_rule(
@@ -55,9 +59,11 @@ def fit_rule(
         raise InputError(rows.label_problem())
     if options.target and rows.positive is None:
         raise InputError(f"The target {options.target} needs a positive class: say which it is.")
+    weights = rows.class_weighted(options.class_weight)  # checked, even beside a target
     axes = chosen_axes(rows, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
-    blank = Rule(rows.seen_plane(axes), rows.classes, (), (), rows.positive, rows.merged)
+    placed = RowsOnAxes.of(rows, axes)
+    blank = Rule(placed.rows.seen_plane(axes), rows.classes, (), (), rows.positive, rows.merged)
 
     def way_for(shapes: Sequence[Boundary]) -> Way:
         return WAYS[options.learn_for(shapes)](shapes, options.scale)
@@ -71,16 +77,14 @@ def fit_rule(
             f"for the classes {listed(rows.classes.tolist())}."
         )
 
-    placed, order = RowsOnAxes.of(rows, axes), options.order_in(rows)
+    order, rows = options.order_in(rows), placed.rows
 
     def fit_with(weights: Weights, steps: list[LearnedStep] | None = None) -> Fit:
         if len(order) > 2:
             return fit_in_order(placed, blank, order, way_for(shapes), weights)
         steps = steps or _learn_steps(placed, weights, given or way_for(shapes), progress)
         fit = _assess(rows, weights, _with_regions(blank, steps, rows, bool(given)), steps)
-        # Lines that meet have no term for errors.
-        is_settled = given or rows.covariances is not None
-        return fit if is_settled else _or_lines_that_meet(fit, way_for(shapes))
+        return fit if given else _or_lines_that_meet(placed, fit, way_for(shapes))
 
     plain = fit_with(rows.weights)
     if options.target and isinstance(plain, OrderedFit):
@@ -93,7 +97,7 @@ def fit_rule(
         reached = sample.share(met.located.region, target.measure)
         findings = replace(moved.findings, target=target, reached=reached)
     elif options.class_weight:
-        findings = (moved := fit_with(rows.class_weighted(options.class_weight))).findings
+        findings = (moved := fit_with(weights)).findings
     else:
         return plain
     return replace(moved, findings=replace(findings, odds=plain.findings.odds))
@@ -131,8 +135,8 @@ def _learn_steps(
         if len(rivals) == 1 or len(left) + len(steps) <= _SHORTLIST:
             return min((sketch(code, among, scout) for code in rivals), key=_impurity)
         assert not isinstance(ways, dict)
-        at = taken(columns[:2], among)
-        points = ClassPoints.of(at, rows.codes[among], rows.weights[among]).summary()
+        every = Points(columns[:2], np.ones(len(rows), bool), weights.values)
+        points = ClassPoints.of(every[among], rows.codes[among]).summary()
         may_close = any(shape.is_condition for shape in ways.shapes)
         guesses = np.round(points.impurities(rivals, may_close), _IMPURITY_DECIMALS)
         first, *others = np.argsort(guesses, kind="stable")[:_SHORTLIST]
@@ -193,9 +197,7 @@ def _unless_outweighed(default: LearnedStep, rival: LearnedStep) -> LearnedStep:
     sample = default.learned.sample
 
     def log_evidence(step: LearnedStep) -> float:
-        estimate = step.way.centre(step.learned)
-        on_same_rows = Posterior(estimate.family, sample.fine, sample.rows)
-        return replace(estimate, posterior=on_same_rows).log_evidence
+        return step.way.centre(step.learned).log_evidence_on(sample.fine, sample.rows)
 
     return rival if log_evidence(rival) - log_evidence(default) > _LOG_STRONG_EVIDENCE else default
 
@@ -222,51 +224,49 @@ def _in_order_of_size(rows: Rows) -> list[int]:
     return sorted(codes, key=size_and_place)
 
 
-def _or_lines_that_meet(in_steps: Fit, way: Way) -> Fit:
+def _or_lines_that_meet(placed: RowsOnAxes, in_steps: Fit, way: Way) -> Fit:
     """Where a straight line may be placed, take lines that meet if they have more evidence."""
     straight = [shape for shape in way.shapes if linear_terms(shape)]
     if len(in_steps.steps) < 2 or not straight or not isinstance(way, Placing):
         return in_steps
-    rows, rule = in_steps.rows, in_steps.rule
-    is_counted = rows.weights.each(len(rows)) > 0
-    weighted = replace(rows, weights=in_steps.weights)
-    codes, weights = _in_order_of_size(weighted.counted), in_steps.weights[is_counted]
-    places = np.zeros(len(rows.classes), int)
-    places[codes] = range(len(codes))
-    columns, truth = taken(rows.coordinates, is_counted), rows.codes[is_counted]
-    points = ClassPoints.of(on_axes(columns, rule.axes), places[truth], weights, not way.scale)
-    found = fit_multinomial(points, weights)
-    rival = _log_evidence(in_steps, columns, truth, found.points.weights)
-    rival += _LOG_STRONG_EVIDENCE * sum(each.shape.name == DEFAULT for each in rule.regions)
-    if found.log_evidence <= rival or not has_distinct_classes(found):
+    rows = in_steps.rows
+    codes = _in_order_of_size(replace(rows, weights=in_steps.weights).counted)
+    if not (found := lines_that_meet(placed, in_steps, codes, straight[0].name, not way.scale)):
         return in_steps
-    odds, regions = meeting_odds(found, rule, codes, straight[0].name), len(codes) - 1
-    predicted = classified(odds.rule, rows.coordinates, rows.lines)
-    findings = replace(
-        in_steps.findings,
-        learn=(InOwnUnits.name,) * regions,
-        placements=(upright_placement(found),) * regions,
-        scores=odds,
-        odds=odds,
-        confusion=confusion_matrix(rows.codes, predicted, rows.weights, len(rows.classes)),
-    )
-    return Fit(odds.rule, findings, rows, predicted, in_steps.weights, (), found)
-
-
-def _log_evidence(fit: Fit, columns: Columns, codes: Array, weights: Floats) -> float:
-    """Return the log-likelihood of a rule in steps, plus the log of each step's Occam factor."""
+    weights = found.as_measured.points.weights
+    own = found.log_occam_factor + _log_likelihood(found, weights)
     # The Occam factors pay for the parameters, so the links are those of the steps' own fits.
-    fit = _assess(fit.rows, fit.weights, fit.rule, list(fit.steps), penalty=1 / 2)
-    total = 0.0
-    for part in chunks(len(codes)):
-        chances = fit.probabilities(taken(columns, part))
-        total += float(weights[part] @ np.log(chances[np.arange(len(chances)), codes[part]]))
-    for step in fit.steps:
-        estimate = step.way.centre(step.learned)
-        posterior, state = estimate.posterior, estimate.state[None]
-        misfit = posterior.loss(state)[0] - posterior.prior.derivatives(state)[0][0]
-        total += estimate.log_evidence + misfit
-    return total
+    relinked = _assess(rows, in_steps.weights, in_steps.rule, list(in_steps.steps), penalty=1 / 2)
+    rival = _log_likelihood(relinked, weights) + sum(map(_log_occam_factor, in_steps.steps))
+    rival += _LOG_STRONG_EVIDENCE * sum(
+        each.shape.name == DEFAULT for each in in_steps.rule.regions
+    )
+    return found if own > rival else in_steps
+
+
+def _log_likelihood(fit: Fit, weights: Floats) -> float:
+    """``weights`` are those of the rows that count, in independent rows.
+
+    Neither layout's probabilities allow for a wrong label that names a distant class. So each may
+    be mixed with the labels' shares in each field, at the price that Schwarz's criterion sets.
+    """
+    rows, count = fit.rows.counted, len(fit.rows.classes)
+    predicted = fit.predicted[fit.rows.weights.each(len(fit.rows)) > 0]
+    cells = confusion_matrix(rows.codes, predicted, Weights(weights), count)
+    shares = cells / cells.sum(axis=0).clip(np.finfo(float).tiny)
+    totals = np.zeros(len(_SHARES_BY_FIELD))
+    for part in chunks(len(rows)):
+        chances, codes = fit.probabilities(taken(rows.coordinates, part)), rows.codes[part]
+        own, by_field = chances[np.arange(len(codes)), codes], shares[codes, predicted[part]]
+        totals += np.log(own + np.outer(_SHARES_BY_FIELD, by_field - own)) @ weights[part]
+    price = (np.count_nonzero(cells) - cells.any(axis=0).sum() + 1) * np.log(weights.sum()) / 2
+    return float((totals - price * (_SHARES_BY_FIELD > 0)).max())
+
+
+def _log_occam_factor(step: LearnedStep) -> float:
+    estimate = step.way.centre(step.learned)
+    [prior_loss] = estimate.posterior.prior.loss(estimate.state[None])
+    return estimate.laplace.log_occam_factor - float(prior_loss)
 
 
 def _with_regions(rule: Rule, steps: list[LearnedStep], rows: Rows, is_given: bool) -> Rule:
@@ -330,4 +330,4 @@ def _assess(
         confusion,
         extent,
     )
-    return Fit(rule, findings, rows, predicted, weights, tuple(steps))
+    return StepwiseFit(rule, findings, rows, predicted, weights, tuple(steps))

@@ -1,15 +1,14 @@
-"""Give a posterior's draws the spread that the jackknife over groups finds.
+"""Give a fit's draws the spread that the jackknife over groups finds.
 
-The likelihood counts the rows by their mean design effect, but groups may cost more in one
-direction than in another, so the draws are reshaped (Williams and Savitsky, 2021). The plain
-sandwich will not do for that: a large group pulls the fit towards itself, and so hides its own
-residuals. Leaving each group out undoes it (Mancl and DeRouen, 2001).
+The loss counts the rows by their mean design effect, but groups may cost more in one direction
+than in another, so the draws are reshaped (Williams and Savitsky, 2021). The plain sandwich will
+not do for that: a large group pulls the fit towards itself, and so hides its own residuals.
+Leaving each group out undoes it (Mancl and DeRouen, 2001).
 """
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
-from hotpot.learning.samples.sample import Sample
+from hotpot.learning.inference.linearisation import Linearisation
 from hotpot_core.arrays import Floats
 
 #: More groups than this are dealt into this many sets, which are left out in turn (Kott, 2001).
@@ -17,40 +16,31 @@ from hotpot_core.arrays import Floats
 _MOST_SETS = 1000
 
 
-def widened_for_groups(thetas: Floats, estimate: Estimate, sample: Sample) -> Floats:
-    """Return the draws with the jackknife's covariance, and the tails of Student's t."""
-    prior, free = estimate.posterior.prior, estimate.family.prior.free
-    residuals, variances, jacobian = sample.linearised(estimate)
+def widened_for_groups(offsets: Floats, fit: Linearisation) -> Floats:
+    """Return the draws' offsets from the fit, in the boundary's coordinates, with the jackknife's
+    covariance and the tails of Student's t."""
     # In units of the prior's widths, in which its precision is the identity.
-    jacobian = jacobian[prior.free] * prior.widths[prior.free, None]
-    identity, scores = np.eye(len(jacobian)), jacobian * residuals
-    weights = sample.weights.each(len(residuals))
-    worth = sample.rows / weights.sum()
-    weights, sets = weights * worth, np.asarray(sample.weights.groups) % _MOST_SETS
+    widths, identity = fit.widths, np.eye(len(fit.widths))
+    scores, weights = fit.scores * widths[:, None], fit.weights.each(fit.count) * fit.unit
+    sets = np.asarray(fit.weights.groups) % _MOST_SETS
     is_used = np.bincount(sets, weights) > 0
-
-    def by_set(terms: Floats) -> Floats:
-        return np.array([np.bincount(sets, each * weights)[is_used] for each in terms])
-
-    informations = np.array([by_set(jacobian * (each * variances)) for each in jacobian]).T
+    informations = fit.informations(sets)[is_used] * np.outer(widths, widths)
     total = informations.sum(axis=0) + identity
-    # How the boundary's coordinates, which come before the link's, answer to a score.
-    response = np.linalg.pinv(total, hermitian=True)[: len(free)]
+    response = np.linalg.pinv(total, hermitian=True)[: fit.size]  # of the boundary, to a score
 
     def sandwich(middle: Floats) -> Floats:
         return np.asarray(response @ (middle + identity) @ response.T)
 
-    shifts = _shifts_without_each(by_set(scores).T, total - informations)[:, : len(free)]
+    by_set = np.array([np.bincount(sets, each * weights)[is_used] for each in scores], float).T
+    shifts = _shifts_without_each(by_set, total - informations)[:, : fit.size]
     reshape = _reshaping(
         assumed=sandwich((scores * weights) @ scores.T),
         wanted=shifts.T @ shifts * (1 - 1 / len(shifts)) + response @ response.T,
-        least=sandwich(sample.weights.ungrouped.covariance(scores * worth)),
+        least=sandwich(fit.weights.ungrouped.covariance(scores * fit.unit)),
     )
     degrees = max(len(shifts) - 1, 1)
-    lengths = np.sqrt(degrees / np.random.default_rng(0).chisquare(degrees, (len(thetas), 1)))
-    offsets, moved = (thetas - estimate.theta)[:, free] / prior.widths[free], thetas.copy()
-    moved[:, free] = estimate.theta[free] + offsets @ reshape.T * lengths * prior.widths[free]
-    return np.where(estimate.family.is_allowed(moved)[:, None], moved, thetas)
+    lengths = np.sqrt(degrees / np.random.default_rng(0).chisquare(degrees, (len(offsets), 1)))
+    return np.asarray(offsets / widths[: fit.size] @ reshape.T * lengths * widths[: fit.size])
 
 
 def _shifts_without_each(scores: Floats, informations_left: Floats) -> Floats:

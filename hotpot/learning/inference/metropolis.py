@@ -11,6 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hotpot.learning.inference.convergence import has_converged
+from hotpot.learning.inference.laplace import symmetric_root
 from hotpot.learning.inference.proposal import fit_mixture
 from hotpot_core.arrays import Floats, Ints
 
@@ -63,10 +64,7 @@ def _scatter(
     loss: Function, centre: Floats, covariance: Floats, random: np.random.Generator
 ) -> Floats:
     """Start the walkers from Laplace's approximation, drawn in where it is far too wide."""
-    sizes, directions = np.linalg.eigh(covariance)
-    # The symmetric root does not depend on the signs that eigh gives the directions.
-    root = directions * np.sqrt(sizes.clip(0)) @ directions.T
-    steps = random.standard_normal((WALKERS, len(centre))) @ root
+    steps = random.standard_normal((WALKERS, len(centre))) @ symmetric_root(covariance)
     most = loss(centre[None])[0] + 2 * len(centre)
     for _ in range(_MOST_HALVINGS):
         if not (is_far := ~(loss(centre + steps) < most)).any():

@@ -76,9 +76,13 @@ class Prior:
         (low, high), half = self.bounds, self._columns["period"] / 2
         return np.maximum(low, state - half), np.minimum(high, state + half)
 
+    def loss(self, states: Floats) -> Floats:
+        """Return minus the log density."""
+        squares = np.square(states - self._columns["centre"])
+        return np.asarray((DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(squares / self._room).sum(axis=1))
+
     def derivatives(self, states: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return minus the log density, its gradient, and a positive bound on its curvature."""
+        """Return the loss, its gradient, and a positive bound on its curvature."""
         offsets = states - self._columns["centre"]
         curvature = (DEGREES_OF_FREEDOM + 1) / (self._room + offsets**2)
-        loss = (DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(offsets**2 / self._room).sum(axis=1)
-        return loss, curvature * offsets, curvature
+        return self.loss(states), curvature * offsets, curvature

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hotpot.data.weights import Weights
+from hotpot.learning.inference.laplace import symmetric_root
 from hotpot.learning.objectives.density import CONTOUR_SHARE, densest, density_contour, every_row
 from hotpot.learning.objectives.one_class import Placed
 from hotpot.learning.samples.one_class import is_large, stand_in, weights_of
@@ -74,10 +75,11 @@ class LeastArea(Placed):
         margins = np.array([self.margins(each, cloud.points) for each in refits])
         return np.asarray((folds * margins).sum(axis=0) - self.margins(theta, cloud.points))
 
-    def covariance(self, cloud: Sample) -> Floats:
-        """Return the jackknife estimate."""
+    def moves(self, cloud: Sample, deviates: Floats) -> Floats:
+        """By the covariance of those refits."""
         refits = self._refits(cloud)[1][:, self.family.prior.free]
-        return np.asarray(np.atleast_2d(np.cov(refits.T, ddof=0)) * (len(refits) - 1))
+        covariance = np.atleast_2d(np.cov(refits.T, ddof=0)) * (len(refits) - 1)
+        return np.asarray(deviates @ symmetric_root(covariance))
 
     def _refits(self, cloud: Sample) -> tuple[Floats, Floats]:
         folds, refits = _folds(cloud), []

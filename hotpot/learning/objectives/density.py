@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hotpot.data.weights import Weights
-from hotpot.learning.inference.optimizer import Estimate
 from hotpot.learning.objectives.one_class import SmoothlyPlaced
 from hotpot.learning.samples.one_class import weights_of
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.samples.trend import Trend
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.strategies import ByPosterior
 from hotpot.rules import Columns
 from hotpot_core.angle import Points
@@ -46,7 +46,8 @@ class DensityContour(SmoothlyPlaced):
 
     def influence(self, cloud: Sample) -> Floats:
         free, weights = self.family.prior.free, weights_of(cloud.points)
-        is_used, scores = self.is_used(cloud.points), cloud.scores(self.estimate)
+        is_used = self.is_used(cloud.points)
+        scores = cloud.linearised(self.estimate).scores[: len(free)]
         # The uniform measure is in proportion to the rows, so each takes its part of that along.
         scores = (scores - np.average(scores, 1, weights * is_used)[:, None]) * is_used
         inverse_curvature = self.estimate.covariance[np.ix_(free, free)]
@@ -69,11 +70,11 @@ class DensityContour(SmoothlyPlaced):
         """Return the identity less each group's leverage matrix."""
         free, weights = self.family.prior.free, weights_of(cloud.points)
         shares, identity = weights / weights.sum(), np.eye(len(free))
-        _, variances, jacobian = cloud.linearised(self.estimate)
-        weighted = jacobian[free] * variances * shares * self.rows * self.is_used(cloud.points)
-        own = np.zeros((units.max() + 1, *identity.shape))
-        for i, j in np.ndindex(identity.shape):
-            own[:, i, j] = np.bincount(units, weighted[i] * jacobian[free[j]])
+        used = shares * self.is_used(cloud.points)
+        rows = replace(
+            cloud.linearised(self.estimate), weights=Weights(used), worth=self.rows * used.sum()
+        )
+        own = rows.informations(units)[:, : len(free), : len(free)]
         own = self.estimate.covariance[np.ix_(free, free)] @ own
         # The rest of the curvature is the uniform measure's, of which a group takes its share.
         uniform = np.multiply.outer(np.bincount(units, shares), identity - own.sum(axis=0))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hotpot.learning.inference.laplace import symmetric_root
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.search.family import Family
 from hotpot_core.angle import Points
@@ -29,8 +30,12 @@ class Placed(ABC):
         differ had the fit not seen that row or its group."""
 
     @abstractmethod
-    def covariance(self, cloud: Sample) -> Floats:
-        """Return that of the free coordinates."""
+    def moves(self, cloud: Sample, deviates: Floats) -> Floats:
+        """Turn standard Gaussian draws into plausible changes of the free coordinates."""
+
+    def lack_of_fit(self, cloud: Sample) -> float | None:
+        """Return the p-value that the shape suits the rows. A least area claims no such thing."""
+        return None
 
     def framed(self, points: Points) -> Points:
         """Return points with the centre and scale that the family takes."""
@@ -65,8 +70,8 @@ class SmoothlyPlaced(Placed):
         slopes -= (slopes @ self.family.nearness(margins, cloud.points))[:, None]
         return np.asarray(-(slopes * cloud.weights.by_unit(self.influence(cloud))).sum(axis=0))
 
-    def covariance(self, cloud: Sample) -> Floats:
-        """Return the sandwich estimate."""
-        if not len(self.family.prior.free):
-            return np.zeros((0, 0))
-        return cloud.weights.covariance(self.influence(cloud))
+    def moves(self, cloud: Sample, deviates: Floats) -> Floats:
+        """By the sandwich estimate of their covariance."""
+        return np.asarray(
+            deviates @ symmetric_root(cloud.weights.covariance(self.influence(cloud)))
+        )

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotpot.learning.objectives.binary import LINK, SHARPNESS, Posterior
+from hotpot.learning.inference.linearisation import RowTerms
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.link import LINK, SHARPNESS, Link
 from hotpot.learning.search.stepped import Stepped
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats, Ints
@@ -23,6 +25,8 @@ class _Term(NamedTuple):
     """One factor of some rows' probabilities, as a function of one number."""
 
     rows: slice
+    #: Which of a row's three factors it is: of an even step, of an odd one, or of their gap.
+    slot: int
     misfits: Floats
     #: The first derivative of its log by that number, and minus the second.
     residuals: Floats
@@ -34,10 +38,16 @@ class _Term(NamedTuple):
 class OrderedPosterior(Posterior):
     family: Stepped
 
-    def __init__(self, family: Stepped, points: Points, stages: Ints, rows: float) -> None:
+    def __init__(
+        self, family: Stepped, points: Points, stages: Ints, rows: float, link: Link = LINK
+    ) -> None:
         """The points are sorted by ``stages``, which are their classes' places in the order."""
-        super().__init__(family, points, rows)
         self.starts = np.searchsorted(stages, np.arange(family.steps + 2)).tolist()
+        super().__init__(family, points, rows, link)
+
+    def _take(self, points: Points) -> None:
+        super()._take(points)
+        family = self.family
         #: For each step, its own family on the classes to each side of it.
         self.sides = [
             Posterior(family.inner, points[self.starts[step] : self.starts[step + 2]], 1)
@@ -45,7 +55,7 @@ class OrderedPosterior(Posterior):
         ]
 
     def loss(self, states: Floats, margins: Floats | None = None) -> Floats:
-        loss, before = self.prior.derivatives(states)[0], None
+        loss, before = self.prior.loss(states), None
         with np.errstate(all="ignore"):
             for step, side in enumerate(self.sides):
                 odds = side.log_odds(self._inner(states, step))
@@ -62,7 +72,7 @@ class OrderedPosterior(Posterior):
         loss, gradient, curvature = self.prior.derivatives(states)
         information = curvature[:, None] * np.eye(states.shape[1])
         with np.errstate(all="ignore"):
-            for rows, misfits, residuals, variances, jacobian in self._terms(states):
+            for rows, _, misfits, residuals, variances, jacobian in self._terms(states):
                 weights = self.weights[rows]
                 loss += misfits @ weights
                 gradient -= (jacobian @ (residuals * weights)[..., None])[..., 0]
@@ -71,13 +81,14 @@ class OrderedPosterior(Posterior):
             loss[is_bad | self.family.is_broken(states[:, :SHARPNESS])] = np.inf
         return loss, gradient, information
 
-    def scores(self, state: Floats) -> Floats:
-        """Return the gradient of each row's log-likelihood."""
-        found = np.zeros((len(state), len(self.points)))
-        with np.errstate(all="ignore"):
-            for term in self._terms(state[None]):
-                found[:, term.rows] += term.jacobian[0] * term.residuals
-        return np.nan_to_num(found, copy=False, posinf=0, neginf=0)
+    @np.errstate(all="ignore")
+    def terms(self, state: Floats) -> RowTerms:
+        found = np.zeros((2 + len(state), 3, len(self.points)))
+        for term in self._terms(state[None]):
+            found[:, term.slot, term.rows] = np.vstack(
+                [term.residuals, term.variances, *term.jacobian]
+            )
+        return RowTerms(found[0], found[1], found[2:]).finite()
 
     def _terms(self, states: Floats) -> Iterator[_Term]:
         before: tuple[Floats, Floats] | None = None
@@ -90,12 +101,12 @@ class OrderedPosterior(Posterior):
             misfits = np.logaddexp(0, -signs * odds)
             right = np.exp(-misfits)
             both = slice(own.start, later.stop)
-            yield _Term(both, misfits, signs * (1 - right), right * (1 - right), jacobian)
+            yield _Term(both, step % 2, misfits, signs * (1 - right), right * (1 - right), jacobian)
             if before:
                 gaps = (odds[:, :count] - before[0]).clip(_LEAST_GAP)
                 rates = np.where(gaps > _LEAST_GAP, 1 / np.expm1(gaps), 0)
                 by_state = jacobian[..., :count] - before[1]
-                yield _Term(own, -np.log(-np.expm1(-gaps)), rates, rates * (1 + rates), by_state)
+                yield _Term(own, 2, -np.log(-np.expm1(-gaps)), rates, rates * (1 + rates), by_state)
             before = odds[:, count:], jacobian[..., count:]
 
     def _rows(self, stage: int) -> slice:

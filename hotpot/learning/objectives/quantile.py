@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hotpot.learning.inference.lack_of_fit import BoundaryRows, lack_of_fit
+from hotpot.learning.inference.laplace import symmetric_root
+from hotpot.learning.inference.linearisation import Linearisation, RowTerms
+from hotpot.learning.inference.optimizer import minimise
+from hotpot.learning.inference.prior import FIXED, Coordinate, Prior
+from hotpot.learning.inference.widening import widened
 from hotpot.learning.objectives.one_class import FAR, SmoothlyPlaced
 from hotpot.learning.samples.one_class import weights_of
 from hotpot.learning.samples.sample import Sample
@@ -29,8 +35,14 @@ _ROUNDS = 3
 _BANDWIDTH, _QUANTILES = 0.2, (0.1, 0.9)
 #: A row this many scaled units along the curve begins to lose weight.
 _FULL_WEIGHT_WITHIN = 2
-#: The descent ends at this gradient, far below what a printed digit would show.
-_TOLERANCE = 1e-7
+#: The descent ends at this gain in the mean loss, far below what a printed digit would show.
+_TOLERANCE, _MOST_STEPS = 1e-13, 100
+#: Far from the rows the loss has no curvature, so each row adds this to its own.
+_LEAST_CURVATURE = 1e-3
+#: The density at the edge among rows like any one is drawn towards that of all, by this many rows.
+_BORROWED_ROWS = 3
+#: A prior of this many standard errors is as good as none.
+_NO_PRIOR = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +52,66 @@ class Envelope(SmoothlyPlaced):
     #: Minus the asymmetric Laplace log-likelihood of a row, but for a constant.
     loss: float
 
-    def influence(self, cloud: Sample) -> Floats:
+    def linearisation(self, cloud: Sample) -> Linearisation:
+        terms, weights = self._terms(cloud)[0], weights_of(cloud.points)
+        roots = terms.jacobian[:, 0] * np.sqrt(
+            terms.variances[0] * weights * cloud.rows / weights.sum()
+        )
+        covariance = np.linalg.pinv(roots @ roots.T)
+        return Linearisation(
+            lambda rows: RowTerms(*(each[..., rows] for each in terms)),
+            len(weights),
+            cloud.weights,
+            cloud.rows,
+            covariance,
+            _NO_PRIOR * np.sqrt(np.diag(covariance)).clip(1 / FAR),
+            len(covariance),
+        )
+
+    def _terms(self, cloud: Sample) -> tuple[RowTerms, Floats]:
+        """Also return how far each row leans on all the others for the density at the edge.
+
+        Few rows are near the edge among those like a rare one, such as the carriers of a gene.
+        """
         margins, slopes = self.linearised(self.theta, cloud.points)
-        outside = _outside(margins, self.bandwidth)
-        damped = slopes * _mallows_weights(self.family.shape, self.framed(cloud.points))
-        density = weights_of(cloud.points) * outside * (1 - outside) / self.bandwidth
-        curvature = (damped * density) @ slopes.T
-        return np.asarray(np.linalg.pinv(curvature) @ (damped * (outside - (1 - self.share))))
+        roots = np.sqrt(_mallows_weights(self.family.shape, self.framed(cloud.points)))
+        outside, slopes = _outside(margins, self.bandwidth), slopes * roots
+        shares = weights_of(cloud.points) / weights_of(cloud.points).sum()
+        nearness = outside * (1 - outside)
+        leverages = (np.linalg.pinv(slopes * shares @ slopes.T) @ slopes * slopes).sum(axis=0)
+        near_and_like = 4 * (nearness @ shares) * cloud.rows / leverages.clip(1 / FAR)
+        leaning = _BORROWED_ROWS / (_BORROWED_ROWS + near_and_like)
+        densities = (nearness + leaning * (nearness @ shares - nearness)) / self.bandwidth
+        residuals = roots * (outside - (1 - self.share))
+        return RowTerms(residuals[None], densities[None], slopes[:, None]), leaning
+
+    def influence(self, cloud: Sample) -> Floats:
+        rows = self.linearisation(cloud)
+        return np.asarray(rows.covariance @ rows.scores * rows.unit)
+
+    def moves(self, cloud: Sample, deviates: Floats) -> Floats:
+        """By the sandwich, in which a row leans on the residuals' known variance likewise."""
+        rows, (terms, leaning) = self.linearisation(cloud), self._terms(cloud)
+        squares = np.square(terms.residuals[0])
+        squares += leaning * (self.share * (1 - self.share) - squares)
+        influence = rows.covariance @ terms.jacobian[:, 0] * np.sqrt(squares) * rows.unit
+        return widened(
+            deviates @ symmetric_root(cloud.weights.ungrouped.covariance(influence)), rows
+        )
+
+    def lack_of_fit(self, cloud: Sample) -> float | None:
+        points = self.framed(cloud.points)
+        rates = np.sqrt(_mallows_weights(self.family.shape, points))
+        terms = self._terms(cloud)[0]
+        # A row is as likely to lie outside wherever it is, so the residuals' variance is known.
+        terms = terms._replace(
+            variances=np.full_like(terms.variances, self.share * (1 - self.share))
+        )
+        # The response is the outcome here, so only the other feature may say where a row is.
+        feet = np.outer([1, 0], points.scaled(1 - _response(self.family.shape)))
+        return lack_of_fit(
+            BoundaryRows(terms, rates, feet, points.columns[2:], cloud.weights, True)
+        )
 
 
 def fit_envelope(shape: Boundary, cloud: Sample, share: float, side: int) -> Envelope:
@@ -167,24 +232,23 @@ def _descend(
 ) -> tuple[Floats, float, float]:
     """Minimise the check loss, smoothed by a logistic kernel (He and others, 2023). Return the
     coordinates, the mean loss and the bandwidth."""
-    from scipy.optimize import minimize
-
     origin = family.origins[0]
     margins = np.nan_to_num(family.margin(origin[None], points.columns)[0]).clip(-FAR, FAR)
     low, high = np.quantile(margins, _QUANTILES, weights=weights, method="inverted_cdf")
     spread = high - low or 1 / FAR
     bandwidth = _BANDWIDTH * spread * np.cbrt(len(origin) / rows)
 
-    def loss(steps: Floats) -> tuple[float, Floats]:
-        theta = np.append(0, steps * spread)[None]
-        (margins,), (slopes,) = family.linearised(theta, points.columns)
+    def derivatives(steps: Floats) -> tuple[Floats, Floats, Floats]:
+        """Of one start, in steps of the margins' spread."""
+        margins, slopes = family.linearised(thetas := steps * spread, points.columns)
+        outside = _outside(margins, bandwidth)
         each = (1 - share) * margins + bandwidth * np.logaddexp(0, -margins / bandwidth)
-        gradient = slopes[1:] @ (weights * (1 - share - _outside(margins, bandwidth)))
-        if not np.isfinite(gradient).all() or np.any(family.is_broken(theta)):
-            return FAR, steps
-        return weights @ each / spread, gradient
+        gradient = slopes @ (weights * (1 - share - outside[0]))
+        curvatures = weights * (outside * (1 - outside) * spread / bandwidth + _LEAST_CURVATURE)
+        is_broken = ~np.isfinite(gradient).all(axis=1) | family.is_broken(thetas)
+        loss = np.where(is_broken, np.inf, each @ weights / spread)
+        return loss, gradient, slopes * curvatures @ slopes.transpose(0, 2, 1)
 
-    steps = origin[1:]
-    if len(steps):
-        steps = minimize(loss, steps, jac=True, method="BFGS", tol=_TOLERANCE).x
-    return np.append(0, steps * spread), loss(steps)[0] * spread, float(bandwidth)
+    unbounded = Prior((FIXED, *[Coordinate(0, 1)] * (len(origin) - 1)))
+    [steps], [loss] = minimise(derivatives, origin[None], unbounded, _MOST_STEPS, _TOLERANCE)
+    return steps * spread, float(loss * spread), float(bandwidth)

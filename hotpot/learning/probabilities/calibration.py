@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.columns import classified
-from hotpot.learning.inference.optimizer import MOST_STEPS, descend, with_links
 from hotpot.learning.inference.prior import Prior
-from hotpot.learning.objectives.binary import Posterior, link
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.link import CEILING, LINK, Link, link, link_prior
 from hotpot.learning.objectives.noise import standardised_margin
+from hotpot.learning.search.descent import Estimate, descend, with_links
 from hotpot.learning.search.family import LARGEST_MARGIN, Family, Located
 from hotpot.rules import Columns, Region, Rule, on_axes
 from hotpot_core.angle import Points
@@ -19,6 +20,8 @@ from hotpot_core.numeric import EXP_LIMIT
 _EPSILON = float(np.finfo(float).eps)
 #: Margins are tallied by the leading 14 bits of their single floats: 32 steps to an octave.
 _DROPPED_BITS, _SLOTS = 18, 1 << 15
+#: If the rows pull the ceiling's log down by this, the prior that expects wrong labels is tried.
+_SIGN_OF_WRONG_LABELS = 0.1
 #: Where the link of saved versions 1 and 2 stopped growing.
 LARGEST_ASINH = 1e6
 
@@ -157,7 +160,9 @@ class Tally:
         margin = standardised_margin(self.region, margin, at, self.is_proportional, self.noise)
         with np.errstate(over="ignore"):
             slots = (margin * self.unit).astype(np.float32).view(np.uint32) >> _DROPPED_BITS
-        slots += slots + (is_own == self.region.is_inside)
+        # Each margin has two slots: the second is for the class that belongs inside the shape.
+        belongs_inside = is_own if self.region.is_inside else ~is_own
+        slots = 2 * slots + belongs_inside
         self.totals += np.bincount(slots, weights, _SLOTS)
 
     def calibrate(self, rows: float, freedom: float) -> Calibration:
@@ -172,10 +177,17 @@ class Tally:
             margins = np.where(np.isnan(margins), np.copysign(LARGEST_MARGIN, margins), margins)
         column = margins.astype(float)
         points = Points((column, column), used % 2 == 1, self.totals[used])
-        posterior = Posterior(_Given(), points, rows)
-        [best] = descend(
-            posterior, with_links(posterior, np.empty((1, 0))), MOST_STEPS, 2 * freedom
-        )
+        errors = rows * np.average((column > 0) != points.is_positive, weights=points.weights)
+
+        def fitted(link: Link) -> Estimate:
+            posterior = Posterior(_Given(), points, rows, link)
+            return descend(posterior, with_links(posterior, np.empty((1, 0))), freedom=2 * freedom)[
+                0
+            ]
+
+        best = fitted(link_prior(float(errors), freedom))
+        if best.state[CEILING] < best.posterior.link[CEILING].centre - _SIGN_OF_WRONG_LABELS:
+            best = min(best, fitted(LINK), key=lambda each: round(each.loss, 2))
         sharpness, ceiling, skew = np.exp(best.state).tolist()
         both = (sharpness * self.unit,) * 2
         ceilings = ceiling * skew, ceiling / skew

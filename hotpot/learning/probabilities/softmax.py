@@ -29,7 +29,7 @@ _LEAST_SLOPE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class MeetingOdds(Odds):
+class SoftmaxOdds(Odds):
     """The odds of a rule whose lines meet. Its regions need no calibrations."""
 
     centre: Pair
@@ -108,17 +108,20 @@ def _is_edge(lines: Floats, place: int) -> bool:
     return bool(start <= end and (levels[rates == 0] >= 0).all())
 
 
-def meeting_odds(fit: Multinomial, blank: Rule, codes: list[int], name: str) -> MeetingOdds:
+def softmax_odds(
+    fit: Multinomial, as_measured: Multinomial, blank: Rule, codes: list[int], name: str
+) -> SoftmaxOdds:
     """Return the rule, whose classes come in the order of ``codes``, with its odds."""
-    regions = tuple(_region(fit, own, name) for own in range(len(codes) - 1))
+    coefficients = as_measured.coefficients
+    regions = tuple(_region(fit, coefficients, own, name) for own in range(len(codes) - 1))
     rule = replace(blank, regions=regions, codes=tuple(codes))
-    return MeetingOdds(rule, (), fit.points.centre, fit.points.scale, fit.coefficients)
+    return SoftmaxOdds(rule, (), fit.points.centre, fit.points.scale, coefficients)
 
 
-def _region(fit: Multinomial, own: int, name: str) -> Region:
+def _region(fit: Multinomial, coefficients: Floats, own: int, name: str) -> Region:
     conditions, values, rates = [], dict[str, float](), {}
     for border in borders_of(fit, own):
-        slope, intercept, rate = map(float, border.solved(fit, fit.coefficients))
+        slope, intercept, rate = map(float, border.solved(fit, coefficients))
         (a, b), subject, other = border.names, (x, y)[border.subject], (y, x)[border.subject]
         conditions.append(f"{subject} {'>=' if rate > 0 else '<='} {a}*{other} + {b}")
         values |= {a: slope, b: intercept}

@@ -1,78 +1,77 @@
 """The rows of any number of classes, from which each step takes its sample."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.learning.inference.optimizer import Estimate
-from hotpot.learning.samples.deconvolution import true_places
+from hotpot.learning.samples.points import uncertain
 from hotpot.learning.samples.sample import Extent, Sample, extent_on
+from hotpot.learning.samples.true_values import TruePlaces, true_places
+from hotpot.learning.search.family import scattered
 from hotpot.rules import Columns, Names, on_axes
-from hotpot.rules.axes import covariances_on_axes
+from hotpot.rules.axes import off_axes
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats, Ints, taken
-
-#: The cloud is fitted again to this many bootstraps. What it adds to an interval is a fifth or so
-#: of its variance, and is then known to a third of that.
-_BOOTSTRAPS = 20
+from hotpot_core.arrays import Bools, Ints, taken
 
 
 @dataclass(frozen=True, eq=False)
 class RowsOnAxes:
+    #: A row with a limit is at the mean of its true values.
     rows: Rows
     axes: Names
     columns: Columns
     extent: Extent
-    #: If they have errors, the mean and the covariance of each one's true place.
-    true_places: tuple[Columns, Floats] | None
+    true_places: TruePlaces | None
 
     @classmethod
     def of(cls, rows: Rows, axes: Names) -> "RowsOnAxes":
-        columns, true = on_axes(rows.coordinates, axes), None
-        if rows.covariances is not None:
-            covariances = covariances_on_axes(rows.coordinates, rows.covariances, axes)
-            true = true_places(columns, covariances, rows.weights, rows.names)
-        return cls(rows, axes, columns, extent_on(axes, rows.counted), true)
-
-    def redrawn(self, random: np.random.Generator) -> "RowsOnAxes":
-        """Return rows that have errors, with their true places as other such rows might tell."""
-        rows = self.rows
-        assert rows.covariances is not None
-        covariances = covariances_on_axes(rows.coordinates, rows.covariances, self.axes)
-        true = true_places(self.columns, covariances, rows.weights, random=random)
-        return replace(self, true_places=true)
+        if true := _true_places(rows, axes):
+            rows = _with_limits_at(rows, true.means, axes)
+        return cls(rows, axes, on_axes(rows.coordinates, axes), extent_on(axes, rows.counted), true)
 
     def sample(self, is_positive: Bools, among: Bools | Ints | slice, weights: Weights) -> Sample:
-        points = Points(self.columns, is_positive)[among]
-        return Sample(points, weights[among], self.extent, self.true_points(points, among))
+        points, true_points = Points(self.columns, is_positive)[among], None
+        if true := self.true_places:
+            at_means = replace(points, columns=taken(true.means, among))
+            true_points = uncertain(at_means, true.kinds[among], true.values)
+        return Sample(points, weights[among], self.extent, true_points)
 
-    def true_points(self, points: Points, among: Bools | Ints | slice) -> Points | None:
-        """Move the points of some of the rows to their true places."""
-        if not self.true_places:
-            return None
-        means, covariances = self.true_places
-        return replace(points, columns=taken(means, among), covariances=covariances[among])
 
-    def widened_for_errors(
-        self, thetas: Floats, estimate: Estimate, sample: Sample, among: Bools | Ints | slice
-    ) -> Floats:
-        """The likelihood takes the cloud of true points as known. Add to a posterior's draws how
-        far the fit would move with it, by one Newton step (Murphy and Topel, 1985)."""
-        random, free = np.random.default_rng(0), estimate.family.prior.free
-        weights = sample.weights.each(len(sample.points))
+def at_expected_values(rows: Rows, axes: Names) -> Rows:
+    """Put each row that has a limit at the mean of its true values, which is where it is scored."""
+    return RowsOnAxes.of(rows, axes).rows if rows.possible and rows.possible.has_limits else rows
 
-        def step(rows: RowsOnAxes) -> Floats:
-            twin = copy(sample)
-            twin.true_points = rows.true_points(sample.points, among) or sample.points
-            residuals, _, jacobian = twin.linearised(estimate)
-            score = jacobian @ (residuals * weights) * sample.rows / weights.sum()
-            return np.asarray(estimate.covariance[free] @ score)
 
-        steps = np.array([step(self.redrawn(random)) for _ in range(_BOOTSTRAPS)])
-        steps = (steps - steps.mean(axis=0)) / np.sqrt(_BOOTSTRAPS - 1)
-        moved = thetas.copy()
-        moved[:, free] += random.standard_normal((len(thetas), _BOOTSTRAPS)) @ steps
-        return np.where(estimate.family.is_allowed(moved)[:, None], moved, thetas)
+def at_drawn_values(rows: Rows, axes: Names) -> Rows:
+    """Put each row that has a limit at one of its true values, so that the cloud keeps its spread.
+
+    The draws are spread evenly over the rows, in an order that does not depend on the table's.
+    """
+    if not (rows.possible and rows.possible.has_limits and (true := _true_places(rows, axes))):
+        return rows
+    limited = np.flatnonzero(rows.possible.is_limited)
+    limited = limited[np.lexsort(taken(true.means, limited))]
+    kinds, [shares] = true.kinds[limited], scattered(len(limited), 1)
+    values = (true.values.chances.cumsum(axis=1)[kinds] > shares[:, None]).argmax(axis=1)
+    drawn = np.array(true.means)
+    drawn[:, limited] += true.values.moves[kinds, :, values].T
+    return _with_limits_at(rows, tuple(drawn), axes)
+
+
+def _true_places(rows: Rows, axes: Names) -> TruePlaces | None:
+    return true_places(rows.possible, axes, rows.weights, rows.names) if rows.possible else None
+
+
+def _with_limits_at(rows: Rows, places: Columns, axes: Names) -> Rows:
+    assert rows.possible
+    if not rows.possible.has_limits:
+        return rows
+    is_limited, each = (
+        rows.possible.is_limited,
+        zip(off_axes(places, axes), rows.coordinates, strict=True),
+    )
+    # An exact value must not come back from its axis with other last digits.
+    moved = [np.where(is_limited & ~np.isclose(new, old, 1e-9, 0), new, old) for new, old in each]
+    return replace(rows, columns=tuple(moved[:2]), covariates=tuple(moved[2:]))

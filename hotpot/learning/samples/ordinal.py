@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
+from hotpot.learning.inference.linearisation import RowTerms
 from hotpot.learning.objectives.ordinal import OrderedPosterior
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.samples.summary import focused, merged, pooled
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.stepped import Stepped
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats, Ints, chunks
+from hotpot_core.arrays import Floats, Ints
 
 #: More rows than this are summarised, as one step's are.
 _MOST_ROWS = 1500
@@ -25,8 +26,12 @@ class OrderedSample(Sample):
         self.stages, self.rows = stages, step.rows
         self.is_summarised = len(stages) > _MOST_ROWS
 
-    def posterior(self, family: Stepped, theta: Floats, frame: Points) -> OrderedPosterior:
-        """Of many rows, those near any of the steps at ``theta`` are looked at closely."""
+    def posterior(self, family: Stepped, theta: Floats, first: Estimate) -> OrderedPosterior:
+        """Of many rows, those near any of the steps at ``theta`` are looked at closely.
+
+        ``first`` is the fit of one step, whose frame is kept.
+        """
+        frame = first.posterior.points
         points = replace(self.true_points, centre=frame.centre, scale=frame.scale)
         steps = np.vstack([family.of_step(theta[None], step) for step in range(family.steps)])
 
@@ -48,17 +53,11 @@ class OrderedSample(Sample):
 
         parts = [pooled(summaries(stage), 1) for stage in range(family.steps + 1)]
         stages = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-        return OrderedPosterior(family, pooled(parts, 1), stages, self.rows)
+        return OrderedPosterior(family, pooled(parts, 1), stages, self.rows, first.link_prior)
 
-    def linearised(self, estimate: Estimate) -> tuple[Floats, Floats, Floats]:
-        """A row has no one residual, so its scores stand for its derivatives. Their squares then
-        stand for the information (Berndt, Hall, Hall and Hausman, 1974)."""
+    def terms(self, estimate: Estimate, rows: Ints | slice) -> RowTerms:
         assert isinstance(estimate.family, Stepped)
-        points, order = self.true_in_frame_of(estimate), np.argsort(self.stages, kind="stable")
-        scores = np.empty((len(estimate.state), len(points)))
-        for rows in (order[part] for part in chunks(len(order))):
-            own = replace(points[rows], weights=None)
-            scores[:, rows] = OrderedPosterior(estimate.family, own, self.stages[rows], 1).scores(
-                estimate.state
-            )
-        return np.ones(len(points)), np.ones(len(points)), scores
+        points = replace(self.true_in_frame_of(estimate)[rows], weights=None)
+        order = np.argsort(stages := self.stages[rows], kind="stable")
+        posterior = OrderedPosterior(estimate.family, points[order], stages[order], 1)
+        return RowTerms(*(each[..., order.argsort()] for each in posterior.terms(estimate.state)))

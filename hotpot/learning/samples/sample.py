@@ -9,15 +9,20 @@ import numpy as np
 
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
-from hotpot.learning.inference.optimizer import Estimate
+from hotpot.learning.inference.design_effect import independent_rows
+from hotpot.learning.inference.lack_of_fit import BoundaryRows
+from hotpot.learning.inference.linearisation import Linearisation, RowTerms
 from hotpot.learning.objectives.binary import Posterior
-from hotpot.learning.samples.summary import gridded, merged, pooled, standardised
+from hotpot.learning.objectives.link import SHARPNESS
+from hotpot.learning.samples.points import UncertainPoints, exact
+from hotpot.learning.samples.summary import focused, gridded, merged, pooled, standardised
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.family import Family
 from hotpot.measuring.estimates import Share, mean_of
 from hotpot.measuring.targets import Target, counted_for
 from hotpot.rules import Names, Region, on_axes
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats, Pair, chunks
+from hotpot_core.arrays import Bools, Floats, Ints, Pair, chunks
 
 Extent = tuple[Pair, Pair]
 
@@ -47,6 +52,15 @@ def margins_and_gradients(family: Family, thetas: Floats, points: Points) -> tup
         return here, (np.array(moved) - here) / _GRADIENT_STEP
 
 
+def margins_and_feet(family: Family, theta: Floats, points: Points) -> tuple[Floats, Floats]:
+    """Return each point's margin and, by one Newton step, the boundary's nearest point to it."""
+    [margins], gradients = margins_and_gradients(family, theta[None], points)
+    with np.errstate(all="ignore"):
+        steps = gradients[:, 0] * margins / np.square(gradients[:, 0]).sum(axis=0)
+    margins, steps = (np.nan_to_num(each, posinf=0, neginf=0) for each in (margins, steps))
+    return margins, np.array([points.scaled(0), points.scaled(1)]) - steps
+
+
 class Sample:
     """Two classes of points on their axes, within ``extent``, with what they are worth."""
 
@@ -54,10 +68,12 @@ class Sample:
         self, points: Points, weights: Weights, extent: Extent, true_points: Points | None = None
     ) -> None:
         self.points, self.weights = replace(points, weights=weights.values), weights
-        #: Where they are likely to be, if they have errors. A rule is fitted to these, and then
-        #: scored on the others, as it will be applied.
+        #: Their true values, if they have errors or limits. The search looks at the means of these,
+        #: and the last descent at all. The rule is scored on the others, as it will be applied.
         self.true_points = replace(true_points or points, weights=weights.values)
         self.extent = extent
+        #: Made-up points, which are fitted like rows but never counted as rows.
+        self.added: list[Points] = []
         #: 1 if the positive class must be inside the shape, -1 if outside, and 0 if either.
         self.side = 0
         #: How many independent rows they are worth. Only a fit can tell what groups cost.
@@ -65,7 +81,7 @@ class Sample:
 
     @cached_property
     def scaled(self) -> Points:
-        return standardised(merged(self.true_points))
+        return standardised(merged(exact(self.true_points)))
 
     @cached_property
     def fine(self) -> Points:
@@ -73,7 +89,11 @@ class Sample:
 
     @cached_property
     def coarse(self) -> Points:
-        return gridded(replace(self.fine, covariances=None), *_COARSE)
+        return gridded(self.fine, *_COARSE)
+
+    @property
+    def is_uncertain(self) -> bool:
+        return isinstance(self.true_points, UncertainPoints)
 
     def with_one_scale(self) -> "Sample":
         twin = Sample(self.points, self.weights, self.extent, self.true_points)
@@ -89,8 +109,8 @@ class Sample:
         return Sample(points, self.weights, self.extent, true_points)
 
     def with_points(self, added: Points) -> "Sample":
-        """Return the sample with points that are fitted like rows, but never counted as rows."""
         twin = copy(self)
+        twin.added = [*self.added, added]
         twin.rows *= 1 + sum(added.class_weights) / sum(self.fine.class_weights)
         for level in _LEVELS:
             setattr(twin, level, pooled([getattr(self, level), added], 1))
@@ -102,12 +122,15 @@ class Sample:
         def factors(points: Points) -> Floats:
             return np.where(points.is_positive, factor, 1)
 
+        def favoured(points: Points) -> Points:
+            return replace(points, weights=np.abs(points.votes) * factors(points))
+
         weights = self.weights.times(factors(self.points))
         twin = Sample(self.points, weights, self.extent, self.true_points)
         twin.rows *= self.rows / self.weights.ungrouped.effective_rows(len(self.points))
         for level in _LEVELS:
-            own = getattr(self, level)
-            setattr(twin, level, replace(own, weights=np.abs(own.votes) * factors(own)))
+            setattr(twin, level, favoured(getattr(self, level)))
+        twin.added = list(map(favoured, self.added))
         return twin
 
     def in_frame_of(self, estimate: Estimate) -> Points:
@@ -119,42 +142,54 @@ class Sample:
         own = estimate.posterior.points
         return replace(self.true_points, centre=own.centre, scale=own.scale)
 
-    def linearised(self, estimate: Estimate) -> tuple[Floats, Floats, Floats]:
-        """Return each row's residual and variance, and its log-odds' derivatives by the state."""
-        points, parts = self.true_in_frame_of(estimate), []
-        for part in chunks(len(points)):
-            with np.errstate(all="ignore"):
-                posterior = Posterior(estimate.family, points[part], 1)
-                _, residuals, variances, jacobian = posterior.by_row(estimate.state[None])
-            parts.append(np.vstack([residuals, variances, jacobian[0]]))
-        found = np.nan_to_num(np.hstack(parts), copy=False, posinf=0, neginf=0)
-        return found[0], found[1], found[2:]
+    def true_summary(self, estimate: Estimate) -> Points:
+        """Return the uncertain points or, of many, a summary that suits the estimate's boundary."""
+        points = merged(self.true_in_frame_of(estimate))
+        if len(points) > _FINE[1]:
+            points = focused(points, estimate.margin)
+        return pooled([points, *self.added], 1)
 
-    def scores(self, estimate: Estimate) -> Floats:
-        """Return the gradient of each row's log-likelihood, by the boundary's free coordinates."""
-        residuals, _, jacobian = self.linearised(estimate)
-        return np.asarray(jacobian[estimate.family.prior.free] * residuals)
+    def terms(self, estimate: Estimate, rows: Ints | slice) -> RowTerms:
+        """Return those of some rows, by every coordinate of the state."""
+        points = replace(self.true_in_frame_of(estimate)[rows], weights=None)
+        points = points if estimate.posterior.copies else exact(points)
+        return Posterior(estimate.family, points, 1).terms(estimate.state)
+
+    def linearised(self, estimate: Estimate) -> Linearisation:
+        prior = estimate.posterior.prior
+
+        def terms(rows: Ints) -> RowTerms:
+            found = self.terms(estimate, rows)
+            return found._replace(jacobian=found.jacobian[prior.free])
+
+        covariance, widths = estimate.covariance[np.ix_(prior.free, prior.free)], prior.widths
+        own = self.weights, self.rows, covariance, widths[prior.free]
+        return Linearisation(terms, len(self.points), *own, len(estimate.family.prior.free))
+
+    def beside(self, estimate: Estimate) -> BoundaryRows:
+        """Return the rows as the test of fit takes them."""
+        points = self.true_in_frame_of(estimate)
+        parts = [self.terms(estimate, rows) for rows in chunks(len(points))]
+        residuals, variances, jacobian = (
+            np.concatenate(each, -1) for each in zip(*parts, strict=True)
+        )
+        margins, feet = margins_and_feet(estimate.family, estimate.theta, points)
+        # The log-odds is a function of sharpness times margin, so this is its slope in the margin.
+        rates = np.divide(
+            jacobian[SHARPNESS, 0], margins, np.zeros(len(points)), where=margins != 0
+        )
+        if self.is_uncertain:  # unless errors blur it, when a slide shows that
+            step = estimate.family.sliding_step(estimate.theta, estimate.posterior.points)
+            rates = step @ jacobian[:SHARPNESS, 0]
+        terms = RowTerms(residuals, variances, jacobian[estimate.posterior.prior.free])
+        return BoundaryRows(terms, rates, feet, points.columns[2:], self.weights)
 
     def calibrated(self, estimate: Estimate) -> Self:
-        """Return the sample, worth its weight over Rao and Scott's (1981) mean design effect."""
+        """Return the sample, worth as many independent rows as the fit shows it to be."""
         if self.weights.is_simple:
             return self
-        scores, weights = self.scores(estimate), self.weights.each(len(self.points))
-        free = np.ix_(*[estimate.family.prior.free] * 2)
-        simple, actual, ungrouped = (
-            float((each * estimate.covariance[free]).sum())
-            for each in (
-                (scores * weights) @ scores.T,
-                self.weights.covariance(scores),
-                self.weights.ungrouped.covariance(scores),
-            )
-        )
         twin = copy(self)
-        twin.rows = self.weights.effective_rows(len(weights))
-        if simple > 0:
-            # Groups are never taken to add anything, nor weights to be worth more than the rows.
-            most = Weights(counts=self.weights.counts).effective_rows(len(weights))
-            twin.rows = min(float(weights.sum()) * simple / max(actual, ungrouped), most)
+        twin.rows = independent_rows(self.linearised(estimate))
         return twin
 
     def holds(self, region: Region) -> Bools:

@@ -11,8 +11,8 @@ from operator import iadd
 
 import numpy as np
 
-from hotpot.learning.search.family import DIFFERENCE_STEP, LARGEST_MARGIN
-from hotpot.rules import Columns
+from hotpot.learning.samples.points import EXACT, UncertainPoints, uncertain
+from hotpot.learning.search.family import DIFFERENCE_STEP, LARGEST_MARGIN, scattered
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats, Ints, Pair, in_halves
 
@@ -29,6 +29,8 @@ _CELLS_ALONG = 12
 #: Where cells are cut by covariates or errors too, there are about this many times as many,
 #: and no fewer than this to a side.
 _MORE_CELLS, _FEWEST_CELLS = 3, 3
+#: For an uncertain row, no layer is thinner than this share of its spread.
+_THINNEST_LAYER = 0.25
 #: The most that adding up a cell's rows can change their mean, as a share of it.
 _MEAN_ROUNDING = 1e-9
 #: A centroid is moved back to its margin only if that is nearer than this, in scaled units.
@@ -39,17 +41,12 @@ def merged(points: Points) -> Points:
     """Sort the rows and merge repeats, if they are few."""
     if len(points) > FEW_ROWS:
         return points
-    points = points[np.lexsort((*_covariance_columns(points), points.is_positive, *points.columns))]
-    keys = np.array([*points.columns, points.is_positive, *_covariance_columns(points)])
+    kinds = (points.kinds,) if isinstance(points, UncertainPoints) else ()
+    keys = np.array([*kinds, points.is_positive, *points.columns])
+    points, keys = points[order := np.lexsort(keys)], keys[:, order]
     is_new = np.concatenate([[True], (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
     weights = np.bincount(np.cumsum(is_new) - 1, points.weights).astype(float)
     return replace(points[is_new], weights=weights)
-
-
-def _covariance_columns(points: Points) -> Columns:
-    if points.covariances is None:
-        return ()
-    return tuple(points.covariances.reshape(len(points), -1).T)
 
 
 def standardised(points: Points) -> Points:
@@ -108,18 +105,18 @@ def focused(points: Points, margin: Callable[[Points], Floats]) -> Points:
 
 def pooled(summaries: list[Points], share: float) -> Points:
     """Return several sets of points as one, with their weights multiplied by ``share``."""
-    columns, covariances = tuple(np.hstack([each.columns for each in summaries])), None
-    if summaries[0].covariances is not None:
-        exact = np.zeros((1, len(columns), len(columns)))
-        covariances = np.vstack(
-            [exact.repeat(len(s), 0) if s.covariances is None else s.covariances for s in summaries]
-        )
+    columns, frame = tuple(np.hstack([each.columns for each in summaries])), summaries[0]
     signed: Floats = np.concatenate([each.votes for each in summaries]) * share
-    frame = summaries[0]
-    return Points(columns, signed > 0, np.abs(signed), frame.centre, frame.scale, covariances)
+    found = Points(columns, signed > 0, np.abs(signed), frame.centre, frame.scale)
+    if not isinstance(frame, UncertainPoints):
+        return found
+    kinds = [
+        s.kinds if isinstance(s, UncertainPoints) else np.full(len(s), EXACT) for s in summaries
+    ]
+    return uncertain(found, np.concatenate(kinds), frame.true_values)
 
 
-def _cells_along(z: Array, cells: int) -> Array:
+def cells_along(z: Array, cells: int) -> Array:
     """Number the cells of a scaled column, from 0 to ``cells``. They grow away from its centre."""
     along = z.astype(np.float32)
     along /= 1 + np.abs(along)
@@ -133,9 +130,8 @@ def _strata(points: Points, cells: int) -> tuple[Ints | None, int]:
     Also return how many cells the features then get to a side.
     """
     others = list(points.columns[2:])
-    if points.covariances is not None:
-        variances = np.einsum("nii->in", points.covariances)[:2] / np.square(points.scale)[:, None]
-        others.append(np.sqrt(variances.sum(axis=0)))
+    if isinstance(points, UncertainPoints):
+        others.append(points.spreads)
     if not others:
         return None, cells
     cells = max(round((_MORE_CELLS * cells**2) ** (1 / (2 + len(others)))), _FEWEST_CELLS)
@@ -143,7 +139,7 @@ def _strata(points: Points, cells: int) -> tuple[Ints | None, int]:
     for column in others:
         centre, scale = middle(column, None)
         z = ((column - centre) / scale).clip(-LARGEST_MARGIN, LARGEST_MARGIN)
-        strata = strata * (cells + 1) + _cells_along(z, cells).astype(np.intp)
+        strata = strata * (cells + 1) + cells_along(z, cells).astype(np.intp)
     return (np.cumsum(np.bincount(strata) > 0) - 1)[strata], cells
 
 
@@ -157,22 +153,29 @@ def _centroids(
     size = in_stratum if strata is None else in_stratum * (int(strata.max()) + 1)
     lowest = _half_octaves(np.array(_LEAST_MARGIN))
 
+    indices = np.empty(len(points), np.intp) if isinstance(points, UncertainPoints) else None
+
     def add_up(parts: list[slice]) -> Floats:
-        totals = np.zeros((2 + width + len(_covariance_columns(points)), size))
+        totals = np.zeros((2 + width, size))
         for rows in parts:
             chunk = points[rows]
             amounts = [chunk.scaled(axis).clip(-LARGEST_MARGIN, LARGEST_MARGIN) for axis in (0, 1)]
             cell = chunk.is_positive.astype(np.float32)
             for z in amounts:
-                cell = cell * (cells + 1) + _cells_along(z, cells)
+                cell = cell * (cells + 1) + cells_along(z, cells)
             index = cell.astype(np.intp)
-            amounts += [*chunk.columns[2:], *_covariance_columns(chunk)]
+            amounts += chunk.columns[2:]
             if margin:
                 amounts.append(np.nan_to_num(margin(chunk)).clip(-LARGEST_MARGIN, LARGEST_MARGIN))
-                steps = (_half_octaves(np.abs(amounts[-1])) - lowest).clip(0, _MARGIN_STEPS - 1)
+                sizes = np.abs(amounts[-1])
+                if isinstance(chunk, UncertainPoints):
+                    sizes = np.maximum(sizes, _THINNEST_LAYER * chunk.spreads)
+                steps = (_half_octaves(sizes) - lowest).clip(0, _MARGIN_STEPS - 1)
                 index = index * layers + 2 * steps + (amounts[-1] >= 0)
             if strata is not None:
                 index += strata[rows] * in_stratum
+            if indices is not None:
+                indices[rows] = index
             np.add.at(totals[0], index, 1.0 if chunk.weights is None else chunk.weights)
             for sums, amount in zip(totals[1:], amounts, strict=False):
                 np.add.at(sums, index, amount if chunk.weights is None else amount * chunk.weights)
@@ -189,8 +192,16 @@ def _centroids(
         weights,
         points.centre,
         points.scale,
-        None if points.covariances is None else means[width:-1].T.reshape(-1, width, width),
     )
+    if isinstance(points, UncertainPoints):
+        # Each takes the true values of one of its rows. Of several writes, the last stands.
+        order, kinds = (
+            np.argsort(scattered(min(len(points), FEW_ROWS), 1)[0]),
+            np.empty(size, np.intp),
+        )
+        kinds[indices] = points.kinds
+        kinds[np.asarray(indices)[order]] = points.kinds[order]  # few rows are sorted
+        centroids = uncertain(centroids, kinds[used], points.true_values)
     return centroids, means[-1]
 
 

@@ -34,7 +34,7 @@ class Trend:
         if not self.has_covariates:
             return self.points
         columns = tuple(np.array(self.points.columns[:2]) - self.moves)
-        return replace(self.points, columns=columns, covariances=None)
+        return replace(self.points, columns=columns)
 
     def evenly(self, count: int) -> tuple[Floats, Floats]:
         """Return points that fill the unit square, and a share for each, for `restored`."""

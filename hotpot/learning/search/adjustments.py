@@ -10,8 +10,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hotpot.data.weights import Weights
-from hotpot.learning.inference.optimizer import Estimate
+from hotpot.learning.samples.points import exact
 from hotpot.learning.samples.sample import Sample
+from hotpot.learning.search.descent import Estimate, descend
 from hotpot.learning.search.exact_angle import turn_exactly
 from hotpot.learning.search.fence import fenced
 from hotpot.learning.search.noise_choice import with_noise_in_both
@@ -77,6 +78,14 @@ def _look_again(estimate: Estimate, sample: Sample) -> Fitted | None:
     return Fitted(rival, sample) if not rival.errors or rival.loss < estimate.loss else None
 
 
+def _true_values(estimate: Estimate, sample: Sample) -> Fitted | None:
+    """The search took each row to be at its mean. Refit with all the values that it may have."""
+    if not sample.is_uncertain:
+        return None
+    posterior = estimate.posterior.on(sample.true_summary(estimate))
+    return Fitted(descend(posterior, estimate.state[None])[0], sample)
+
+
 def _noise_in_both(estimate: Estimate, sample: Sample) -> Fitted | None:
     """Refit with noise in both features, if the evidence for that is strong."""
     found = with_noise_in_both(estimate)
@@ -92,7 +101,7 @@ def _exact_angle(estimate: Estimate, sample: Sample) -> Fitted | None:
     if not isinstance(family, Turned) or estimate.errors <= _POOR_FIT * _smaller_class(estimate):
         return None
     # The summary shows at little cost whether turning all the rows could be worth it.
-    summary = Sample(posterior.points, Weights(counts=posterior.weights), sample.extent)
+    summary = Sample(exact(posterior.points), Weights(counts=posterior.weights), sample.extent)
     for rows in (summary, sample):
         turned = turn_exactly(located, rows.points, sample.extent)[0]
         if rows.gain(located.region, turned.region) <= _BEYOND_CHANCE:
@@ -121,6 +130,7 @@ ADJUSTMENTS: dict[str, Callable[[Estimate, Sample], Fitted | None]] = {
     "focus": _focus,
     "separate": _separate,
     "look again": _look_again,
+    "true values": _true_values,
     "noise in both features": _noise_in_both,
     "exact angle": _exact_angle,
     "slide to majority": _slide_to_majority,

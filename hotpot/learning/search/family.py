@@ -34,6 +34,10 @@ _SOFTNESS = 0.01
 _SHARE_PLACES = 10
 
 
+#: The parameters that the rows leave free: for each, whether below, and whether above.
+Unbounded = dict[str, tuple[bool, bool]]
+
+
 class Located(NamedTuple):
     """A shape put among the features, with the side on which the positive class lies."""
 
@@ -62,6 +66,8 @@ class Family(ABC):
     #: The likelihood then divides the margin by the length of its gradient.
     noise: Pair | None = None
     step = DIFFERENCE_STEP
+    #: Whether its posterior has only one, as that of a straight line does.
+    has_one_peak = False
 
     def coordinates(self, points: Points) -> Columns:
         """Return the points as `margin` takes them."""
@@ -121,6 +127,9 @@ class Family(ABC):
 
     @abstractmethod
     def located(self, theta: Floats) -> Located: ...
+
+    def regions(self, thetas: Floats) -> tuple[Region, ...]:
+        return tuple(self.located(theta).region for theta in thetas)
 
     def parameters(self, thetas: Floats) -> Floats:
         """Return the values of the shape's free parameters."""

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.samples.trend import Trend
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.family import scattered
 from hotpot.rules.closed import closed_side
 from hotpot_core.angle import Points

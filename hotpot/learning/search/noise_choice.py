@@ -4,9 +4,10 @@ from copy import copy
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import MOST_STEPS, Estimate, descend
+from hotpot.learning.inference.optimizer import MOST_STEPS
 from hotpot.learning.objectives.binary import Posterior
 from hotpot.learning.objectives.noise import derivatives, gradient
+from hotpot.learning.search.descent import Estimate, descend
 from hotpot.learning.search.family import LARGEST_MARGIN, lowest
 from hotpot.learning.search.racing import STRONG_EVIDENCE
 from hotpot_core.arrays import Floats
@@ -19,8 +20,7 @@ _RATIOS = np.geomspace(1 / 8, 8, 13)
 def with_noise_in_both(estimate: Estimate) -> Estimate | None:
     """Return the fit with noise in both features, if it has strong evidence over this one."""
     posterior = estimate.posterior
-    is_known = posterior.points.covariances is not None
-    if is_known or not (estimate.errors and derivatives(estimate.family.shape)):
+    if posterior.copies or not (estimate.errors and derivatives(estimate.family.shape)):
         return None
     noises, margins = _candidates(estimate)
     losses = posterior.loss(np.tile(estimate.state, (len(noises), 1)), margins)

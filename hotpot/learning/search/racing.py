@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import MOST_STEPS, TOLERANCE, Estimate, descend, with_links
-from hotpot.learning.objectives.binary import CEILING, SHARPNESS, Posterior
+from hotpot.learning.inference.optimizer import MOST_STEPS, TOLERANCE
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.link import CEILING, SHARPNESS
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.samples.summary import focused, pooled
+from hotpot.learning.search.descent import Estimate, descend, with_links
 from hotpot.learning.search.family import Family
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Floats

@@ -5,7 +5,7 @@ from copy import copy
 import numpy as np
 
 from hotpot.learning.inference.prior import Coordinate
-from hotpot.learning.search.family import Family, Located
+from hotpot.learning.search.family import Family, Located, Unbounded
 from hotpot.rules import Columns
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Bools, Floats
@@ -24,7 +24,7 @@ class Stepped(Family):
     def __init__(self, inner: Family, move: Floats, steps: int, base: int) -> None:
         """``move`` is the inner family's `offset_step`, and ``base`` the step that it places."""
         self.inner, self.move, self.steps = inner, move, steps
-        self.shown, self.side = base, 1
+        self.shown, self.side, self.has_one_peak = base, 1, inner.has_one_peak
         self.shape, self.step, self.is_proportional = inner.shape, inner.step, inner.is_proportional
         self.prior, self.width = inner.prior + [LOG_GAP] * (steps - 1), len(move)
         #: How many times each gap is in each step's offset from the base.
@@ -73,6 +73,9 @@ class Stepped(Family):
     def located(self, theta: Floats) -> Located:
         found = self.inner.located(self.of_step(theta[None], self.shown)[0])
         return found._replace(positive_is_inside=found.positive_is_inside == (self.side > 0))
+
+    def unbounded(self, thetas: Floats) -> Unbounded:
+        return self.inner.unbounded(thetas[:, : self.width])  # which the steps share
 
     def parameters(self, thetas: Floats) -> Floats:
         each = (self.inner.parameters(self.of_step(thetas, step)) for step in range(self.steps))

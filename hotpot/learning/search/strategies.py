@@ -8,18 +8,20 @@ from typing import ClassVar
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.inference.optimizer import MOST_STEPS, Estimate, descend, with_links
+from hotpot.learning.inference.optimizer import MOST_STEPS
 from hotpot.learning.inference.prior import ANGLE, FIXED, Prior
 from hotpot.learning.objectives.binary import Posterior
 from hotpot.learning.options import leave_out
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.search.adjustments import Fitted, adjusted
+from hotpot.learning.search.descent import Estimate, descend, with_links
 from hotpot.learning.search.exact_angle import onto_unit_square, turn_exactly, unscaled
 from hotpot.learning.search.family import Family, Located, log_ratio
 from hotpot.learning.search.racing import focus, refine
 from hotpot.learning.search.turned.canonical import canonical
 from hotpot.learning.search.turned.search import family_for, search_turned
 from hotpot.learning.search.upright.family import Upright
+from hotpot.learning.search.upright.line import Line
 from hotpot.learning.search.upright.search import search_upright
 from hotpot.options.voice import spelled
 from hotpot_core import Boundary, CurveError, InputError
@@ -84,10 +86,10 @@ class AngleOnly(Way):
     name, learns_params = "angle", False
 
     def sketch(self, sample: Sample) -> Learned:
-        if sample.true_points.covariances is not None:
+        if sample.is_uncertain:
             raise InputError(
                 f"The exact angle is that of the rows as they were measured, so "
-                f"{spelled('learn', self.name)} cannot go with {spelled('errors')}."
+                f"{spelled('learn', self.name)} cannot go with {spelled('errors')}, or with limits."
             )
         turned = (turn_exactly(s, sample.points, sample.extent) for s in self.unturned(sample))
         total = sum(sample.points.class_weights)
@@ -132,7 +134,7 @@ class ByPosterior(Way):
         return family.located(theta)
 
     def polish(self, estimate: Estimate, sample: Sample) -> Estimate:
-        return adjusted(estimate, sample, "focus", "separate", "look again").estimate
+        return adjusted(estimate, sample, "focus", "separate", "look again", "true values").estimate
 
     def sketch(self, sample: Sample) -> Learned:
         estimate, fitted = self._best(sample)
@@ -182,9 +184,8 @@ class ByPosterior(Way):
             return adjusted(found, sample, "fence")
 
         def evidence_on_the_rows(fitted: Fitted) -> float:
-            """A fence's posts are no evidence."""
-            posterior = Posterior(fitted.estimate.family, sample.fine, sample.rows)
-            return _evidence(replace(fitted.estimate, posterior=posterior))
+            """Leave out the made-up points of any fence, which only some shapes have."""
+            return round(fitted.estimate.log_evidence_on(sample.fine, sample.rows), 2)
 
         races.sort(key=lambda leaders: -_evidence(leaders[0]))
         best, own = max(map(roughly_refined, races[:_SHAPES_IN_FINAL]), key=evidence_on_the_rows)
@@ -227,6 +228,8 @@ class InOwnUnits(ByPosterior):
     def checked(self, estimate: Estimate, sample: Sample) -> Located:
         if isinstance(estimate.family, Upright):
             estimate.family.formula.require_defined(estimate.located.values, sample.points)
+        if isinstance(estimate.family, Line):
+            estimate.family.require_finite(estimate.theta)
         return estimate.located
 
 

@@ -5,14 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
 from hotpot.learning.samples.sample import Sample
 from hotpot.learning.samples.summary import focused
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.exact_angle import turn_to_target
 from hotpot.learning.search.strategies import AngleOnly, ByPosterior, Learned, Way
 from hotpot.learning.targets.direct_search import search_tail, tail_covariance
 from hotpot.learning.targets.sliding import (
-    influence,
     leave_one_out_offsets,
     merit_of,
     slide_to_target,
@@ -63,7 +62,9 @@ def _by_sliding(way: ByPosterior, plain: Learned, target: Target) -> Learned:
     sample = plain.sample
 
     def slide_fit(fitted: Sample, estimate: Estimate) -> tuple[Learned, Floats]:
-        offsets = partial(leave_one_out_offsets, estimate, sample, influence(estimate, fitted))
+        offsets = partial(
+            leave_one_out_offsets, estimate, sample, fitted.linearised(estimate).influence()
+        )
         theta = slide_to_target(estimate, offsets, sample, target, way.locate)
         return Learned(way.locate(estimate.family, theta), fitted, estimate, sample), theta
 

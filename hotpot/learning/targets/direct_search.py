@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.targets.sliding import bootstrap_weights, weights_by_class
 from hotpot.measuring.targets import Target
 from hotpot_core.angle import Points

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
 from hotpot.learning.samples.sample import Sample
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.family import Family, Located
 from hotpot.measuring.targets import Target, tally
 from hotpot_core.angle import Points
@@ -185,16 +185,6 @@ def slide_to_target(
         return direction * float(np.clip(wanted, start + room, end - room))
 
     return slide(family, theta, summary, on_new_rows, merit)
-
-
-def influence(estimate: Estimate, sample: Sample) -> Floats:
-    """Return how far each row, with its group, has moved each free coordinate.
-
-    That is one Newton step without it (Pregibon, 1981).
-    """
-    free, scale = estimate.family.prior.free, sample.rows / sum(sample.points.class_weights)
-    scores = sample.weights.by_unit(sample.scores(estimate)) * scale
-    return np.asarray(estimate.covariance[np.ix_(free, free)] @ scores)
 
 
 def leave_one_out_offsets(

@@ -11,7 +11,7 @@ from hotpot.learning.probabilities.calibration import (
     CumulativeOdds,
     Odds,
 )
-from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.learning.search.family import LARGEST_MARGIN, LEAST_RATIO, subject_of
 from hotpot.output.notation.margins import Namer, scaled, written_blur, written_margin
 from hotpot.output.notation.writer import Code, Writer
@@ -34,7 +34,7 @@ def usual_codes(rule: Rule) -> tuple[int, ...]:
 def facing(odds: Odds, codes: Sequence[int]) -> Odds:
     """Return the same odds with the wanted class inside the region, if there is one of each."""
     rule = odds.rule
-    if isinstance(odds, MeetingOdds) or len(rule.regions) > 1 or tuple(codes) != rule.codes[1:]:
+    if isinstance(odds, SoftmaxOdds) or len(rule.regions) > 1 or tuple(codes) != rule.codes[1:]:
         return odds
     region = replace(rule.regions[0], is_inside=not rule.regions[0].is_inside)
     return replace(odds, rule=replace(rule, regions=(region,), codes=rule.codes[::-1]))
@@ -88,7 +88,7 @@ class Chances:
 
     def of_classes(self, codes: Sequence[int]) -> list[Code]:
         """Return the probabilities of some classes. One that had no weight has none."""
-        if isinstance(self.odds, MeetingOdds):
+        if isinstance(self.odds, SoftmaxOdds):
             found = self.softmax(self.scores(self.odds))
         else:
             log_odds = [self.log_odds(place) for place in range(len(self.rule.regions))]
@@ -145,7 +145,7 @@ class Chances:
             found = [writer.add([each, gap]) for each in found]
         return found
 
-    def scores(self, odds: MeetingOdds) -> list[Code]:
+    def scores(self, odds: SoftmaxOdds) -> list[Code]:
         writer, centred, found = self.writer, [], []
         for feature, axis, at in zip(self.coordinates, self.rule.axes, odds.centre, strict=True):
             shift = [(at > 0, writer.number(abs(at)))] if at else []

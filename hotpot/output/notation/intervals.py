@@ -142,7 +142,7 @@ def parameter_table(
         whose = _whose(label, len(draws))
         table.warnings.extend(_warnings(step, found.entries, level, whose))
         if step.lack_of_fit is not None and step.lack_of_fit < FIT_TEST_LEVEL / len(draws):
-            table.warnings.append(_does_not_fit(step.lack_of_fit, whose))
+            table.warnings.append(_does_not_fit(step.lack_of_fit, whose, region))
     return table
 
 
@@ -205,12 +205,15 @@ def _interval(name: str, draws: StepDraws, level: float) -> Pair:
     return low, high
 
 
-def _does_not_fit(p_value: float, whose: str) -> str:
+def _does_not_fit(p_value: float, whose: str, region: Region) -> str:
     size = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    fault, remedy = "the labels bend away from it", "Try one that can bend more"
+    if region.shape.covariates:
+        fault += ", or move otherwise with a covariate"
+        remedy += ", or add a covariate's square or its product with x"
     return (
-        f"The shape does not fit{whose}: the labels bend away from it (lack-of-fit test, {size}). "
-        "The intervals and the band take the shape as true, so they may be too narrow. Try one "
-        "that can bend more."
+        f"The shape does not fit{whose}: {fault} (lack-of-fit test, {size}). The intervals and "
+        f"the band take the shape as true, so they may be too narrow. {remedy}."
     )
 
 

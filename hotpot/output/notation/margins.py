@@ -8,7 +8,7 @@ import sympy as sp
 from hotpot.learning.objectives.noise import derivatives
 from hotpot.output.notation.writer import TINY, Code, Signed, Writer, joined_parts
 from hotpot.rules import UPRIGHT
-from hotpot_core.condition import comparisons, is_strict, is_switch
+from hotpot_core.condition import comparisons, is_strict, is_switch, sides
 
 #: The margin where a switch settles the class, or beyond an asymptote: the link is level there.
 FAR = 1e100
@@ -64,9 +64,9 @@ def _difference(writer: Writer, comparison: sp.Rel, scale: float) -> Code:
             (writer.either_way(comparison, is_negated=is_inside), writer.constant(-FAR)),
         ]
         return writer.choose(cases, Code(writer.missing))
-    greater, lesser = (comparison.gts, comparison.lts)[:: 1 if is_inside else -1]
-    sides = [(False, greater), (True, lesser)]
-    parts = [(is_minus, writer.write(side)) for is_minus, side in sides if side != 0]
+    greater, lesser = sides(writer.region.shape.expr)[comparison][:: 1 if is_inside else -1]
+    signed = [(False, greater), (True, lesser)]
+    parts = [(is_minus, writer.write(side)) for is_minus, side in signed if side != 0]
     return writer.multiply([writer.number(scale), writer.sum(parts)])
 
 

@@ -27,7 +27,7 @@ _UNDEFINED = "with any term that is undefined left out of its min or max"
 def probability_text(odds: Odds, extent: tuple[Pair, Pair]) -> str:
     """Return the formula, to within 0.001 over ``extent``, which is that of the training rows."""
     printed = _Printed(odds, extent, usual_codes(odds.rule), TextWriter, {})
-    lines = [f"P({label}) = {chance.text}" for label, chance in printed.chances]
+    lines = [f"{printed.function}({label}) = {chance.text}" for label, chance in printed.chances]
     return "\n".join(lines + where_lines(printed.definitions) + printed.remarks)
 
 
@@ -45,7 +45,7 @@ def probability_latex(
         symbol_codes(odds.rule.plane, symbols),
     )
     printed = _Printed(odds, extent, codes or usual_codes(odds.rule), writer, named)
-    lines = [f"P({label}) &= {chance.text}" for label, chance in printed.chances]
+    lines = [f"{printed.function}({label}) &= {chance.text}" for label, chance in printed.chances]
     return aligned(lines, printed.definitions, printed.remarks)
 
 
@@ -67,6 +67,7 @@ class _Printed(Chances):
         self.scaled = on_axes(self.places, plane.axes)
         names = [*plane.columns, *(code.text for code in symbols.values())]
         self.taken = {name.rstrip("0123456789_{}") for name in names}
+        self.function = "Pr" if "P" in names else "P"  # a column may be phosphorus
         self.ranks: dict[Code, int] = {}
         variables = variables_of(plane, writer_for(odds.rule.regions[0]), symbols)
         rounded = printed_odds(facing(odds, codes), extent, self.places)

@@ -1,6 +1,7 @@
 """What the notations for people share."""
 
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import sympy as sp
@@ -19,6 +20,8 @@ from hotpot_core.numeric import is_decimal
 class ReadableWriter(Writer):
     #: In a triangle, the percentage that x and y leave.
     third: Code | None = None
+    #: Where x or y is the log10 of a feature, that feature.
+    unlogged: Mapping[sp.Symbol, Code] = MappingProxyType({})
 
     def name(self, text: str) -> Code:
         """Return a column's name."""
@@ -61,7 +64,25 @@ class ReadableWriter(Writer):
     def signed(self, expr: sp.Basic) -> Signed:
         if self.third and self.is_typed and expr == parse_formula("100 - x - y", as_typed=True):
             return False, self.third
+        if expr.is_Pow and expr.base == 10 and expr.exp in self.unlogged:
+            return False, self.unlogged[expr.exp]
         return super().signed(expr)
+
+    def holds(
+        self, u: Code, v: Code, is_negated: bool = False, covariates: Sequence[Code] = ()
+    ) -> Code:
+        """On a log axis, y = log10(f) is written as the feature itself against f."""
+        shape = self.region.shape
+        if y in self.unlogged and shape.edges and not shape.domain and self.region.height == 1:
+            curve, sign = self.formula_of(shape), "<="
+            if curve.is_Relational and curve.lhs == y:
+                curve, sign = curve.rhs, curve.rel_op
+            logs = [each for each in curve.args if each.func is sp.log]
+            if curve.is_Mul and len(logs) == 1 and set(curve.args) == {logs[0], 1 / sp.log(10)}:
+                self.bind(u, v, covariates)
+                is_outside = self.region.is_inside == is_negated
+                return self.test(sign, self.unlogged[y], self.write(logs[0].args[0]), is_outside)
+        return super().holds(u, v, is_negated, covariates)
 
     def fraction(self, expr: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr]]:
         if not self.is_typed:
@@ -219,6 +240,9 @@ def statement(
             phrase = writer.phrase(f" {verb} {shape.statement}")
             found.conditions.append(Code(writer.point(features) + phrase))
             continue
+        if region.frame == UPRIGHT:
+            each = zip((x, y), coordinates, rule.axes, strict=False)
+            writer.unlogged = {symbol: code for symbol, code, axis in each if axis == "log"}
         u, v = meanings = writer.frame(coordinates, rule.axes)
         if (
             region.frame != UPRIGHT

@@ -8,7 +8,7 @@ import sympy as sp
 
 from hotpot.learning.objectives.multinomial import softmax
 from hotpot.learning.probabilities.calibration import Calibration, Odds
-from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.learning.search.family import scattered
 from hotpot.output.notation.chances import inside_first
 from hotpot.output.notation.rounding import (
@@ -69,7 +69,7 @@ def printed_odds(odds: Odds, extent: tuple[Pair, Pair], places: Columns) -> Odds
     def is_near(chances: Floats) -> bool:
         return bool((np.abs(chances - exact) <= _TOLERANCE).all())
 
-    if isinstance(odds, MeetingOdds):
+    if isinstance(odds, SoftmaxOdds):
         return _printed_scores(odds, places, is_near)
     spans = np.ptp(on_axes(np.array(extent), odds.rule.axes), axis=1).tolist()
     pairs = list(map(_sharpened, odds.rule.regions, odds.calibrations))
@@ -103,8 +103,8 @@ def _cut(value: float, digits: int) -> float:
 
 
 def _printed_scores(
-    odds: MeetingOdds, places: Columns, is_near: Callable[[Floats], bool]
-) -> MeetingOdds:
+    odds: SoftmaxOdds, places: Columns, is_near: Callable[[Floats], bool]
+) -> SoftmaxOdds:
     """Return the scores in the features themselves, each against that of the last class."""
     factors = (odds.coefficients - odds.coefficients[-1]) / [*odds.scale, 1]
     factors[:, 2] -= factors[:, :2] @ odds.centre

@@ -12,7 +12,7 @@ from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.objectives.noise import derivatives
 from hotpot.learning.probabilities.calibration import Calibration, CumulativeOdds, Odds
 from hotpot.learning.probabilities.percentiles import Reference
-from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.learning.search.strategies import WAYS
 from hotpot.measuring.estimates import Share
 from hotpot.measuring.targets import read_target
@@ -298,7 +298,7 @@ def _odds(rule: Rule, saved: Document) -> Odds:
     return CumulativeOdds(rule, found)
 
 
-def _meeting_odds(rule: Rule, saved: Document) -> MeetingOdds:
+def _meeting_odds(rule: Rule, saved: Document) -> SoftmaxOdds:
     scores, scale = (
         np.array([[*map(_number, row)] for row in saved["scores"]]),
         _pair(saved["scale"]),
@@ -308,7 +308,7 @@ def _meeting_odds(rule: Rule, saved: Document) -> MeetingOdds:
         len(set(rule.codes)) == len(rule.codes) > 2, "lines meet between three classes or more"
     )
     _require(min(scale) > 0, "a scale must be positive")
-    return MeetingOdds(rule, (), _pair(saved["centre"]), scale, scores)
+    return SoftmaxOdds(rule, (), _pair(saved["centre"]), scale, scores)
 
 
 def _placement(at: Document) -> Placement:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.probabilities.calibration import CumulativeOdds, Odds
-from hotpot.learning.probabilities.softmax import MeetingOdds
+from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.output.notation.text import text_equation
 from hotpot.output.presentation import Presentation
 from hotpot.output.saved.record import DRAWN, FORMAT, SIDES, VERSION, Record
@@ -91,7 +91,7 @@ def _findings(findings: Findings) -> dict[str, Any]:
 def _kind_of_odds(odds: Odds | None) -> dict[str, Any]:
     if isinstance(odds, CumulativeOdds):
         return {"ordered": True}
-    if not isinstance(odds, MeetingOdds):
+    if not isinstance(odds, SoftmaxOdds):
         return {}
     scores = {"centre": odds.centre, "scale": odds.scale, "scores": odds.coefficients.tolist()}
     return {"multinomial": scores}

@@ -66,6 +66,7 @@ class TurnedCurve(Turned):
         bent = (periodic(np.pi * self.half_turns), PLACE, LOG_SIZE, ANGLE)
         placing = (ANGLE, FIXED, FIXED, FIXED) if is_straight(shape) else bent
         super().__init__(shape, points, (*placing, OFFSET))
+        self.has_one_peak = is_straight(shape)
         self.has_corners = shape.has_closed_form and shape.expr.has(sp.Abs, sp.sign, sp.Max, sp.Min)
 
     def _f(self, along: Floats, values: Mapping[str, Any]) -> Floats:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hotpot.learning.inference.optimizer import Estimate
 from hotpot.learning.samples.sample import Sample
+from hotpot.learning.search.descent import Estimate
 from hotpot.learning.search.racing import race, refine
 from hotpot.learning.search.turned.base import Turned
 from hotpot.learning.search.turned.condition import TurnedCondition

@@ -5,6 +5,7 @@ With covariates the line may have further terms, such as ``c*log(age)``, each wi
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,16 +16,18 @@ from hotpot.learning.inference.prior import ANGLE, OFFSET, Prior
 from hotpot.learning.samples.summary import middle
 from hotpot.learning.search.family import Family, Located, with_free
 from hotpot.learning.search.screening import regression_line
-from hotpot.rules import Columns
-from hotpot.rules.lines import linear_terms
-from hotpot_core import Boundary, x, y
+from hotpot.rules import Columns, Region
+from hotpot.rules.lines import factors_of_line
+from hotpot_core import Boundary, CurveError, x, y
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Bools, Floats
 from hotpot_core.numeric import evaluator
 from hotpot_core.placing import Placement
 
 #: The share of the draws beyond each end of a 90% interval.
 _TAIL = 0.05
+#: A power law's coefficient is within so many factors of ten of 1, so that its powers are finite.
+_MOST_DECADES = 150
 
 
 class LineBasis(NamedTuple):
@@ -32,12 +35,16 @@ class LineBasis(NamedTuple):
     terms: tuple[sp.Expr, ...]
     #: It takes the factors of those, and last of 1, to a multiple of 1 and the parameters.
     matrix: Floats
+    #: Which parameters are in the margin only by their log10. The matrix gives that of those.
+    is_logged: Bools
 
 
 @lru_cache
 def line_basis(shape: Boundary) -> LineBasis | None:
     """Return None unless the shape's unbounded parameters make its margin any such sum."""
-    symbols, factors = sp.symbols(list(shape.free), real=True), _factors_by_term(shape)
+    symbols = sp.symbols(list(shape.free), real=True)
+    edge, logged = _with_logs_apart(shape, symbols)
+    factors = _factors_by_term(shape, edge)
     is_bounded = np.isfinite([each.bounds for each in shape.free.values()]).any()
     if is_bounded or len(factors) < 3 or len(symbols) != len(factors) - 1:
         return None
@@ -50,43 +57,67 @@ def line_basis(shape: Boundary) -> LineBasis | None:
     matrix = np.reshape(cells, (len(factors), -1))
     if not abs(np.linalg.det(matrix)) > 0:
         return None
-    return LineBasis(tuple(factors)[:-1], np.linalg.inv(matrix))
+    return LineBasis(
+        tuple(factors)[:-1], np.linalg.inv(matrix), np.array([s in logged for s in symbols])
+    )
 
 
-def _factors_by_term(shape: Boundary) -> dict[sp.Expr, sp.Expr]:
+def _with_logs_apart(
+    shape: Boundary, symbols: list[sp.Symbol]
+) -> tuple[sp.Expr | None, set[sp.Symbol]]:
+    """On log axes a power law is a line. Return the margin as that sum, in which a parameter
+    stands for its own log10 if it is one of those that are returned too."""
+    if len(shape.edges) != 1 or shape.domain:
+        return None, set()
+    [edge] = shape.edges
+    if not any(each.has(x, y) for each in edge.atoms(sp.log)):
+        return edge, set()
+    apart = sp.expand_mul(sp.expand_log(edge, force=True))
+    logged = {each for each in symbols if apart.has(sp.log(each))}
+    if not logged or apart.xreplace({sp.log(each): 0 for each in logged}).has(*logged):
+        return edge, set()
+    return apart.xreplace({sp.log(each): each * sp.log(10) for each in logged}), logged
+
+
+def _factors_by_term(shape: Boundary, edge: sp.Expr | None) -> dict[sp.Expr, sp.Expr]:
     """Return the margin's terms, the features first and 1 last, with what multiplies each."""
-    if not shape.covariates:
-        return dict(zip((x, y, sp.S.One), linear_terms(shape) or (), strict=False))
-    if len(shape.edges) != 1:
+    if edge is None:
         return {}
+    if not shape.covariates:
+        return dict(zip((x, y, sp.S.One), factors_of_line(edge) or (), strict=False))
     factors: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
-    for part in sp.Add.make_args(sp.expand_mul(shape.edges[0])):
+    for part in sp.Add.make_args(sp.expand_mul(edge)):
         factor, term = part.as_independent(x, y, *shape.covariate_symbols, as_Add=False)
         factors[term] += factor
     others = sp.ordered(factors.keys() - {x, y, sp.S.One})
     return {term: factors[term] for term in (*filter(factors.get, (x, y)), *others, sp.S.One)}
 
 
+def terms_at(shape: Boundary, basis: LineBasis, columns: Columns) -> list[Floats]:
+    first, second, *covariates = columns
+    values = shape.with_covariates({"x": first, "y": second}, covariates)
+    with np.errstate(all="ignore"):
+        return [evaluator(term)({**shape.defaults, **values}) for term in basis.terms]
+
+
 class Line(Family):
     """The coordinates are the angle, the offset, and the factor of each further scaled term."""
+
+    has_one_peak = True
 
     def __init__(self, shape: Boundary, basis: LineBasis, points: Points) -> None:
         self.shape, self.basis = shape, basis
         self.prior = Prior((ANGLE, *[OFFSET] * (len(basis.terms) - 1)))
         frames = dict(zip((x, y), zip(points.centre, points.scale, strict=True), strict=True))
-        each = zip(basis.terms, self._terms(points), strict=True)
+        each = zip(basis.terms, terms_at(self.shape, self.basis, points.columns), strict=True)
         self.centre, self.scale = np.transpose(
             [frames.get(term) or middle(values, points.weights) for term, values in each]
         )
 
-    def _terms(self, points: Points) -> list[Floats]:
-        first, second, *covariates = points.columns
-        values = self.shape.with_covariates({"x": first, "y": second}, covariates)
-        with np.errstate(all="ignore"):
-            return [evaluator(term)({**self.shape.defaults, **values}) for term in self.basis.terms]
-
     def coordinates(self, points: Points) -> Columns:
-        each = zip(self._terms(points), self.centre, self.scale, strict=True)
+        each = zip(
+            terms_at(self.shape, self.basis, points.columns), self.centre, self.scale, strict=True
+        )
         return tuple((values - centre) * (1 / scale) for values, centre, scale in each)
 
     def start(self, points: Points) -> Floats:
@@ -112,12 +143,27 @@ class Line(Family):
 
     def parameters(self, thetas: Floats) -> Floats:
         multiples = self._multiples(thetas)
-        return np.asarray(multiples[:, 1:] / multiples[:, :1])
+        found, is_logged = multiples[:, 1:] / multiples[:, :1], self.basis.is_logged
+        found[:, is_logged] = 10 ** found[:, is_logged].clip(-_MOST_DECADES, _MOST_DECADES)
+        return np.asarray(found)
+
+    def require_finite(self, theta: Floats) -> None:
+        logs = np.log10(self.parameters(theta[None])[0, self.basis.is_logged])
+        if (np.abs(logs) > _MOST_DECADES - 1).any():
+            raise CurveError("The boundary is too steep to write as this power law. Fit a line.")
 
     def located(self, theta: Floats) -> Located:
         values = with_free(self.shape, self.parameters(theta[None])[0].tolist())
         return Located(
             self.shape, values, Placement(), bool(self._multiples(theta[None])[0, 0] > 0)
+        )
+
+    def regions(self, thetas: Floats) -> tuple[Region, ...]:
+        first, are_inside = self.located(thetas[0]).region, self._multiples(thetas)[:, 0] > 0
+        each = zip(self.parameters(thetas).tolist(), are_inside.tolist(), strict=True)
+        return tuple(
+            replace(first, values=with_free(self.shape, values), is_inside=is_inside)
+            for values, is_inside in each
         )
 
     def unbounded(self, thetas: Floats) -> dict[str, tuple[bool, bool]]:

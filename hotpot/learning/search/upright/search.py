@@ -3,9 +3,11 @@
 import numpy as np
 import sympy as sp
 
-from hotpot.learning.inference.optimizer import MOST_STEPS, Estimate, descend, with_links
-from hotpot.learning.objectives.binary import SHARPNESS, Posterior
+from hotpot.learning.inference.optimizer import MOST_STEPS
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.link import SHARPNESS
 from hotpot.learning.samples.sample import Sample
+from hotpot.learning.search.descent import Estimate, descend, with_links
 from hotpot.learning.search.family import agreement, lowest, subject_of
 from hotpot.learning.search.racing import LEADERS_KEPT, STRONG_EVIDENCE, race, refine, separate
 from hotpot.learning.search.upright.canonical import canonical_values

@@ -1,4 +1,4 @@
-"""Draw plausible versions of a fitted rule, from the posterior of each of its steps."""
+"""Plausible versions of boundaries that are the centres of posteriors."""
 
 import math
 from collections.abc import Callable
@@ -8,37 +8,41 @@ import numpy as np
 
 from hotpot.data.columns import classified
 from hotpot.learning.findings import StepDraws
-from hotpot.learning.fits.fit import Fit, LearnedStep
-from hotpot.learning.inference.jackknife import widened_for_groups
+from hotpot.learning.fits.fit import DRAWS, Fit, LearnedStep
+from hotpot.learning.fits.separation import separated_sides
+from hotpot.learning.inference import metropolis
+from hotpot.learning.inference.importance import importance_draws
 from hotpot.learning.inference.lack_of_fit import lack_of_fit
-from hotpot.learning.inference.metropolis import ROUNDS, sample, thinned
-from hotpot.learning.inference.optimizer import Estimate
-from hotpot.learning.objectives.binary import SHARPNESS, Posterior
+from hotpot.learning.inference.metropolis import ROUNDS, thinned
+from hotpot.learning.inference.widening import widened
+from hotpot.learning.objectives.binary import Posterior
+from hotpot.learning.objectives.link import SHARPNESS
 from hotpot.learning.objectives.noise import standardised_margin
 from hotpot.learning.probabilities.calibration import Calibration
-from hotpot.learning.samples.on_axes import RowsOnAxes
+from hotpot.learning.samples.points import exact, with_other_clouds
 from hotpot.learning.samples.sample import Sample, margins_and_gradients
 from hotpot.learning.samples.summary import focused, merged
-from hotpot.learning.search.family import lowest
+from hotpot.learning.search.descent import Estimate
+from hotpot.learning.search.family import Unbounded, lowest
 from hotpot.learning.targets.sliding import slide_draws
 from hotpot.measuring.targets import Target
 from hotpot.options.progress import progress_bar
 from hotpot.rules import Columns, Region, Rule
 from hotpot_core.angle import Points
-from hotpot_core.arrays import Bools, Floats
+from hotpot_core.arrays import Floats
 from hotpot_core.numeric import EXP_LIMIT
 
-#: Draws kept for a rule of one step, and for all the steps of a longer one together.
-_DRAWS, _MOST_DRAWS = 500, 3000
+#: The most draws that are kept of all the steps of a rule together.
+_MOST_DRAWS = 3000
 #: The boundary's place must converge beside this many rows, spread among those nearest to it.
 _PROBES, _NEAREST_ROWS = 6, 36
 
 
 def draw_count(fit: Fit) -> int:
-    return min(_DRAWS, _MOST_DRAWS // len(fit.steps))
+    return min(DRAWS, _MOST_DRAWS // len(fit.steps))
 
 
-def draw_rules(fit: Fit, progress: bool = False) -> tuple[StepDraws, ...]:
+def draw_steps(fit: Fit, progress: bool) -> tuple[StepDraws, ...]:
     found = []
     # A contour is of one step. Under a target or a class weight, it is of another fit than this.
     odds, link = fit.findings.odds, None
@@ -75,34 +79,44 @@ def _draw_step(
         return StepDraws((region,) * count, {}, True)
     if learned.covariance:
         thetas, has_converged = _gaussian(estimate, learned.covariance(), count), True
-        p_value, links = None, None
+        p_value, links, unbounded = None, None, family.unbounded(thetas)
     else:
-        states, has_converged = posterior_draws(estimate, tick)
+        states, has_converged, unbounded = sampled(
+            estimate.for_probabilities(), learned.sample, tick
+        )
         thetas, links = states[:, :SHARPNESS], thinned(states[:, SHARPNESS:], count)
-        thetas = widened(thetas, fit, step.among, estimate, learned.sample)
-        p_value = lack_of_fit(estimate, learned.sample)
+        p_value = lack_of_fit(learned.sample.beside(estimate))
     kept = thinned(thetas, count)
     if target and learned.on_target:
         kept = on_target(kept, estimate, learned.on_target, region, target)
     least = least_agreement(estimate, kept, region)
-    regions = tuple(family.located(theta).region for theta in kept)
-    draws = StepDraws(regions, family.unbounded(thetas), has_converged, least, p_value)
+    regions = family.regions(kept)
+    draws = StepDraws(regions, unbounded, has_converged, least, p_value)
     if link and links is not None:
         return draws._replace(links=_links(np.hstack([kept, links]), regions, estimate, link))
     return draws
 
 
-def widened(
-    thetas: Floats, fit: Fit, among: Bools | slice, estimate: Estimate, sample: Sample
-) -> Floats:
-    """Allow for what the likelihood leaves out: groups, and the doubt about the true points."""
-    if sample.weights.groups is not None:
-        thetas = widened_for_groups(thetas, estimate, sample)
-    if fit.rows.covariances is None:
-        return thetas
-    return RowsOnAxes.of(fit.rows, fit.rule.axes).widened_for_errors(
-        thetas, estimate, sample, among
+def sampled(
+    estimate: Estimate, sample: Sample, tick: Callable[[], None]
+) -> tuple[Floats, bool, Unbounded]:
+    """Return draws of the state, whether the sampler converged, and what the rows leave free."""
+    states, has_converged = posterior_draws(estimate, tick)
+    family, posterior, free = estimate.family, estimate.posterior, estimate.family.prior.free
+    gradients = (
+        posterior.on(each).derivatives(estimate.state[None])[1][0, posterior.prior.free]
+        for each in with_other_clouds(posterior.points)
     )
+    moved, centre = states.copy(), estimate.state[free]
+    moved[:, free] = centre + widened(
+        states[:, free] - centre, sample.linearised(estimate), gradients
+    )
+    states = np.where(family.is_allowed(moved[:, :SHARPNESS])[:, None], moved, states)
+    unbounded = family.unbounded(states[:, :SHARPNESS])
+    for name, sides in separated_sides(estimate, states).items():
+        low, high = np.logical_or(sides, unbounded.get(name, False)).tolist()
+        unbounded[name] = low, high
+    return states, has_converged, unbounded
 
 
 def least_agreement(estimate: Estimate, thetas: Floats, region: Region) -> float:
@@ -119,16 +133,17 @@ def _links(
     """Return each draw's link, in the units of its own region's margin."""
     probes, found = _probes(estimate), []
     at, sampled = probes.columns, Posterior(estimate.family, probes, 1).margins(states)
-    for state, region, margins in zip(states, regions, sampled, strict=True):
-        own = standardised_margin(
-            region, region.margin(at), at, fitted.is_proportional, fitted.noise
-        )
-        is_known, unit = np.isfinite(margins) & np.isfinite(own), 1.0
-        if own[is_known].any():
-            unit = np.abs(margins[is_known]).sum() / np.abs(own[is_known]).sum()
-        link = Calibration.of_link(state[SHARPNESS:], region, float(unit), fitted.is_proportional)
-        found.append(replace(link, noise=fitted.noise))
-    if probes.covariances is None:
+    noise, is_proportional = fitted.noise, fitted.is_proportional
+    own = np.array(
+        [standardised_margin(r, r.margin(at), at, is_proportional, noise) for r in regions]
+    )
+    is_known = np.isfinite(sampled) & np.isfinite(own)
+    theirs, ours = (np.abs(each).sum(axis=1, where=is_known) for each in (sampled, own))
+    units = np.divide(theirs, ours, out=np.ones(len(ours)), where=ours > 0)
+    for state, region, unit in zip(states, regions, units.tolist(), strict=True):
+        link = Calibration.of_link(state[SHARPNESS:], region, unit, is_proportional)
+        found.append(replace(link, noise=noise) if noise else link)
+    if not estimate.posterior.copies:
         return tuple(found)
     # The fit's own link is of the rows as they were measured, and these are of their true places.
     factor = fitted.sharpness[0] / float(np.median([each.sharpness[0] for each in found]))
@@ -137,7 +152,7 @@ def _links(
 
 def _probes(estimate: Estimate) -> Points:
     """Return a few of the rows that lie near the boundary."""
-    points = estimate.posterior.points
+    points = exact(estimate.posterior.points)
     near = lowest(np.abs(estimate.margin(points)), _NEAREST_ROWS)
     return points[near[:: math.ceil(len(near) / _PROBES)]]
 
@@ -175,7 +190,12 @@ def posterior_draws(estimate: Estimate, tick: Callable[[], None]) -> tuple[Float
         return np.hstack([family.parameters(thetas), distances])
 
     covariance = estimate.covariance[np.ix_(free, free)] / np.outer(scales, scales)
-    draws, has_converged = sample(loss, np.zeros(len(free)), covariance, watch, tick)
+    # A bent shape may have other peaks or a long ridge, which only walkers would find.
+    if family.has_one_peak:
+        draws = importance_draws(loss, np.zeros(len(free)), covariance)
+        if draws is not None:
+            return whole(draws), True
+    draws, has_converged = metropolis.sample(loss, np.zeros(len(free)), covariance, watch, tick)
     return whole(draws), has_converged
 
 
