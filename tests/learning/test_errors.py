@@ -45,7 +45,7 @@ def test_of_many_rows_with_errors_in_percent_on_log_axes():
     random = np.random.default_rng(0)
     true = 10 ** random.normal(0, 0.15, (2, 40_000))
     label = 30 * np.log10(true[1] / true[0]) > random.logistic(size=true.shape[1])
-    table = {"p": true[0] * np.exp(0.2 * random.normal(size=len(label))), "q": true[1]}
+    table = {"p": true[0] * (1 + 0.2 * random.normal(size=len(label))), "q": true[1]}
     model = hotpot.fit(table, label, LINE, axes="log", errors={"p": "20%"})
     assert model.params == pytest.approx({"a": 1, "b": 0}, abs=0.02)
 
