@@ -9,7 +9,7 @@ import numpy as np
 from hotpot.data.applying import ClassedRows, applied_by, screening
 from hotpot.data.planning import TableReader
 from hotpot.data.reasons import Cause, Fault, Reasons, in_any
-from hotpot.data.recipes import Condition, HasClass, Plan
+from hotpot.data.recipes import Condition, HasClass, Plan, Recalculated
 from hotpot.data.screening import Screening
 from hotpot.rules import NO_CLASS
 from hotpot.rules.conditions import is_helper, parse_test
@@ -108,4 +108,8 @@ class FollowedRows:
 
     @property
     def prepared(self) -> dict[str, Floats]:
-        return self.reader.totals(self.plan)
+        """Its total, and the recalculated parts that its own steps test."""
+        each = (way for _, condition in self.plan.steps for way in condition.inputs)
+        parts = {way.name: way for way in each if isinstance(way, Recalculated)}
+        values = {name: self.reader.preparer.values(way).numbers for name, way in parts.items()}
+        return self.reader.totals(self.plan) | values

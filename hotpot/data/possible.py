@@ -6,7 +6,7 @@ import numpy as np
 
 from hotpot.data.locating import LocatedRows
 from hotpot.data.propagating import StandardError, UncertainRows
-from hotpot.data.ranges import along
+from hotpot.data.ranges import along, between
 from hotpot.data.recipes import Measured
 from hotpot.rules import Columns
 from hotpot_core.arrays import Bools, Floats, Ints, taken
@@ -16,6 +16,8 @@ from hotpot_core.arrays import Bools, Floats, Ints, taken
 _USUAL_SHARE = 0.1
 #: The value may lie this many times as far as the range's end.
 _MOST_SHARE = 20
+#: And this many standard errors on the other side of the limit.
+_ERRORS_PAST_LIMIT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,30 @@ class PossibleValues:
         within = {}
         for column, own in zip(self.limited, deviates[len(self.errors) :], strict=True):
             shares = (_USUAL_SHARE * (1 + own / 3) ** 3).clip(0, _MOST_SHARE)
-            within[column] = along(column, rows, shares).ravel()
+            values, log_chances = _beyond_limit(column, rows, shares)
+            within[column], logs = values.ravel(), logs + log_chances
         columns = self.uncertain.stepped(np.tile(rows, len(logs)), steps, within)
         return np.reshape(columns, (-1, *logs.shape)), logs
+
+
+def _beyond_limit(column: Measured, rows: Ints, shares: Floats) -> tuple[Floats, Floats | float]:
+    """Return true values along some rows' ranges, and the log of the chance of the limit at each.
+
+    It was the measured value that lay beyond the limit, so with an error the true one may not.
+    """
+    if column.errors is None or column.far_ends is None:
+        return along(column, rows, shares), 0.0
+    from scipy.special import log_ndtr
+
+    limits, far, share = column.values[rows], column.far_ends[rows], 0.0
+    sizes, inwards = np.nan_to_num(column.errors[rows]), np.sign(limits - far)
+    with np.errstate(all="ignore"):
+        if column.has_relative_errors:  # of which a limit has none of its own
+            ratios = column.errors / np.abs(column.values)
+            share = float(np.median(ratios[ratios > 0])) if (ratios > 0).any() else 0.0
+            sizes = share * np.abs(limits)
+        near = limits + _ERRORS_PAST_LIMIT * sizes * inwards
+        near = np.where((limits > 0) & (far > 0), np.maximum(near, limits / 10), near)
+        values = between(near, far, shares)
+        logs = log_ndtr(inwards * (limits - values) / (share * np.abs(values) if share else sizes))
+    return values, np.where(column.is_range[rows] & (sizes > 0), logs, 0)

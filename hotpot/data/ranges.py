@@ -34,9 +34,13 @@ _ARROW_SHARE = 0.15
 
 
 def along(column: Measured, rows: Ints, shares: Floats) -> Floats:
-    """Return values some way from the limit to the far end: by factors, if both have one sign."""
+    """Return values some way from the limit to the far end."""
     assert column.far_ends is not None
-    near, far = column.values[rows], column.far_ends[rows]
+    return between(column.values[rows], column.far_ends[rows], shares)
+
+
+def between(near: Floats, far: Floats, shares: Floats) -> Floats:
+    """By factors, if both ends have one sign."""
     with np.errstate(all="ignore"):
         by_factors = near * (far / near) ** shares
     return np.where(near * far > 0, by_factors, near + (far - near) * shares)

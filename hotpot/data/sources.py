@@ -257,10 +257,8 @@ class MemorySource(Source):
         given = self.column(place)
         if (cells := cells_of(given)) is None:
             array = np.asarray(given)
-            if array.dtype.kind == "M":
-                array = np.where(np.isnat(array), "", np.datetime_as_string(array, unit="auto"))
-            cells = array.tolist()
-        return ["" if isinstance(c, float) and np.isnan(c) else as_text(c) for c in cells]
+            cells = _as_written(array) if array.dtype.kind == "M" else array.tolist()
+        return ["" if _is_gap(each) else as_text(each) for each in cells]
 
     def cell(self, row: int, place: int) -> str:
         return f"Column {self.names[place]!r}, {where(row, None)}: {self.texts(place)[row][:60]!r}"
@@ -351,3 +349,14 @@ def in_memory(X: Any) -> MemorySource:
 
 def as_source(X: Any) -> Source:
     return X if isinstance(X, Source) else in_memory(X)
+
+
+def _is_gap(cell: Any) -> bool:
+    return not isinstance(cell, str) and str(cell) in ("nan", "NaT", "<NA>")
+
+
+def _as_written(times: Any) -> list[str]:
+    """Return dates and times as a CSV file has them."""
+    known = times[~np.isnat(times)]
+    texts = np.datetime_as_string(times, "D" if (known == known.astype("M8[D]")).all() else "s")
+    return ["" if each == "NaT" else each.replace("T", " ") for each in texts.tolist()]

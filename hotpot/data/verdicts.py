@@ -56,10 +56,11 @@ def verdict(
             continue
         for shares in product(np.linspace(0, 1, _POINTS.get(len(columns), 2)), repeat=len(columns)):
             moved = {c: along(c, rows, share) for c, share in zip(columns, shares, strict=True)}
-            holds, fails = tried(Copies(rows, moved, {}), rows)
+            holds, fails = tried(copies := Copies(rows, moved, {}), rows)
             may_hold[rows] |= holds
-            must_hold[rows] &= holds
-            must_fail[rows] &= fails
+            # A range may run on past what is possible, as >3 does for a percentage.
+            must_hold[rows] &= holds | copies.is_impossible
+            must_fail[rows] &= fails | copies.is_impossible
     is_open |= may_hold & ~must_hold
     for _, is_undecided in of_classes.values():
         is_open |= is_undecided & ~(must_hold | must_fail)

@@ -24,6 +24,7 @@ from hotpot.models.records import diagram_plane
 from hotpot.models.scheme import SchemeModel
 from hotpot.options.progress import progress_bar
 from hotpot.options.voice import spelled
+from hotpot.rules.conditions import words_in
 from hotpot.rules.pointing import with_columns
 from hotpot.tables.questions import Question
 from hotpot_core import InputError, list_diagrams, list_schemes
@@ -32,7 +33,11 @@ from hotpot_core.errors import joined, listed
 
 def run_classify(job: ClassifyJob, source: Source) -> Classification:
     if job.diagrams:
-        models = renamed(list(map(as_model_or_scheme, job.diagrams)), job)
+        words = dict(words_in(job.where)) if isinstance(job.where, str) else {}
+        tested = [
+            diagram_plane(name) for name in (*list_diagrams(), *list_schemes()) if name in words
+        ]
+        models = renamed(list(map(as_model_or_scheme, job.diagrams)), job, tested)
     else:
         installed = list(map(diagram_plane, list_diagrams()))
         source = with_units_by_header(source, installed)
@@ -43,7 +48,8 @@ def run_classify(job: ClassifyJob, source: Source) -> Classification:
     source = facing(with_units_by_header(source, planes), planes[0])
     if isinstance(job.by, str) and job.by not in _names_in(models):
         source.place(job.by)  # before the work
-    source = keeping(source, job.where, {model.name: model.rule for model in models}, job.errors)
+    at_hand = {model.name: model.rule for model in models}
+    source = keeping(source, job.where, at_hand, job.errors, job.columns)
     reader = TableReader(source, checked_errors(job.errors, source, planes))
     models, passed_over = _planned(models, reader, is_named=bool(job.diagrams))
     predictions = []

@@ -23,6 +23,7 @@ def keeping(
     where: str | None,
     at_hand: Mapping[str, Rule | Procedure] | None = None,
     errors: Any = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Source:
     """A name is a column's if the table has it; else that of a rule at hand, or one installed.
 
@@ -36,21 +37,22 @@ def keeping(
             "an array, index the table with it."
         )
     at_hand, rules = at_hand or {}, dict[str, Rule | Procedure]()
+    pointed = {name: to for each in at_hand.values() for name, to in each.plane.pointed.items()}
+    pointed |= columns or {}
     for name, _ in words_in(where):
         if match(source, Column(name)):
             continue
         if name in at_hand:
             rules[name] = at_hand[name]
         elif name in registry().diagrams:
-            rules[name] = _pointed_as(at_hand, installed_diagram(name).rule)
+            rules[name] = _pointed(pointed, installed_diagram(name).rule)
         elif name in registry().schemes:
-            rules[name] = _pointed_as(at_hand, of_scheme(registry().schemes[name].offer)[0])
+            rules[name] = _pointed(pointed, of_scheme(registry().schemes[name].offer)[0])
     planes = [each.plane for each in (*at_hand.values(), *rules.values())]
     if isinstance(errors, Mapping) and not at_hand:  # a fit's may be of its own formulas
         errors = {name: each for name, each in errors.items() if match(source, Column(str(name)))}
     return kept_where(source, where, rules, checked_errors(errors, source, planes) if rules else {})
 
 
-def _pointed_as(others: Mapping[str, Rule | Procedure], rule: Rule | Procedure) -> Rule | Procedure:
-    pointed = {name: to for each in others.values() for name, to in each.plane.pointed.items()}
+def _pointed(pointed: Mapping[str, str], rule: Rule | Procedure) -> Rule | Procedure:
     return replace(rule, plane=with_columns(rule.plane, own_pointing(rule.plane, pointed)))

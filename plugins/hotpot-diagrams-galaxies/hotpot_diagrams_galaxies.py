@@ -118,7 +118,7 @@ def whan() -> Diagram:
         unplaced={
             "star-forming": "EW_Ha >= 3 and -10^-0.4*Ha < NII < 0",
             "passive": "EW_Ha < 0.5 and EW_Ha != 0 and NII != 0 and (EW_NII < 0.5 or NII < 0)",
-            "retired": "EW_Ha < 3 and (EW_Ha >= 0.5 or EW_NII >= 0.5)",
+            "retired": "EW_Ha < 3 and NII != 0 and Ha != 0 and (EW_Ha >= 0.5 or EW_NII >= 0.5)",
         },
         conditions="For equivalent widths in the rest frame.",
         order=["star-forming", "strong AGN", "weak AGN", "retired", "passive"],

@@ -153,7 +153,8 @@ def held_out_auc(case, seed):
     pooled = split.scored(result.outcomes.predicted, result.probabilities).auc
     first, second = (split.hold_out(discriminant([column], [])) for column in (0, 1))
     spans = result.interval("auc"), result.interval("calibration_slope")
-    held = [low <= truth <= high for (low, high), truth in zip(spans, (auc, slope), strict=True)]
+    each = zip(spans, (auc, slope), strict=True)
+    held = [np.nan if np.isnan(low) else low <= truth <= high for (low, high), truth in each]
     return result.auc - auc, pooled - auc, *held, first.versus(second).p_value("auc") < 0.05
 
 

@@ -161,6 +161,9 @@ def test_a_diagram_in_where_reads_the_job_s_own_columns_and_errors():
     rocks |= {"TiO2": [1, 1], "V": [200, 200]}
     found = hotpot.classify(rocks, "ti-v", columns={"SiO2": "new"}, where="tas == 'basalt'")
     assert found["ti-v"].tolist() == ["MORB", None]
+    soils = {"LL": [60, 60], "PI": [35, 35]} | {n: c for n, c in rocks.items() if n != "SiO2"}
+    found = hotpot.classify(soils, "casagrande", columns={"SiO2": "new"}, where="tas == 'basalt'")
+    assert found["casagrande"].tolist() == ["CH", None]
     lines = {"NII": 100, "Ha": 300, "OIII": 30, "Hb": 100, "EW_Ha": 10, "s": [1, 200]}
     options = {"errors": {"Ha": "s"}, "where": "bpt-nii == 'star-forming'"}
     found = hotpot.classify(pd.DataFrame(lines), "whan", **options)
@@ -172,6 +175,19 @@ def test_a_frame_s_gaps_and_dates_are_as_a_file_s(where):
     days = pd.to_datetime(["2020-01-01", None])
     table = pd.DataFrame({"reference": 100, "measured": 100, "age": [30, None], "day": days})
     assert hotpot.classify(table, "clarke", where=where)["clarke"].tolist() == ["A", None]
+
+
+def test_a_limit_that_settles_a_condition_is_not_left_open():
+    rock = {"SiO2": 50, "TiO2": 1, "Al2O3": 16, "FeOT": 10, "MgO": 7, "CaO": 11, "Na2O": 3}
+    found = hotpot.classify(
+        pd.DataFrame(rock | {"K2O": 0.5, "LOI": ["<1", ">2.6"]}), "iugs-volcanic"
+    )
+    assert found["iugs-volcanic"].tolist() == ["basalt"] * 2
+    assert [each and "not fresh" in each for each in found.cautions["iugs-volcanic"]] == [
+        None,
+        True,
+    ]
+    assert {"iugs-volcanic MgO", "iugs-volcanic SiO2", "tas"} <= set(found.to_pandas())
 
 
 def test_where_is_one_text(cli):

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import hotpot
+from benchmarks import pairs
 from benchmarks.roles import FEATURES, LINE, on_log_axes, with_limit
 
 
@@ -72,3 +73,9 @@ def test_a_column_that_is_nearly_all_limits_is_refused():
     table, options = study(limits=(300, 0))
     with pytest.raises(hotpot.InputError, match=r"Too few values of p are measured|is constant"):
         hotpot.fit(table, "label", **options)
+
+
+@pytest.mark.parametrize("roles", [("errors", "limits"), ("errors", "limits", "log axes")])
+def test_with_an_error_a_limit_is_of_the_measured_value(roles):
+    table, options, _ = pairs.study(roles, np.random.default_rng(0), 60_000)
+    assert hotpot.fit(table, "label", **options).params["a"] == pytest.approx(0.5, abs=0.014)
