@@ -1,18 +1,20 @@
 """The values that rows may truly have, given their errors and their limits, such as <5."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from hotpot.data.locating import LocatedRows
 from hotpot.data.propagating import StandardError, UncertainRows
-from hotpot.data.ranges import along, between
+from hotpot.data.ranges import between
 from hotpot.data.recipes import Measured
 from hotpot.rules import Columns
 from hotpot_core.arrays import Bools, Floats, Ints, taken
 
 #: A limit's deviate gives the cube root of how far along its range a value lies, since the cube
-#: root of a tail is near Gaussian (Wilson and Hilferty, 1931). A deviate of 0 gives this share.
+#: root of a tail is near Gaussian (Wilson and Hilferty, 1931). A deviate of 0 gives this share of
+#: the range or, if that is less, the measured values' standard deviation.
 _USUAL_SHARE = 0.1
 #: The value may lie this many times as far as the range's end.
 _MOST_SHARE = 20
@@ -61,6 +63,10 @@ class PossibleValues:
     def has_limits(self) -> bool:
         return bool(self.limited and self.is_limited.any())
 
+    @cached_property
+    def _typical(self) -> dict[Measured, tuple[float, float]]:
+        return {each: _spread_and_share(each, self.rows) for each in self.limited}
+
     def notes(self) -> list[str]:
         return [
             "A row with a limit counts at the values that it may have, as the other rows tell."
@@ -82,31 +88,44 @@ class PossibleValues:
             steps.append(step.ravel())
         within = {}
         for column, own in zip(self.limited, deviates[len(self.errors) :], strict=True):
-            shares = (_USUAL_SHARE * (1 + own / 3) ** 3).clip(0, _MOST_SHARE)
-            values, log_chances = _beyond_limit(column, rows, shares)
+            values, log_chances = _beyond_limit(column, rows, own, *self._typical[column])
             within[column], logs = values.ravel(), logs + log_chances
         columns = self.uncertain.stepped(np.tile(rows, len(logs)), steps, within)
         return np.reshape(columns, (-1, *logs.shape)), logs
 
 
-def _beyond_limit(column: Measured, rows: Ints, shares: Floats) -> tuple[Floats, Floats | float]:
+def _beyond_limit(
+    column: Measured, rows: Ints, deviates: Floats, spread: float, share: float
+) -> tuple[Floats, Floats | float]:
     """Return true values along some rows' ranges, and the log of the chance of the limit at each.
 
     It was the measured value that lay beyond the limit, so with an error the true one may not.
     """
-    if column.errors is None or column.far_ends is None:
-        return along(column, rows, shares), 0.0
-    from scipy.special import log_ndtr
-
-    limits, far, share = column.values[rows], column.far_ends[rows], 0.0
-    sizes, inwards = np.nan_to_num(column.errors[rows]), np.sign(limits - far)
+    assert column.far_ends is not None
+    limits, far = column.values[rows], column.far_ends[rows]
+    sizes = np.zeros(len(rows)) if column.errors is None else np.nan_to_num(column.errors[rows])
+    sizes, inwards = share * np.abs(limits) if share else sizes, np.sign(limits - far)
     with np.errstate(all="ignore"):
-        if column.has_relative_errors:  # of which a limit has none of its own
-            ratios = column.errors / np.abs(column.values)
-            share = float(np.median(ratios[ratios > 0])) if (ratios > 0).any() else 0.0
-            sizes = share * np.abs(limits)
         near = limits + _ERRORS_PAST_LIMIT * sizes * inwards
         near = np.where((limits > 0) & (far > 0), np.maximum(near, limits / 10), near)
-        values = between(near, far, shares)
+        rates = np.abs(np.where(near * far > 0, near * np.log(far / near), far - near))
+        usual = np.fmin((spread + np.abs(near - limits)) / rates, _USUAL_SHARE)
+        values = between(near, far, (usual * (1 + deviates / 3) ** 3).clip(0, _MOST_SHARE))
+        if not sizes.any():
+            return values, 0.0
+        from scipy.special import log_ndtr
+
         logs = log_ndtr(inwards * (limits - values) / (share * np.abs(values) if share else sizes))
     return values, np.where(column.is_range[rows] & (sizes > 0), logs, 0)
+
+
+def _spread_and_share(column: Measured, rows: Ints) -> tuple[float, float]:
+    """Return the spread of the values that are measured and, if their errors are relative, the
+    share that those are. A limit has no such error of its own."""
+    if len(measured := rows[~column.is_range[rows] & np.isfinite(column.values[rows])]) < 2:
+        return np.inf, 0.0
+    values, share = column.values[measured], 0.0
+    if column.has_relative_errors and column.errors is not None:
+        share = float(np.nanmedian(column.errors[measured] / np.abs(values).clip(1e-300)))
+    low, high = np.quantile(values, [0.16, 0.84])
+    return float(high - low) / 2 or np.inf, share

@@ -79,3 +79,14 @@ def test_a_column_that_is_nearly_all_limits_is_refused():
 def test_with_an_error_a_limit_is_of_the_measured_value(roles):
     table, options, _ = pairs.study(roles, np.random.default_rng(0), 60_000)
     assert hotpot.fit(table, "label", **options).params["a"] == pytest.approx(0.5, abs=0.014)
+
+
+@pytest.mark.parametrize("centre", [0, 1, -3, 300])
+@pytest.mark.parametrize("sign", "<>")
+def test_a_column_may_lie_anywhere_and_be_cut_on_either_side(centre, sign):
+    random = np.random.default_rng(0)
+    p, q = random.normal(size=(2, 20_000))
+    is_cut, limit = (p < -0.4, centre - 0.4) if sign == "<" else (p > 0.4, centre + 0.4)
+    table = {"p": np.where(is_cut, f"{sign}{limit}", (p + centre).astype(str)), "q": q}
+    model = hotpot.fit(table, 3 * (q - p) > random.logistic(size=len(p)), LINE)
+    assert model.params["a"] == pytest.approx(1, abs=0.04)
