@@ -81,7 +81,7 @@ def test_with_an_error_a_limit_is_of_the_measured_value(roles):
     assert hotpot.fit(table, "label", **options).params["a"] == pytest.approx(0.5, abs=0.014)
 
 
-@pytest.mark.parametrize("centre", [0, 1, -3, 300])
+@pytest.mark.parametrize("centre", [0, 5, -3, 300])
 @pytest.mark.parametrize("sign", "<>")
 def test_a_column_may_lie_anywhere_and_be_cut_on_either_side(centre, sign):
     random = np.random.default_rng(0)
