@@ -14,6 +14,8 @@ from hotpot_core.vocabulary import x, y
 _LEAST_FLOAT = 5e-324
 #: How far a switch holds or fails. It is beyond any distance from an edge, and can be squared.
 _SWITCHED = 1e100
+#: A row exactly at a pole that its condition leaves out has the margin of one this far from it.
+_OFF_THE_POLE = sp.Float(1e-30)
 
 
 @lru_cache(maxsize=256)
@@ -37,8 +39,9 @@ def sides(condition: sp.Basic) -> dict[sp.Rel, tuple[sp.Expr, sp.Expr]]:
         for guard, each in permutations(own, 2):
             # The other comparison matters only where this is positive.
             excess = guard.gts - guard.lts if isinstance(part, sp.And) else guard.lts - guard.gts
+            gap = _OFF_THE_POLE if is_strict(guard) == isinstance(part, sp.And) else 0
             mirrored = {
-                power: (sign * sp.Abs(power.base)) ** power.exp
+                power: sign / (sp.Abs(power.base) + gap)
                 for power in each.atoms(sp.Pow)
                 for sign in (1, -1)
                 if power.exp == -1 and power.base == sign * excess

@@ -7,8 +7,7 @@ import numpy as np
 
 from hotpot.data.locating import LocatedRows
 from hotpot.data.propagating import StandardError, UncertainRows
-from hotpot.data.ranges import between
-from hotpot.data.recipes import Measured
+from hotpot.data.recipes import Measured, own_column
 from hotpot.rules import Columns
 from hotpot_core.arrays import Bools, Floats, Ints, taken
 
@@ -67,6 +66,28 @@ class PossibleValues:
     def _typical(self) -> dict[Measured, tuple[float, float]]:
         return {each: _spread_and_share(each, self.rows) for each in self.limited}
 
+    @cached_property
+    def hidden(self) -> list[Measured]:
+        """A limit on A says where A/B lies only through what the rows tell of A itself. So each
+        feature of several columns has the one with most limits as a further coordinate."""
+        plan, found = self.uncertain.plan, list[Measured]()
+        plane, made_of = plan.plane, [each.columns for each in plan.plane.definitions]
+        for names in made_of if plane.has_axes else [[n for own in made_of for n in own]]:
+            columns = [own_column(plan.ways.get(name)) for name in names]
+            counts = {
+                each: count
+                for each in self.limited
+                if each in columns and each not in found and (each.values[self.rows] > 0).all()
+                if (count := each.is_range[self.rows].sum())
+            }
+            if len(names) > 1 and counts:
+                found.append(max(counts, key=counts.__getitem__))
+        return found[: len(plane.columns) - len(self.as_seen)]
+
+    @property
+    def hidden_as_seen(self) -> Columns:
+        return tuple(np.log(each.values[self.rows]) for each in self.hidden)
+
     def notes(self) -> list[str]:
         return [
             "A row with a limit counts at the values that it may have, as the other rows tell."
@@ -74,7 +95,8 @@ class PossibleValues:
 
     def at(self, some: Ints, deviates: Floats) -> tuple[Floats, Floats]:
         """Given deviates by quantity, copy and row, return coordinates likewise, and by copy and
-        row the log of the chance of what was seen. An impossible copy is at NaN."""
+        row the log of the chance of what was seen. An impossible copy is at NaN. The logs of the
+        hidden columns follow the coordinates."""
         rows = self.rows[some]
         deviates = np.broadcast_to(deviates, (*deviates.shape[:2], len(rows)))
         steps, logs = [], np.zeros(deviates.shape[1:])
@@ -90,7 +112,12 @@ class PossibleValues:
         for column, own in zip(self.limited, deviates[len(self.errors) :], strict=True):
             values, log_chances = _beyond_limit(column, rows, own, *self._typical[column])
             within[column], logs = values.ravel(), logs + log_chances
-        columns = self.uncertain.stepped(np.tile(rows, len(logs)), steps, within)
+        copies = np.tile(rows, len(logs))
+        columns = self.uncertain.stepped(copies, steps, within)
+        if self.hidden:
+            moved = self.uncertain.stepped_columns(copies, steps, within)
+            with np.errstate(all="ignore"):
+                columns = (*columns, *(np.log(moved[each]) for each in self.hidden))
         return np.reshape(columns, (-1, *logs.shape)), logs
 
 
@@ -108,9 +135,11 @@ def _beyond_limit(
     with np.errstate(all="ignore"):
         near = limits + _ERRORS_PAST_LIMIT * sizes * inwards
         near = np.where((limits > 0) & (far > 0), np.maximum(near, limits / 10), near)
-        rates = np.abs(np.where(near * far > 0, near * np.log(far / near), far - near))
-        usual = np.fmin((spread + np.abs(near - limits)) / rates, _USUAL_SHARE)
-        values = between(near, far, (usual * (1 + deviates / 3) ** 3).clip(0, _MOST_SHARE))
+        by_factors = (near > 0) & (far > 0) & ~(np.fmin.reduce(column.values) < 0)
+        rates = np.where(by_factors, near * np.log(far / near), far - near)
+        usual = np.fmin((spread + np.abs(near - limits)) / np.abs(rates), _USUAL_SHARE)
+        moves = rates * (usual * (1 + deviates / 3) ** 3).clip(0, _MOST_SHARE)
+        values = np.where(by_factors, near * np.exp(moves / near), near + moves)
         if not sizes.any():
             return values, 0.0
         from scipy.special import log_ndtr

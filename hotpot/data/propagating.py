@@ -130,10 +130,7 @@ class UncertainRows:
         """Return the coordinates of copies of rows, each with a step for each error and, ``within``
         any range that it has, a value."""
         plan, each = self._unchecked, list(zip(self.errors, steps, strict=True))
-        moved = {e.of: e.of.values[rows] + step for e, step in each if isinstance(e.of, Measured)}
-        for column, values in (within or {}).items():
-            unlimited = moved[column] if column in moved else column.values[rows]
-            moved[column] = np.where(column.is_range[rows], values, unlimited)
+        moved = self.stepped_columns(rows, steps, within or {})
         shifts: dict[Way, Floats] = {
             e.of: step for e, step in each if not isinstance(e.of, Measured | str)
         }
@@ -143,6 +140,16 @@ class UncertainRows:
                 place = plan.plane.features.index(error.of)
                 prepared.features[place] = prepared.features[place] + step
         return prepared.coordinates(plan.plane)
+
+    def stepped_columns(
+        self, rows: Ints, steps: list[Floats], within: Mapping[Measured, Floats]
+    ) -> dict[Measured, Floats]:
+        each = zip(self.errors, steps, strict=True)
+        moved = {e.of: e.of.values[rows] + step for e, step in each if isinstance(e.of, Measured)}
+        for column, values in within.items():
+            unlimited = moved[column] if column in moved else column.values[rows]
+            moved[column] = np.where(column.is_range[rows], values, unlimited)
+        return moved
 
     @cached_property
     def _unchecked(self) -> Plan:

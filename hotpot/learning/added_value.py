@@ -15,9 +15,10 @@ from hotpot.data.weights import Weights
 from hotpot.learning.inference.score_test import new_parts
 from hotpot.learning.objectives.multinomial import Multinomial, row_terms
 from hotpot.learning.samples.class_points import ClassPoints
+from hotpot.learning.samples.on_axes import RowsOnAxes
 from hotpot.learning.search.upright.line import line_basis, terms_at
 from hotpot.measuring.estimates import independent_units
-from hotpot.rules import Rule, on_axes
+from hotpot.rules import Rule
 from hotpot_core import x, y
 from hotpot_core.arrays import Array, Floats
 
@@ -37,7 +38,9 @@ class _Predictor(NamedTuple):
 def added_values(rows: Rows, rule: Rule) -> dict[str, float]:
     """Return a p-value for each of the rule's two coordinates, and then for each covariate."""
     rows = rows.counted
-    columns, weights = on_axes(rows.coordinates, rule.axes), rows.weights
+    placed, weights = RowsOnAxes.of(rows, rule.axes), rows.weights
+    # Else a marker would seem to add whatever it tells of another's error.
+    columns = placed.true_places.means if placed.true_places else placed.columns
     places = np.unique(rows.codes, return_inverse=True)[1]
     plain = [_Predictor(frozenset([place]), each) for place, each in enumerate(columns)]
     terms, shape = plain, rule.regions[0].shape

@@ -18,7 +18,7 @@ from hotpot.output.notation.tidying import new_names
 from hotpot.rules import UPRIGHT, Region, Rule
 from hotpot_core import Boundary, InputError, Param, x, y
 from hotpot_core.arrays import Pair
-from hotpot_core.condition import comparisons, is_switch
+from hotpot_core.condition import comparisons, is_switch, sides
 
 #: A contour has no interval if more than this share of the draws never reach its probability.
 #: It is the tail of a 90% interval.
@@ -92,7 +92,7 @@ def _moved(region: Region, margin: float) -> Region:
         }
         amounts = _constants(shape, list(shifts.values()))
         moved = {
-            each: each.func(each.lhs, each.rhs + (amount if each.gts == each.lhs else -amount))
+            each: _shifted(each, *sides(shape.expr)[each], amount)
             for each, amount in zip(shifts, amounts, strict=True)
         }
         return _rewritten(region, shape.expr.xreplace(moved), amounts)
@@ -101,6 +101,12 @@ def _moved(region: Region, margin: float) -> Region:
         return _rewritten(region, shape.expr - next(iter(amounts)), amounts)
     first, second = (frame.origin + np.linalg.solve(frame[1:], [0, -margin])).tolist()
     return replace(region, frame=frame._replace(origin=(first, second)))
+
+
+def _shifted(comparison: sp.Rel, greater: sp.Expr, lesser: sp.Expr, amount: sp.Symbol) -> sp.Rel:
+    if comparison.gts == comparison.lhs:
+        return comparison.func(greater, lesser + amount)
+    return comparison.func(lesser, greater - amount)
 
 
 def _multiplied(region: Region, margin: float) -> Region:

@@ -180,14 +180,30 @@ def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str]
             )
         if to in used:
             del meant[name]
+    subject = re.fullmatch(r"([^<>=≤≥!]*)=[^<>=≤≥]*", text)
+    if subject and meant.get(name := subject[1].strip(" `")) in ("x", "(10^x)"):
+        raise FormulaError(
+            f"A curve gives the second feature from the first. To solve it for {name}, name that "
+            f"second in {named('features')}."
+        )
     text = renamed(text, meant)
     return _on_log_axes(text) if any("10^" in to for to in meant.values()) else text
+
+
+def domain_in_x(text: str, features: Mapping[str, str], declared: Collection[str]) -> str:
+    """On a log axis, its ends are put on that axis too."""
+    parts = re.split(r"([<>]=?|[≤≥])", in_x_and_y(text, features, declared))
+    if "(10^x)" in (sides := [each.strip() for each in parts[::2]]):
+        parts[::2] = (" x " if each == "(10^x)" else f" log10({each}) " for each in sides)
+    return "".join(parts).strip()
 
 
 def _on_log_axes(text: str) -> str:
     """On a log axis a feature is 10^x or 10^y. So its log10 is x or y, and a power law is solved
     for y."""
     text = re.sub(r"\blog10\(\s*\(10\^([xy])\)\s*\)", r"\1", text)
+    if found := re.fullmatch(r"\s*(ln|log|log2)\(\s*\(10\^y\)\s*\)\s*=([^<>=≤≥]*)", text):
+        return f"y = ({found[2].strip()})/{found[1]}(10)"
     if not (found := re.fullmatch(r"\s*\(10\^y\)\s*([<>]=?|[=≤≥])([^<>=≤≥]*)", text)):
         return text
     sign, right = found[1], found[2].strip()

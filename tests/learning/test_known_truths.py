@@ -180,3 +180,50 @@ def test_a_power_law_is_taken_as_papers_write_it(formula, printed, as_line, tmp_
 def test_no_letter_names_both_a_column_and_a_probability():
     X, y = hotpot.make_hotpot(100, random_state=0)
     assert hotpot.fit({"N": X[:, 0], "P": X[:, 1]}, y).equation(probability=True).startswith("Pr(")
+
+
+def test_a_marker_adds_nothing_by_telling_of_another_s_error():
+    random = np.random.default_rng(1)
+    u, v = random.normal(0, 2, (2, 5000))
+    y = 2 * (v - u) + random.logistic(size=5000) > 0
+    table = {"u": u + random.normal(size=5000), "v": v, "w": u + random.normal(size=5000)}
+    options = {"features": ("u", "v"), "covariates": ["w"]}
+    assert hotpot.fit(table, y, "y = a*x + b + c*w", **options).added_value()["w"] < 1e-9
+    model = hotpot.fit(table, y, "y = a*x + b + c*w", errors={"u": 1}, **options)
+    assert model.added_value()["w"] > 0.01
+
+
+@pytest.mark.parametrize("huge", [30, 300])
+def test_a_few_huge_errors_leave_the_lines_where_they_are(huge):
+    random = np.random.default_rng(0)
+    u, v = random.normal(0, 2, (2, 5000))
+    y = (np.c_[0 * u, 2 * u, u + 2 * v] + random.gumbel(size=(5000, 3))).argmax(axis=1)
+    sizes = np.where(random.random(5000) < 0.1, huge, 0.5)
+    table = {"u": random.normal(u, sizes), "v": v, "s": sizes}
+    model = hotpot.fit(table, y, "line", features=("u", "v"), errors={"u": "s"})
+    best = np.c_[0 * u, 2 * u, u + 2 * v].argmax(axis=1)
+    assert np.mean(model.predict({"u": u, "v": v}) == best) > 0.97
+
+
+def test_probabilities_and_contours_agree_at_and_beyond_a_pole():
+    random = np.random.default_rng(0)
+    x, y = random.uniform([-1.5, -1.2], [0.5, 1.2], (3000, 2)).round(2).T
+    true_x, true_y = random.normal([x, y], 0.05)
+    labels = (true_x < 0.05) & (true_y < 0.61 / (true_x - 0.05) + 1.3)
+    model = hotpot.fit(np.c_[x, y], labels, "x < 0.05 and y < a/(x - 0.05) + c")
+    chances = model.predict_proba()[:, 1]
+    assert chances[x == 0.05].max() < 0.05
+    assert np.array_equal(model.contour(0.2).predict(np.c_[x, y]), chances > 0.2)
+
+
+def test_a_power_law_in_other_forms():
+    random = np.random.default_rng(0)
+    hours, rates = 10 ** random.uniform([0, -0.5], [2, 1.5], (2000, 2)).T
+    table, y = {"D": hours, "I": rates}, rates > 14 * hours**-0.5
+    model = hotpot.fit(table, y, "ln(I) = a + b*ln(D)", axes=("log", "log"))
+    assert model.params == pytest.approx({"a": np.log(14), "b": -0.5}, abs=0.02)
+    y = rates > 14 * hours.clip(10) ** -0.5
+    model = hotpot.fit(table, y, "I = a*D^b", axes=("log", "log"), domain="D > 10")
+    assert model.params == pytest.approx({"a": 14, "b": -0.5}, rel=0.1)
+    with pytest.raises(hotpot.FormulaError, match="solve it for D, name that second"):
+        hotpot.fit(table, y, "D = a*I^b", axes=("log", "log"))

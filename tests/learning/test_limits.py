@@ -90,3 +90,28 @@ def test_a_column_may_lie_anywhere_and_be_cut_on_either_side(centre, sign):
     table = {"p": np.where(is_cut, f"{sign}{limit}", (p + centre).astype(str)), "q": q}
     model = hotpot.fit(table, 3 * (q - p) > random.logistic(size=len(p)), LINE)
     assert model.params["a"] == pytest.approx(1, abs=0.04)
+
+
+def as_cells(values, low=-np.inf, high=np.inf):
+    return [f"<{low}" if v < low else f">{high}" if v > high else str(v) for v in values]
+
+
+def labels(log_odds, random):
+    return log_odds + random.logistic(size=len(log_odds)) > 0
+
+
+@pytest.mark.parametrize("ends", [{"low": 0}, {"high": 0}, {"low": -0.01}, {"high": 0.01}])
+def test_a_limit_near_zero_in_a_column_of_either_sign(ends):
+    random = np.random.default_rng(0)
+    u, v = random.normal(0, 2, (2, 5000))
+    table = {"u": as_cells(u, **ends), "v": v}
+    model = hotpot.fit(table, labels(2 * (v - u - 1), random), LINE)
+    assert model.params["a"] == pytest.approx(1, abs=0.1)
+
+
+def test_limits_on_both_parts_of_a_ratio():
+    random = np.random.default_rng(0)
+    (a, b), v = 10 ** random.normal(1, 0.4, (2, 10_000)), random.normal(0, 2, 10_000)
+    table, y = {"A": as_cells(a, 7), "B": as_cells(b, 7), "v": v}, v - 4 * np.log10(a / b)
+    model = hotpot.fit(table, labels(3 * y, random), LINE, features=("log10(A/B)", "v"))
+    assert model.params["a"] == pytest.approx(4, abs=0.15)

@@ -27,12 +27,14 @@ from hotpot.learning.samples.on_axes import RowsOnAxes
 from hotpot.learning.search.strategies import InOwnUnits
 from hotpot.measuring.outcomes import confusion_matrix
 from hotpot.rules import Region
-from hotpot_core.arrays import Floats
+from hotpot_core.arrays import Bools, Floats
 
 #: With more points than this, or copies of them, Laplace's approximation stands in for the sampler.
 _MOST_SAMPLED = 5000
 #: A line's constants are unbounded if this share of the draws tip over: one tail of 90%.
 _TIPPED_SHARE = 0.05
+#: How far a row may lie from the mean of its true values, in the cloud's standard deviations.
+_LARGEST_USUAL_ERROR = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -108,6 +110,11 @@ def whitened_draws(fit: Multinomial) -> tuple[Floats, bool]:
     )
 
 
+def _are_usual(errors: Floats) -> Bools:
+    """A row that was measured far outside the cloud would blunt every other row's chances."""
+    return np.abs(errors) <= _LARGEST_USUAL_ERROR
+
+
 def lines_that_meet(
     placed: RowsOnAxes, in_steps: Fit, codes: list[int], name: str, has_one_scale: bool
 ) -> MultinomialFit | None:
@@ -125,7 +132,8 @@ def lines_that_meet(
         return None
     if points.true_values:
         as_seen = points.moved_to(sample.points.columns).worth(float(found.points.weights.sum()))
-        measured = found.tempered(as_seen)
+        is_usual = np.all([_are_usual(each) for each in as_seen.design[:2] - points.design[:2]], 0)
+        measured = found.tempered(replace(as_seen, weights=as_seen.weights * is_usual))
     odds, regions = softmax_odds(found, measured, in_steps.rule, codes, name), len(codes) - 1
     predicted = classified(odds.rule, rows.coordinates, rows.lines)
     findings = replace(

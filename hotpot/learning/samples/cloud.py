@@ -12,6 +12,8 @@ from hotpot_core.arrays import Array, Floats
 
 #: In scaled units. A row that is further out counts as here, so that it cannot widen the cloud.
 _FURTHEST = 8
+#: To which are added this many of its own standard errors.
+_MOST_ERRORS = 4
 #: And a node as here, where it has no chance, and its square is still a single float.
 _FURTHEST_NODE = 1e6
 #: The mixtures that are tried: the rows are cut into so many slices along each feature to start
@@ -34,12 +36,18 @@ _LEAST_FIRST_SHARE = 0.2
 _NEGLIGIBLE_LOG = -60
 
 
+def excess(places: Floats, spreads: Floats) -> Floats:
+    """Return how far rows lie beyond the cloud, and beyond where their errors could put them."""
+    reach = _FURTHEST + _MOST_ERRORS * spreads
+    return np.asarray(places - places.clip(-reach, reach))
+
+
 @dataclass(frozen=True, eq=False)
 class Nodes:
     #: By coordinate, node and row, in scaled units.
     places: Floats
-    #: Each row's own, before it is moved.
-    starts: Floats
+    #: By coordinate and row, as `excess` gives it.
+    excess: Floats
     #: By node and row: the log of the chance of what was seen, times the node's volume.
     logs: Floats
     #: How many independent rows each row is worth.
@@ -51,8 +59,8 @@ class Nodes:
 
     @property
     def drawn_in(self) -> Floats:
-        excess = self.starts - self.starts.clip(-_FURTHEST, _FURTHEST)
-        return np.asarray((self.places - excess[:, None]).clip(-_FURTHEST_NODE, _FURTHEST_NODE))
+        places = self.places - self.excess[:, None]
+        return np.asarray(places.clip(-_FURTHEST_NODE, _FURTHEST_NODE))
 
     @property
     def products(self) -> Array:

@@ -17,7 +17,7 @@ import numpy as np
 
 from hotpot.data.possible import PossibleValues
 from hotpot.data.weights import Weights
-from hotpot.learning.samples.cloud import Cloud, Nodes, gaussian_cloud, likeliest_cloud
+from hotpot.learning.samples.cloud import Cloud, Nodes, excess, gaussian_cloud, likeliest_cloud
 from hotpot.learning.samples.points import TrueValues
 from hotpot.learning.samples.summary import cells_along, middle
 from hotpot.learning.search.family import scattered
@@ -40,6 +40,8 @@ _LIMITS_FIRST = 100
 #: A row's nodes are laid again, at most so many times, if its values lie further than this from
 #: where they were expected, in their standard deviations. Each time they narrow by at most this.
 _MOST_ADAPTATIONS, _SETTLED, _MOST_NARROWING = 6, 0.4, 4
+#: An error is wide if it moves a row by more than this, in scaled units.
+_WIDE = 3
 #: More distinct rows than this share the nodes of one in each cell of a grid.
 _MOST_KINDS = 2000
 #: That grid's finest cells to a side.
@@ -88,7 +90,7 @@ def true_places(
     possible: PossibleValues, axes: Names, weights: Weights, names: tuple[str, ...]
 ) -> TruePlaces | None:
     """Return None if every row is exact. ``names`` are those of the two features."""
-    seen = on_axes(possible.as_seen, axes)
+    seen = (*on_axes(possible.as_seen, axes), *possible.hidden_as_seen)
     centres, scales = np.array([middle(column, weights.values) for column in seen]).T
     frame, every = _Frame(possible, axes, centres, scales), np.arange(len(seen[0]))
     places = (np.array(seen) - centres[:, None]) / scales[:, None]
@@ -101,7 +103,7 @@ def true_places(
     each = weights.each(len(every))
     unit = weights.ungrouped.effective_rows(len(every)) / each.sum()
     totals = np.bincount(kinds, each) * unit
-    layouts = list(_layouts(frame, firsts, places[:, firsts], totals))
+    layouts = list(_layouts(frame, firsts, places[:, firsts], spreads[:, firsts], totals))
     cloud = _cloud_of(layouts, places[:, firsts], spreads[:, firsts], totals, names)
 
     moves = np.zeros((len(firsts), len(places), max(len(own.nodes.logs) for own in layouts)))
@@ -125,9 +127,16 @@ def true_places(
     chances = chances_in(cloud)
     shifts = np.einsum("kcn,kn->kc", moves, chances)
     means = np.array(seen) if not possible.has_limits else _unscaled(places, seen, frame)
-    means += (shifts * scales).T.take(kinds, axis=1)
-    moves = (moves - shifts[..., None]) * scales[:, None]
-    return TruePlaces(tuple(means), kinds, TrueValues(moves, chances, other_chances))
+    moves -= shifts[..., None]
+    # Within a kind, the mean follows the measured value at the rate that Tweedie's formula gives.
+    variances = np.einsum("kcn,kn->ck", np.square(moves), chances)
+    lost = (1 - variances / np.square(spreads[:, firsts]).clip(_LEAST_MOVE**2)).clip(0)
+    lost *= (spreads[:, firsts] > _LEAST_MOVE) & ~possible.is_limited[firsts]
+    own_shifts = (shifts.T + lost * places[:, firsts]).take(kinds, 1) - lost.take(kinds, 1) * places
+    means += own_shifts * scales[:, None]
+    shown = len(possible.as_seen)
+    moves = (moves * scales[:, None])[:, :shown]
+    return TruePlaces(tuple(means[:shown]), kinds, TrueValues(moves, chances, other_chances))
 
 
 def _unscaled(places: Floats, seen: Columns, frame: _Frame) -> Floats:
@@ -202,6 +211,7 @@ class _Layout:
     #: Each one's place before it is moved, by coordinate; and its worth in independent rows.
     starts: Floats
     totals: Floats
+    excess: Floats
     #: By kind, deviate and direction.
     directions: Floats
     #: Along those, the mean and the root of the covariance to which the nodes are fitted.
@@ -223,7 +233,7 @@ class _Layout:
         rank = self.means.shape[1]
         if not rank:
             return Nodes(
-                self.starts[:, None], self.starts, np.zeros((1, len(self.rows))), self.totals
+                self.starts[:, None], self.excess, np.zeros((1, len(self.rows))), self.totals
             )
         deviates = (self.directions @ self._along).transpose(1, 2, 0)
         places, logs = self.frame.at(self.rows, deviates)
@@ -234,7 +244,7 @@ class _Layout:
         is_possible = np.isfinite(logs)
         places = np.where(is_possible, places, self.starts[:, None])
         logs = np.where(is_possible, logs, np.where(is_possible.any(axis=0), -np.inf, 0))
-        return Nodes(places, self.starts, logs - logs.max(axis=0), self.totals)
+        return Nodes(places, self.excess, logs - logs.max(axis=0), self.totals)
 
     def adapted(self, cloud: Cloud) -> "_Layout":
         """Return it with its nodes where the values now seem to be, or itself if they are."""
@@ -266,7 +276,9 @@ def _log_volumes(sides: list[Floats]) -> Floats:
     return logs
 
 
-def _layouts(frame: _Frame, rows: Ints, starts: Floats, totals: Floats) -> Iterator[_Layout]:
+def _layouts(
+    frame: _Frame, rows: Ints, starts: Floats, spreads: Floats, totals: Floats
+) -> Iterator[_Layout]:
     ahead, behind = (frame.slopes(rows, starts, way) for way in (1, -1))
     slopes = np.where(np.isnan(ahead - behind), np.fmax(ahead, behind), (ahead + behind) / 2)
     slopes = np.nan_to_num(slopes).transpose(2, 0, 1)
@@ -280,9 +292,32 @@ def _layouts(frame: _Frame, rows: Ints, starts: Floats, totals: Floats) -> Itera
     is_limited = frame.possible.is_limited[rows]
     for rank, has_limit in sorted(set(zip(ranks.tolist(), is_limited.tolist(), strict=True))):
         own = np.flatnonzero((ranks == rank) & (is_limited == has_limit))
-        means, roots = np.zeros((len(own), rank)), np.tile(np.eye(rank), (len(own), 1, 1))
-        kinds = own, rows[own], starts[:, own], totals[own]
-        yield _Layout(frame, *kinds, directions[own, :, :rank], means, roots, has_limit)
+        along = directions[own, :, :rank]
+        means, widths = np.zeros((len(own), rank)), np.ones((len(own), rank))
+        if not has_limit and rank:
+            means, widths = _first_nodes(frame, rows[own], starts[:, own], slopes[own], along)
+        kinds = own, rows[own], starts[:, own], totals[own], excess(starts[:, own], spreads[:, own])
+        yield _Layout(frame, *kinds, along, means, widths[..., None] * np.eye(rank), has_limit)
+
+
+def _first_nodes(
+    frame: _Frame, rows: Ints, starts: Floats, slopes: Floats, directions: Floats
+) -> tuple[Floats, Floats]:
+    """Return the nodes' first mean and width along each direction. Those of an error that is far
+    wider than the cloud would step over it, so they start where a straight move meets it."""
+    moves = slopes @ directions
+    squares = np.square(moves).sum(axis=1)
+    if not (is_wide := squares > _WIDE**2).any():
+        return np.zeros(squares.shape), np.ones(squares.shape)
+    means = -np.einsum("kcd,ck->kd", moves, starts) / (1 + squares) * is_wide
+    widths = np.where(is_wide, 1 / np.sqrt(1 + squares), 1)
+    for tried in (means - _WIDE * widths, means + _WIDE * widths):
+        tried = (tried * is_wide)[..., None]
+        reached = frame.at(rows, (directions @ tried).transpose(1, 2, 0))[0][:, 0]
+        is_wide &= (np.abs(reached - starts - (moves @ tried)[..., 0].T) < 1 / 2).all(axis=0)[
+            :, None
+        ]
+    return means * is_wide, np.where(is_wide, widths, 1)
 
 
 def _cloud_of(
