@@ -31,7 +31,8 @@ def sides(condition: sp.Basic) -> dict[sp.Rel, tuple[sp.Expr, sp.Expr]]:
     """Return each comparison's greater side and its lesser, as its margin takes them.
 
     In ``x < b and y < a/(x - b)``, the second leaps from failing to holding at its pole, which
-    would leave the first as an edge where there is none. So beyond the pole it is mirrored.
+    would leave the first as an edge where there is none. So beyond the pole it is mirrored, as
+    is a logarithm or a root beyond its end.
     """
     found = {each: (each.gts, each.lts) for each in comparisons(condition)}
     for part in condition.atoms(sp.And, sp.Or):
@@ -41,10 +42,11 @@ def sides(condition: sp.Basic) -> dict[sp.Rel, tuple[sp.Expr, sp.Expr]]:
             excess = guard.gts - guard.lts if isinstance(part, sp.And) else guard.lts - guard.gts
             gap = _OFF_THE_POLE if is_strict(guard) == isinstance(part, sp.And) else 0
             mirrored = {
-                power: sign / (sp.Abs(power.base) + gap)
-                for power in each.atoms(sp.Pow)
-                for sign in (1, -1)
-                if power.exp == -1 and power.base == sign * excess
+                call: call.func(sp.sign(factor) * (sp.Abs(call.args[0]) + gap), *call.args[1:])
+                for call in each.atoms(sp.Pow, sp.log)
+                if not (call.is_Pow and call.exp.is_Integer and call.exp > 0)
+                for factor in (call.args[0] / excess, -(-call.args[0] / excess))
+                if factor.is_Number
             }
             if mirrored and condition.count(each) == 1:
                 greater, lesser = found[each]

@@ -19,6 +19,8 @@ _USUAL_SHARE = 0.1
 _MOST_SHARE = 20
 #: And this many standard errors on the other side of the limit.
 _ERRORS_PAST_LIMIT = 3
+#: A cloud of more columns than this needs more rows than a table has.
+_MOST_HIDDEN = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,22 +69,34 @@ class PossibleValues:
         return {each: _spread_and_share(each, self.rows) for each in self.limited}
 
     @cached_property
+    def _made_of(self) -> list[list[Measured | None]]:
+        """The columns of each coordinate."""
+        plan = self.uncertain.plan
+        names = [each.columns for each in plan.plane.definitions]
+        if not plan.plane.has_axes:
+            names = [tuple(name for own in names for name in own)] * 2
+        names += [(name,) for name in plan.plane.covariate_names]
+        return [[own_column(plan.ways.get(name)) for name in own] for own in names]
+
+    @cached_property
     def hidden(self) -> list[Measured]:
-        """A limit on A says where A/B lies only through what the rows tell of A itself. So each
-        feature of several columns has the one with most limits as a further coordinate."""
-        plan, found = self.uncertain.plan, list[Measured]()
-        plane, made_of = plan.plane, [each.columns for each in plan.plane.definitions]
-        for names in made_of if plane.has_axes else [[n for own in made_of for n in own]]:
-            columns = [own_column(plan.ways.get(name)) for name in names]
-            counts = {
-                each: count
-                for each in self.limited
-                if each in columns and each not in found and (each.values[self.rows] > 0).all()
-                if (count := each.is_range[self.rows].sum())
-            }
-            if len(names) > 1 and counts:
-                found.append(max(counts, key=counts.__getitem__))
-        return found[: len(plane.columns) - len(self.as_seen)]
+        """A limit on A says where A/B lies only through what the rows tell of A itself. So the
+        cloud is of the logs of such a feature's columns, if those are positive and settle it."""
+        limited = {each for each in self.limited if each.is_range[self.rows].any()}
+        found = {c for own in self._made_of if own[1:] and limited & set(own) for c in own}
+        found |= {c for own in self._made_of if found & set(own) for c in own}
+        columns = [each for each in self.uncertain.plan.measured if each in found]
+        is_settled = len(columns) == len(found) <= _MOST_HIDDEN and not self.uncertain.plan.parts
+        is_settled &= all(isinstance(each.of, Measured) for each in self.errors)
+        return (
+            columns if is_settled and all((c.values[self.rows] > 0).all() for c in columns) else []
+        )
+
+    @property
+    def in_cloud(self) -> Bools:
+        """Of the coordinates, and then the hidden columns."""
+        own = [set(columns).isdisjoint(self.hidden) for columns in self._made_of]
+        return np.array(own + [True] * len(self.hidden))
 
     @property
     def hidden_as_seen(self) -> Columns:
@@ -117,7 +131,7 @@ class PossibleValues:
         if self.hidden:
             moved = self.uncertain.stepped_columns(copies, steps, within)
             with np.errstate(all="ignore"):
-                columns = (*columns, *(np.log(moved[each]) for each in self.hidden))
+                columns += tuple(np.log(moved.get(c, c.values[copies])) for c in self.hidden)
         return np.reshape(columns, (-1, *logs.shape)), logs
 
 

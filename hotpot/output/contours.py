@@ -91,8 +91,11 @@ def _moved(region: Region, margin: float) -> Region:
             if not is_switch(each)
         }
         amounts = _constants(shape, list(shifts.values()))
+        # Only a loosened guard lets in the far side of a pole, where the margin is mirrored.
+        own = {each: (each.gts, each.lts) for each in shifts}
+        own = sides(shape.expr) if margin < 0 or shape.expr.has(sp.Or) else own
         moved = {
-            each: _shifted(each, *sides(shape.expr)[each], amount)
+            each: _shifted(each, *own[each], amount)
             for each, amount in zip(shifts, amounts, strict=True)
         }
         return _rewritten(region, shape.expr.xreplace(moved), amounts)

@@ -8,6 +8,7 @@ from scipy.special import expit
 from scipy.stats import chi2
 
 import hotpot
+from hotpot.learning.samples.on_axes import RowsOnAxes
 
 LINE = "y = a*x + b"
 
@@ -227,3 +228,24 @@ def test_a_power_law_in_other_forms():
     assert model.params == pytest.approx({"a": 14, "b": -0.5}, rel=0.1)
     with pytest.raises(hotpot.FormulaError, match="solve it for D, name that second"):
         hotpot.fit(table, y, "D = a*I^b", axes=("log", "log"))
+
+
+@pytest.mark.parametrize("curve", ["a*ln(x) + c", "a*sqrt(x) + c", "c - a/x^2"])
+def test_a_low_contour_passes_a_guard_and_still_classes_every_row(curve):
+    random = np.random.default_rng(0)
+    points = random.uniform([-1, -3], [3, 1], (2000, 2)).round(1)
+    x, y = random.normal(points, 0.1).T
+    model = hotpot.fit(points, (x > 0) & (y < np.log(np.abs(x))), f"x > 0 and y < {curve}")
+    assert np.array_equal(model.contour(0.05).predict(points), model.predict_proba()[:, 1] > 0.05)
+
+
+def test_true_values_of_two_correlated_columns_are_those_of_the_closed_form():
+    random = np.random.default_rng(0)
+    u, v = random.normal(0, 2, (2, 1500))
+    seen = np.c_[random.normal(u, 1.2), v, random.normal(u, np.sqrt(2))]
+    table, errors = dict(zip("uvw", seen.T, strict=True)), {"u": 1.2, "w": 1}
+    model = hotpot.fit(table, v > u, "y = a*x + b + c*w", covariates=["w"], errors=errors)
+    means = RowsOnAxes.of(model.learned.fit.rows, model.rule.axes).true_places.means
+    centre, spread = seen.mean(axis=0), np.cov(seen.T)
+    exact = centre + (seen - centre) @ np.linalg.solve(spread, spread - np.diag([1.44, 0, 1]))
+    assert np.std(np.transpose(means) - exact, axis=0).max() < 0.02

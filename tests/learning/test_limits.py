@@ -109,6 +109,14 @@ def test_a_limit_near_zero_in_a_column_of_either_sign(ends):
     assert model.params["a"] == pytest.approx(1, abs=0.1)
 
 
+def test_a_limit_in_a_fraction():
+    random = np.random.default_rng(0)
+    (a, b), v = 10 ** random.normal(1, 0.4, (2, 5000)), random.normal(0, 2, 5000)
+    table, y = {"A": as_cells(a, 8), "B": b, "v": v}, v - 6 * a / (a + b) + 3
+    model = hotpot.fit(table, labels(3 * y, random), LINE, features=("A/(A + B)", "v"))
+    assert model.params["a"] == pytest.approx(6, abs=0.3)
+
+
 def test_limits_on_both_parts_of_a_ratio():
     random = np.random.default_rng(0)
     (a, b), v = 10 ** random.normal(1, 0.4, (2, 10_000)), random.normal(0, 2, 10_000)

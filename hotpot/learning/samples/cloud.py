@@ -32,6 +32,8 @@ _LEAST_SHARE_WITH_LIMITS = 0.15
 _NODES_ERROR = 0.01
 #: The errors are first taken to leave at least this share of the measured variance.
 _LEAST_FIRST_SHARE = 0.2
+#: And this share in any one direction.
+_LEAST_FIRST_EIGENVALUE = 0.01
 #: A chance whose log is this far below the greatest is as good as none, and exp is slow beyond it.
 _NEGLIGIBLE_LOG = -60
 
@@ -164,7 +166,7 @@ class Cloud:
         return np.asarray(1 - unseen / (between + unseen).clip(np.finfo(float).tiny))
 
 
-def gaussian_cloud(places: Floats, spreads: Floats, weights: Floats) -> Cloud:
+def gaussian_cloud(places: Floats, spreads: Floats, weights: Floats, has_limits: bool) -> Cloud:
     """Return a first guess: the measured cloud, less the errors, of which ``spreads`` are sizes."""
     terms = np.vstack([np.ones(len(weights)), places.clip(-_FURTHEST, _FURTHEST)])
     measured = np.cov(terms[1:], aweights=weights, ddof=0)
@@ -172,7 +174,13 @@ def gaussian_cloud(places: Floats, spreads: Floats, weights: Floats) -> Cloud:
     errors = np.average(np.square(spreads).clip(max=variances[:, None]), axis=1, weights=weights)
     kept = np.sqrt((1 - errors / variances).clip(_LEAST_FIRST_SHARE))
     moments = terms * weights @ terms.T
-    moments[1:, 1:] -= measured * (1 - np.outer(kept, kept)) * weights.sum()
+    lost = np.diag(variances * (1 - kept**2))
+    # Errors leave the covariances alone, which the steps would be slow to find out. But if that
+    # leaves next to nothing in some direction, the correlations are kept instead.
+    left = np.linalg.eigvalsh((measured - lost) / np.sqrt(np.outer(variances, variances)))
+    if has_limits or left[0] < _LEAST_FIRST_EIGENVALUE:
+        lost = measured * (1 - np.outer(kept, kept))
+    moments[1:, 1:] -= lost * weights.sum()
     return Cloud(moments[None], variances * _LEAST_VARIANCE)
 
 

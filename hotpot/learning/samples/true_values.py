@@ -11,6 +11,7 @@ directions of a row's errors and limits that move it in the plane.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +27,14 @@ from hotpot.rules import Columns, Names, on_axes
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Floats, Ints, chunks
 
-#: The nodes for a row that is uncertain in one direction, in two, and in more. Rows with the same
-#: limit have the same nodes, so what those miss does not average out, and they need more.
-_NODES, _NODES_WITH_A_LIMIT = (12, 24, 64), (20, 96, 192)
+#: The scattered nodes for a row with errors alone, in one direction and in many.
+_NODES = 12, 64
+#: And for one with a limit, in one direction, two and more. Rows with the same limit have the
+#: same nodes, so what those miss does not average out.
+_NODES_WITH_A_LIMIT = 20, 96, 192
+#: For errors in two or three directions, the nodes along each; and how their grid is turned.
+_PRODUCT_NODES = {2: 5, 3: 4}
+_TURN = np.array([[12, -5], [5, 12]]) / 13
 #: Before they are weighted, they spread this many times as far as the row's own values.
 _REACH = 1.6
 #: A finite difference's step, in standard errors.
@@ -104,11 +110,13 @@ def true_places(
     unit = weights.ungrouped.effective_rows(len(every)) / each.sum()
     totals = np.bincount(kinds, each) * unit
     layouts = list(_layouts(frame, firsts, places[:, firsts], spreads[:, firsts], totals))
-    cloud = _cloud_of(layouts, places[:, firsts], spreads[:, firsts], totals, names)
+    own_places, own_spreads = (each[possible.in_cloud][:, firsts] for each in (places, spreads))
+    names = (*compress(names, possible.in_cloud), *(each.name for each in possible.hidden))[:2]
+    cloud = _cloud_of(layouts, own_places, own_spreads, totals, names)
 
     moves = np.zeros((len(firsts), len(places), max(len(own.nodes.logs) for own in layouts)))
     for own in layouts:
-        offsets = own.nodes.places - places[:, None, firsts[own.kinds]]
+        offsets = own.laid[0] - places[:, None, firsts[own.kinds]]
         moves[own.kinds, :, : len(own.nodes.logs)] = offsets.transpose(2, 0, 1)
 
     def chances_in(cloud: Cloud) -> Floats:
@@ -190,7 +198,10 @@ def _rule(rank: int, has_limit: bool) -> tuple[Floats, Floats]:
 
     if not rank:
         return np.zeros((0, 1)), np.zeros(1)
-    half = (_NODES_WITH_A_LIMIT if has_limit else _NODES)[min(rank, len(_NODES)) - 1] // 2
+    if rank in _PRODUCT_NODES and not has_limit:
+        return _product_rule(rank)
+    counts = _NODES_WITH_A_LIMIT if has_limit else _NODES
+    half = counts[min(rank, len(counts)) - 1] // 2
     first = 1 / 2 + (np.arange(half) + 1 / 2) / (2 * half)
     others = scattered(half + 1, rank - 1)[:, 1:] if rank > 1 else np.empty((0, half))
     nodes = _REACH * ndtri(np.vstack([first, others]))
@@ -199,6 +210,18 @@ def _rule(rank: int, has_limit: bool) -> tuple[Floats, Floats]:
     weights /= weights.sum()
     nodes = np.linalg.solve(np.linalg.cholesky(nodes * weights @ nodes.T), nodes).astype(float)
     return nodes, np.log(weights) + np.square(nodes).sum(axis=0) / 2
+
+
+def _product_rule(rank: int) -> tuple[Floats, Floats]:
+    """Gauss and Hermite's rule along each direction. A few scattered nodes miss the higher
+    moments, and so blur the cloud's correlations. It is turned, so that no edge runs along it."""
+    points, weights = np.polynomial.hermite_e.hermegauss(_PRODUCT_NODES[rank])
+    places = np.indices([len(points)] * rank).reshape(rank, -1)
+    nodes = points[places]
+    for first in range(rank - 1):
+        nodes[first : first + 2] = _TURN @ nodes[first : first + 2]
+    logs = np.log(weights / weights.sum())[places].sum(axis=0)
+    return nodes, logs + np.square(nodes).sum(axis=0) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,21 +253,25 @@ class _Layout:
 
     @cached_property
     def nodes(self) -> Nodes:
-        rank = self.means.shape[1]
-        if not rank:
-            return Nodes(
-                self.starts[:, None], self.excess, np.zeros((1, len(self.rows))), self.totals
-            )
+        (places, logs), in_cloud = self.laid, self.frame.possible.in_cloud
+        return Nodes(places[in_cloud], self.excess[in_cloud], logs, self.totals)
+
+    @cached_property
+    def laid(self) -> tuple[Floats, Floats]:
+        """The nodes' places, in the cloud's coordinates and any others, and their logs."""
+        if not self.means.shape[1]:
+            return self.starts[:, None], np.zeros((1, len(self.rows)))
         deviates = (self.directions @ self._along).transpose(1, 2, 0)
         places, logs = self.frame.at(self.rows, deviates)
         nudges = _STEP * self.directions.transpose(2, 1, 0)[:, :, None]
         slopes = [(self.frame.at(self.rows, deviates + each)[0] - places) for each in nudges]
         with np.errstate(all="ignore"):
-            logs = logs + self._rule[1][:, None] + _log_volumes(slopes)
+            sides = [each[self.frame.possible.in_cloud] for each in slopes]
+            logs = logs + self._rule[1][:, None] + _log_volumes(sides)
         is_possible = np.isfinite(logs)
         places = np.where(is_possible, places, self.starts[:, None])
         logs = np.where(is_possible, logs, np.where(is_possible.any(axis=0), -np.inf, 0))
-        return Nodes(places, self.excess, logs - logs.max(axis=0), self.totals)
+        return places, logs - logs.max(axis=0)
 
     def adapted(self, cloud: Cloud) -> "_Layout":
         """Return it with its nodes where the values now seem to be, or itself if they are."""
@@ -324,7 +351,7 @@ def _cloud_of(
     layouts: list[_Layout], places: Floats, spreads: Floats, totals: Floats, names: tuple[str, ...]
 ) -> Cloud:
     """Fit the cloud, and move the layouts' nodes to suit it."""
-    cloud = gaussian_cloud(places, spreads, totals)
+    cloud = gaussian_cloud(places, spreads, totals, any(each.has_limit for each in layouts))
     for _ in range(_MOST_ADAPTATIONS):
         adapted = [each.adapted(cloud) for each in layouts]
         is_settled = all(new is old for new, old in zip(adapted, layouts, strict=True))
