@@ -12,7 +12,7 @@ from hotpot.measuring.targets import Target, read_target
 from hotpot.options.voice import named, spelled
 from hotpot.rules import LINEAR, Names, Plane
 from hotpot.rules.covariates import require_used, with_symbols
-from hotpot.rules.names import domain_in_x, in_x_and_y, names_in, quoted
+from hotpot.rules.names import domain_in_x, in_x_and_y, names_in, quoted, solved_on_log_axes
 from hotpot.rules.read_plane import read_scales
 from hotpot_core import Boundary, CurveError, InputError, PluginWarning, list_boundaries
 from hotpot_core.condition import comparisons, is_switch
@@ -130,7 +130,8 @@ def _for_columns(
     symbols: tuple[str, ...] = ()
     if plane:
         boundary, symbols = with_symbols(text, plane.covariates)
-        boundary = in_x_and_y(boundary, plane.variables, [*declared, *symbols])
+        in_own = in_x_and_y(boundary, plane.variables, [*declared, *symbols])
+        boundary = in_own if in_own == boundary else solved_on_log_axes(in_own)
         domain = domain and domain_in_x(domain, plane.variables, declared)
     for name in names_in(boundary):
         if name in others and name not in (*_USUAL_NAMES, *declared, *symbols):

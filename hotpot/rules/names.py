@@ -186,8 +186,7 @@ def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str]
             f"A curve gives the second feature from the first. To solve it for {name}, name that "
             f"second in {named('features')}."
         )
-    text = renamed(text, meant)
-    return _on_log_axes(text) if any("10^" in to for to in meant.values()) else text
+    return renamed(text, meant)
 
 
 def domain_in_x(text: str, features: Mapping[str, str], declared: Collection[str]) -> str:
@@ -198,7 +197,7 @@ def domain_in_x(text: str, features: Mapping[str, str], declared: Collection[str
     return "".join(parts).strip()
 
 
-def _on_log_axes(text: str) -> str:
+def solved_on_log_axes(text: str) -> str:
     """On a log axis a feature is 10^x or 10^y. So its log10 is x or y, and a power law is solved
     for y."""
     text = re.sub(r"\blog10\(\s*\(10\^([xy])\)\s*\)", r"\1", text)
