@@ -280,8 +280,8 @@ def test_three_parts_a_computed_one_and_subjects(page, cli, tmp_path):
 
 
 def test_the_readers_questions_are_answered_in_the_pages_words(page, cli, tmp_path):
-    upload(page, tmp_path, lines(HEADER, "furlongs,fathoms,name", *BODY, "<30,17,no"))
-    for answer in ("Take line 1 as the header", "Put the low ones at half of it"):
+    upload(page, tmp_path, lines(HEADER, "furlongs,fathoms,name", *BODY, "-9999,17,no"))
+    for answer in ("Take line 1 as the header", "Take it as real"):
         button = page.get_by_role("button", name=answer)
         button.wait_for()
         assert "--" not in page.inner_text("#message")

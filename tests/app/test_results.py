@@ -17,9 +17,9 @@ from table_samples import BODY, FRAME, HEADER, lines, workbook
 VISITS = FRAME.assign(site=np.arange(40) % 3 + 0.5, who=[f"s{n // 2}" for n in range(40)])
 
 
-def with_a_limit(table):
+def with_a_cell(table, cell):
     table = table.astype({"depth": object})
-    table.loc[0, "depth"] = "<17"
+    table.loc[0, "depth"] = cell
     return table.to_csv(index=False)
 
 
@@ -74,28 +74,31 @@ def test_a_download_that_cannot_be_made_says_why(page, tmp_path):
 
 
 def test_an_answer_runs_the_choices_on_screen_and_can_be_changed(page, tmp_path):
-    upload(page, tmp_path, with_a_limit(VISITS))
+    upload(page, tmp_path, with_a_cell(VISITS, -9999))
     page.select_option("#y", "length")
     page.select_option("#x", "depth")
     page.select_option("#label", "kind")
     page.click("#run")
-    half = page.get_by_role("button", name="Put the low ones at half of it")
-    half.wait_for()
+    answer = page.get_by_role("button", name="Take it as missing")
+    answer.wait_for()
     page.get_by_role("radio", name="line", exact=True).check()
     page.click("#run")  # which must not lose the question
     settled(page)
-    half.click()
+    answer.click()
     expect(page.locator("#result")).to_contain_text("kind from depth and length")
     expect(page.locator("#made-from")).to_contain_text("Shape: line")
     assert [page.input_value(name) for name in ("#x", "#y")] == ["depth", "length"]
     page.select_option("#below_limit", "limit")
-    assert_stale(page, "it was half, and is now limit")
+    assert_stale(page, "now limit")
     run(page, "A cell such as <5: limit")
 
 
 def test_rows_that_an_answer_left_out_come_back_with_another_answer(page, tmp_path):
-    upload(page, tmp_path, with_a_limit(FRAME))
-    page.get_by_role("button", name="Leave their rows out").click()
+    upload(page, tmp_path, with_a_cell(FRAME, "<17"))
+    page.wait_for_selector("#result img")
+    page.click("details:has(#missing) > summary")
+    page.fill("#missing", "<*")
+    run(page, "<*")
     expect(page.locator("#result")).to_contain_text("Rows left out")
     page.select_option("#below_limit", "half")
     run(page, "A cell such as <5: half")
@@ -103,15 +106,16 @@ def test_rows_that_an_answer_left_out_come_back_with_another_answer(page, tmp_pa
 
 
 def test_what_cells_mean_is_kept_for_a_like_file_and_asked_of_another(page, tmp_path):
-    half = page.get_by_role("button", name="Put the low ones at half of it")
-    upload(page, tmp_path, with_a_limit(FRAME))
-    half.click()
+    upload(page, tmp_path, with_a_cell(FRAME, "<17"))
     page.wait_for_selector("#result img")
-    upload(page, tmp_path, with_a_limit(FRAME), "a copy.csv", "#another")
+    page.click("details:has(#below_limit) > summary")
+    page.select_option("#below_limit", "half")
+    run(page, "A cell such as <5: half")
+    upload(page, tmp_path, with_a_cell(FRAME, "<17"), "a copy.csv", "#another")
     expect(page.locator("#made-from")).to_contain_text("a copy.csv")
     expect(page.locator("#made-from")).to_contain_text("A cell such as <5: half")
     expect(page.locator("#result")).to_contain_text("the rows that the rule was fitted to")
-    upload(page, tmp_path, with_a_limit(FRAME).replace(HEADER, "p,q,r"), "unlike.csv")
+    upload(page, tmp_path, with_a_cell(FRAME, "<17").replace(HEADER, "p,q,r"), "unlike.csv")
     expect(page.locator("#preview")).to_contain_text("unlike.csv has 40 rows")
     expect(page.locator("#below_limit")).to_have_value("")
 

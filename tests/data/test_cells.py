@@ -81,10 +81,10 @@ def test_a_mean_is_no_sample_in_any_source(tmp_path):
     assert len(hotpot.read_table(tmp_path / "t.parquet")["p"]) == 100
 
 
-def test_a_fit_asks_about_limits():
-    table = {"p": ["<1", 2, 3, 4], "q": [1, 3, 2, 4]}
+def test_a_limit_is_asked_about_where_one_number_is_needed():
+    table = {"p": [1, 2, 3, 4], "q": [1, 3, 2, 4], "w": ["<1", 1, 1, 1]}
     with pytest.raises(Question, match="limit of detection"):
-        hotpot.fit(table, list("aabb"), "line")
+        hotpot.fit(table, list("aabb"), "line", sample_weight="w")
 
 
 def test_a_soil_that_is_not_plastic(classes):

@@ -70,7 +70,12 @@ CASES = {
     "a header or a row": (FIT, "450,520,kind\n" + ROWS, "", ""),
     "thousands": (FIT, "p;q;kind\n" + "1,234;2;a\n980;3;b\n5;1;a\n7;9;b\n" * 3, "", ""),
     "a code": (FIT, "p,q,kind\n" + ROWS + "-9999,1,a\n", "", ""),
-    "a limit": (FIT, "p,q,kind\n" + ROWS + "<0.5,1,a\n", "", ""),
+    "a limit": (
+        FIT + " --weight w",
+        "p,q,kind,w\n" + ROWS.replace("\n", ",1\n") + "0.5,1,a,<2\n",
+        "",
+        "",
+    ),
     "a word": (FIT, "p,q,kind\n" + ROWS + "lost,1,a\n", "", ""),
     "CO and Co": (
         FIT,

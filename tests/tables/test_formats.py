@@ -184,9 +184,8 @@ def test_sections_1_1_and_1_10_are_two_labels(fit):
     assert fit(CLEAN.replace("yes", "1.1").replace(",no", ",1.10"))["classes"] == ["1.1", "1.10"]
 
 
-def test_values_below_a_limit_are_first_offered_a_place(fit, cli):
+def test_values_below_a_limit_may_be_given_a_place(fit, cli):
     table = lines(HEADER, *BODY, "<30,17,no", "<30,17.2,no")
-    assert fit(table).index("--below-limit") < fit(table).index("--missing")
     for where, value in (("limit", "30"), ("half", "15")):
         assert fit(table, "--below-limit", where) == fit(table.replace("<30", value))
     assert fit(table, "--missing", "<*")["left_out_by_class"] == {"no": 2}

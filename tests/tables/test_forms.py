@@ -87,7 +87,7 @@ AMBIGUOUS = lines("a;b;c", "1,234;5;x", "2,345;6;y", "3,456;4;y")
     [
         (lines(HEADER, *BODY[:3], "40,tall,no", *BODY), "Line 5, column 'depth': 'tall' is not"),
         (lines(HEADER, "abc,def,no", *BODY), "Line 2, column 'length'"),
-        (lines(HEADER, '40,17,"n\no"', "<5,17,no", *BODY), "Line 4, column 'length'"),
+        (lines(HEADER, '40,17,"n\no"', "lost,17,no", *BODY), "Line 4, column 'length'"),
         (lines(HEADER, *BODY, '"40,5",17,no'), "decimal mark"),
         (lines(HEADER, *BODY, "1e999,17,no"), "Line 42, column 'length'"),
         (lines(HEADER, *BODY, "40,5,17,no"), "Line 42 has 4 cells"),
