@@ -11,6 +11,7 @@ import re
 import sqlite3
 import subprocess
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import duckdb
@@ -63,6 +64,16 @@ def calculated(book, tmp_path):
         return list(csv.reader(file))
 
 
+def recalculated(paths, tmp_path):
+    """Return the first sheet of each workbook, as LibreOffice works it out."""
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false"]
+    command = [program("soffice"), profile, "--headless", *convert, "--outdir", "found", *paths]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    found = (tmp_path / "found" / f"{Path(path).stem}.csv" for path in paths)
+    return [pd.read_csv(path, dtype=str, keep_default_na=False) for path in found]
+
+
 def require_compiles(parts, tmp_path):
     pdflatex = program("pdflatex")
     document = [
@@ -88,6 +99,8 @@ class Job(NamedTuple):
     export: Any
     #: With the model's columns, in their order.
     table: pd.DataFrame
+    #: Whether the export was given the table, and so takes it whole.
+    is_given: bool = False
 
     @property
     def rows(self):
@@ -99,10 +112,12 @@ class Job(NamedTuple):
 
 
 def in_python(tmp_path, jobs):
-    for export, table in jobs:
+    for export, table, is_given in jobs:
         exec(export("python"), names := {})
         function = names.get("predict") or names["predict_proba"]
-        rows = np.reshape(function(*(table[name] for name in table)), (len(table), -1))
+        rows = np.reshape(
+            function(*([table] if is_given else (table[name] for name in table))), (len(table), -1)
+        )
         yield [[None if pd.isna(value) else value for value in row] for row in rows.tolist()]
 
 
@@ -137,8 +152,8 @@ def in_r(tmp_path, jobs):
         function = "predict_proba" if "predict_proba <-" in source else "predict"
         script += [
             source,
-            f'rows <- read.csv("{number}.csv", encoding = "UTF-8")',
-            f"found <- do.call({function}, unname(rows))",
+            f'rows <- read.csv("{number}.csv", encoding = "UTF-8", check.names = FALSE)',
+            f"found <- do.call({function}, {'list' if job.is_given else 'unname'}(rows))",
             f'write.csv(unname(found), "{number}.out", row.names = FALSE)',
         ]
     (tmp_path / "all.R").write_text("\n".join(script), encoding="ascii")

@@ -12,11 +12,11 @@ from hotpot.app.wording import TITLES, value_text
 from hotpot.jobs import ApplyJob, ClassifyJob, run
 from hotpot.jobs.applying import Applied
 from hotpot.jobs.classification import Classification
-from hotpot.jobs.spreadsheet import formula_for
 from hotpot.jobs.study import Study
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.learned import LearnedClasses
 from hotpot.models.model import Model
+from hotpot.models.scheme import SchemeModel
 from hotpot.options.declaring import chosen
 from hotpot.output.report import remarks
 from hotpot.tables.writing import Copy, encode
@@ -131,31 +131,38 @@ class Outcome:
             found[f"classified.{form}"] = Download(
                 "Table", title, lambda path: encode(self._copy(), path)
             )
-        if not (model := self.model):
+        rule: Model | SchemeModel | None = self.model
+        if isinstance(self.result, Classification) and len(self.result) == 1:
+            [rule] = self.result.models.values()
+        if not rule:
             return found
-        # One's own rule is saved as it was opened, without this table's names for its columns.
-        saved = self.job.model if isinstance(self.job, ApplyJob) else model
-        found["model.json"] = Download("Model", "JSON", saved.save)
-        found |= self._exports(model, "Rule", "rule", "formula.txt", False)
-        found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: model.export("gatingml"))
-        if isinstance(model.learned, LearnedClasses):
-            found |= self._exports(model, "Probability", "probability", "probability.txt", True)
+        if model := self.model:
+            # One's own rule is saved as it was opened, without this table's names for its columns.
+            saved = self.job.model if isinstance(self.job, ApplyJob) else model
+            found["model.json"] = Download("Model", "JSON", saved.save)
+        found |= self._exports(rule, "Rule", probability=False)
+        save = partial(rule.save_workbook, X=self.table.source)
+        found["rule.xlsx"] = Download("Rule", "Excel workbook", save)
+        if model:
+            found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: model.export("gatingml"))
+            if isinstance(model.learned, LearnedClasses):
+                found |= self._exports(model, "Probability", probability=True)
         return found
 
     def _exports(
-        self, model: Model, row: str, stem: str, formula: str, probability: bool
+        self, rule: Model | SchemeModel, row: str, probability: bool
     ) -> dict[str, Download]:
         def export(to: str, _: Path) -> str:
-            return model.export(to, probability=probability)
+            # A rule that was fitted to this table has its columns already.
+            needs_table = to != "latex" and not isinstance(self.result, Study)
+            table = self.table.source if needs_table else None
+            return rule.export(to, table, probability=probability)
 
-        def for_excel(_: Path) -> str:
-            return formula_for(model, self.table.source, self._copy, probability)
-
-        found = {
-            f"{stem}.{suffix}": Download(row, title, partial(export, to))
+        return {
+            f"{row.lower()}.{suffix}": Download(row, title, partial(export, to))
             for to, (suffix, title) in _LANGUAGES.items()
+            if to != "latex" or isinstance(rule, Model)
         }
-        return found | {formula: Download(row, "Excel formula", for_excel)}
 
     def _copy(self) -> Copy:
         return (

@@ -24,16 +24,18 @@ from hotpot.cli.options import (
 )
 from hotpot.cli.parsing import Group, expanding, several
 from hotpot.cli.pictures import Dpi, Size, require_drawable, save_picture
+from hotpot.data.files import open_file
 from hotpot.data.roles import Roles
 from hotpot.jobs import ApplyJob, ClassifyJob, FitJob, run
 from hotpot.jobs.applying import predicted_table
 from hotpot.jobs.job import Framed, Marked, Renaming, Styled
-from hotpot.jobs.naming import as_model_or_scheme, named_models, renamed, with_units_by_header
+from hotpot.jobs.naming import as_model_or_scheme, renamed, with_units_by_header
 from hotpot.models.model import Model
 from hotpot.options.declaring import names_of
 from hotpot.options.forms import PAIRS, read_labelled
-from hotpot.output.export import EXPORTERS
+from hotpot.output.export import FORMATS
 from hotpot.output.report import LEVEL
+from hotpot.tables import Reading
 from hotpot.tables.cells import PLAIN
 from hotpot.tables.labels import label_key, matching
 from hotpot.tables.writing import require_writable
@@ -246,11 +248,14 @@ def _print_and_save(model: Model, save: Path | None) -> None:
         say(f"Saved {save}")
 
 
-@expanding(renaming=Group(Renaming))
+@expanding(renaming=Group(Renaming), reading=READING)
 def export(
     model: ModelFile,
-    to: Annotated[str, Option(metavar="FORMAT", help=", ".join(EXPORTERS))],
+    to: Annotated[str, Option(metavar="FORMAT", help=", ".join([*FORMATS, "xlsx"]))],
     output: Output = None,
+    table: Annotated[
+        Path | None, Option(metavar="FILE", help="A table whose own columns and units it reads.")
+    ] = None,
     dialect: Annotated[
         str | None,
         Option(metavar="NAME", help="sqlite, duckdb, postgresql or mysql; for LaTeX, unicode."),
@@ -271,24 +276,41 @@ def export(
     ] = None,
     *,
     renaming: Given,
+    reading: Given,
 ) -> None:
     """Write a model's rule in another language.
 
     \b
-    Example:
+    Examples:
       hotpot export model.json --to sql --dialect postgresql
+      hotpot export tas --to xlsx --table examples/lavas.csv -o tas.xlsx
     """
-    require_apart([model], [output])
+    require_apart([model, *filter(None, [table])], [output])
     options: dict[str, Any] = {"cells": several(cells), "dialect": dialect and dialect.lower()}
     options["symbols"] = PAIRS.read("--symbol", symbols or ())
-    [loaded] = named_models([model], Renaming(**renaming))
+    [loaded] = renamed([as_model_or_scheme(model)], Renaming(**renaming))
+    source = None
+    if table:
+        opened = open_file(str(table), Reading(**reading), loaded.columns)
+        source = with_units_by_header(opened, [loaded.rule.plane])
+    elif Reading(**reading) != Reading():
+        raise InputError("The options for reading a table need one: add --table FILE.")
     options = {name: value for name, value in options.items() if value}
     if label is not None and not probability:
         raise InputError("Only a probability is of one class: add --probability.")
     if label is not None:
         options["label"] = matching(label, loaded.classes.tolist())
-    text = loaded.export(to.lower(), probability=probability, **options)
-    emit((text.rstrip("\n") + "\n").encode(), output)
+    if to.lower() != "xlsx":
+        text, not_carried = loaded.as_export(to.lower(), source, probability, options)
+        emit((text.rstrip("\n") + "\n").encode(), output)
+        for sentence in not_carried:
+            say(sentence)
+    elif options:
+        raise InputError("A workbook takes no --dialect, --cells, --symbol or --class.")
+    elif not output:
+        raise InputError("A workbook needs a file: add -o rule.xlsx.")
+    else:
+        loaded.save_workbook(output, source)
 
 
 def report(

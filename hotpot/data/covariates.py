@@ -70,4 +70,5 @@ def coded(source: Source, covariate: Covariate, place: int) -> Measured:
             faults.append(f"{covariate.name} is neither {first} nor {second}, but such as {word!r}")
     is_unknown = np.isnan(numbers) & (codes >= 0)
     own = tuple(Fault(is_unknown, reason) for reason in faults)
-    return Measured(covariate.name, place, source.names[place], None, numbers, faults=own)
+    header, words = source.names[place], covariate.levels
+    return Measured(covariate.name, place, header, None, numbers, faults=own, words=words)

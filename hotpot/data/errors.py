@@ -10,12 +10,14 @@ from hotpot.data.columns import as_numbers, unit_of
 from hotpot.data.companions import Companion, Holds
 from hotpot.data.matching import header_index, match
 from hotpot.data.plain_numbers import require_no_limit
+from hotpot.data.recipes import ErrorCells
 from hotpot.data.roles import AUTO
 from hotpot.data.sources import Source
 from hotpot.options.forms import FIND_THE_REST
 from hotpot.options.voice import spelled
 from hotpot.rules import Plane
-from hotpot.rules.formulas import converted
+from hotpot.rules.formulas import converted, evaluated
+from hotpot.rules.names import parse_feature
 from hotpot.tables.questions import Answer, Question
 from hotpot.units.conversions import are_same, conversion, is_logarithmic
 from hotpot.units.headers import unit_in, without_unit
@@ -28,6 +30,13 @@ _OTHER_MEASURE = re.compile(
     r"(?i)(?<![a-z\d])(?:[3-9] ?(?:s[de]?|σ|sigma)|var(?:iance)?|ci|ci9\d|rsd|cv)\b"
 )
 _KINDS_OF_ERROR = (Holds.ERROR, Holds.TWO_ERRORS, Holds.INVERSE_VARIANCE, Holds.SIGNAL_TO_NOISE)
+
+
+#: An inverse variance of zero marks a bad value, as a negative error does.
+_FORMULAS = {
+    Holds.INVERSE_VARIANCE: "Piecewise((1/sqrt(cell), cell > 0), (-1, cell <= 0))",
+    Holds.SIGNAL_TO_NOISE: "Piecewise((abs(value/cell), abs(cell) > 0), (-1, cell <= 0))",
+}
 
 
 class ErrorColumn(NamedTuple):
@@ -43,6 +52,7 @@ class ErrorColumn(NamedTuple):
     has_own_unit: bool = False
     #: Whether each is a share of the true value, for which the measured one stands in.
     is_relative: bool = False
+    cells: ErrorCells | None = None
 
 
 class Erring(NamedTuple):
@@ -168,11 +178,10 @@ def _from_column(
     cells, header = source.numbers(place), source.names[place]
     require_no_limit(source, place, cells.limits)
     origin, sizes = repr(header), cells.values
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if holds is Holds.INVERSE_VARIANCE:
-            return ErrorColumn(np.where(sizes > 0, sizes**-0.5, sizes - 1), origin, is_wanted)
-        if holds is Holds.SIGNAL_TO_NOISE:
-            return ErrorColumn(np.abs(erring.values / sizes), origin, is_wanted)
+    if formula := _FORMULAS.get(holds):
+        given = {"cell": sizes, "value": erring.values}
+        worked = evaluated(own := parse_feature(formula), [given[name] for name in own.columns])
+        return ErrorColumn(worked, origin, is_wanted, cells=ErrorCells(place, formula))
     told = source.told_units.get(place)
     unit = told or ("%" if cells.is_percent else source.unit(place) or in_header)
     if not told and holds is Holds.ERROR and _OTHER_MEASURE.search(header.replace("_", " ")):
@@ -200,16 +209,18 @@ def _from_column(
                 Answer("units", {header: "percentage points"}, "take it as it stands"),
             )
         unit = RELATIVE
-    if (found := _in_own_unit(sizes, unit, erring)) is None:
+    if (factor := _in_own_unit(np.ones(1), unit, erring._replace(values=np.ones(1)))) is None:
         raise Question(
             f"The error of {erring.name!r}, column {header!r}, is in {unit}, but the column is in "
             f"{erring.unit or 'no such unit'}.",
             *_relative_or_not(header, erring),
         )
-    found = found / 2 if holds is Holds.TWO_ERRORS else found
+    scale = float(factor[0]) / (2 if holds is Holds.TWO_ERRORS else 1)
     has_own_unit = bool(unit) and spelled_plainly(str(unit)) not in (RELATIVE, PURE)
     is_relative = spelled_plainly(unit or "") == RELATIVE
-    return ErrorColumn(found, origin, is_wanted, True, has_own_unit, is_relative)
+    found = scale * sizes * (np.abs(erring.values) if is_relative else 1)
+    read = ErrorCells(place, f"{scale!r}*cell" + "*abs(value)" * is_relative)
+    return ErrorColumn(found, origin, is_wanted, True, has_own_unit, is_relative, read)
 
 
 def _relative_or_not(header: str, erring: Erring) -> list[Answer]:

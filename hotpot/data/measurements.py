@@ -11,7 +11,7 @@ from hotpot.data.companions import Holds
 from hotpot.data.errors import ErrorColumn
 from hotpot.data.matching import Match, header_index
 from hotpot.data.reasons import Cause, Fault, marked, rows_text
-from hotpot.data.recipes import Measured
+from hotpot.data.recipes import Measured, Origin
 from hotpot.data.sources import Source
 from hotpot.options.voice import spelled
 from hotpot.tables.cells import Reading, key
@@ -56,9 +56,14 @@ def measure(
         raise which_mark(source.cell(cells.unsure_row, place))
     if found.unit is None or found.unit == column.unit:
         cells = _with_words(cells, column)
-    cells, faults = _without_codes(cells, name, source.reading, usual)
+    codes = missing_codes(cells.values, source.reading, usual)
+    cells, faults = _without_codes(cells, name, codes)
     unit = found.unit or column.unit
-    cells = _with_signs(cells, _signs(source, place, column, error, unit), source.reading)
+    signs, flags = _signs(source, place, column, unit)
+    if needs_error := bool(column.limit_flags and error and error.is_a_column):
+        assert error
+        signs[_undetected(unit)] = np.isnan(error.sizes) | signs.get(_undetected(unit), False)
+    cells = _with_signs(cells, signs, source.reading)
     faults += _unread(cells, name)
     notes = _notes(source, place, cells)
     values, limits, weak_values = cells.values, cells.limits, None
@@ -67,8 +72,9 @@ def measure(
         is_spoiled = ((error.sizes < 0) | np.isinf(error.sizes)) & ~np.isnan(values)
         faults.append(Fault(is_spoiled, f"the error of {name} is negative", Cause.BAD_ERROR))
         values = np.where(is_spoiled, np.nan, values)
-    if error and column.signal_to_noise and not is_logarithmic(unit):
-        least = column.signal_to_noise * error.sizes
+    least_errors = None if is_logarithmic(unit) else column.signal_to_noise
+    if error and least_errors:
+        least = least_errors * error.sizes
         if len(weak := np.flatnonzero(np.abs(values) < least)):
             weak_values = np.where(marked(weak, count), values, np.nan)
             limits = _joined(limits, Limits(weak, least[weak], np.full(len(weak), "<")))
@@ -83,7 +89,7 @@ def measure(
         values, far_ends = _ranges(values, limits, unit, is_positive=not lowest < 0)
         if weak_values is not None:
             far_ends[weak] = values[weak] / 10.0**_DECADES_IF_WEAK
-    traces = [rows for text, rows in cells.unread if _is_trace(text)]
+    traces = [rows for text, rows in cells.unread if is_trace(text)]
     may_be_weak = ~np.isnan(values) & (np.isnan(error.sizes) if error else True)
     return Measured(
         name,
@@ -100,6 +106,9 @@ def measure(
         tuple(notes),
         may_be_weak if column.signal_to_noise else None,
         bool(error and error.is_relative),
+        Origin(
+            column, tuple(codes), flags, error.cells if error else None, needs_error, least_errors
+        ),
     )
 
 
@@ -107,7 +116,7 @@ def _joined(first: Limits, second: Limits) -> Limits:
     return Limits(*map(np.concatenate, zip(first, second, strict=True)))
 
 
-def _is_trace(text: str) -> bool:
+def is_trace(text: str) -> bool:
     return text.startswith(("<", "≤")) or key(text).replace(".", "") in _TRACES
 
 
@@ -128,10 +137,10 @@ def _with_words(cells: NumberColumn, column: Column) -> NumberColumn:
 
 
 def _without_codes(
-    cells: NumberColumn, name: str, reading: Reading, usual: Sequence[float]
+    cells: NumberColumn, name: str, codes: list[float]
 ) -> tuple[NumberColumn, list[Fault]]:
     faults = []
-    for code in missing_codes(cells.values, reading, usual):
+    for code in codes:
         text, is_code = f"{code:.15g}", cells.values == code
         reason = f"{name} is {text}, like a code for a missing value; if it is real, give"
         faults.append(Fault(is_code, f"{reason} {spelled('keep', text)}"))
@@ -140,29 +149,32 @@ def _without_codes(
 
 
 def _signs(
-    source: Source, place: int, column: Column, error: ErrorColumn | None, unit: str | None
-) -> dict[str, Bools]:
-    """Return the rows that other columns mark as limits, by the sign."""
+    source: Source, place: int, column: Column, unit: str | None
+) -> tuple[dict[str, Bools], tuple[int, ...]]:
+    """Return the rows that other columns mark as limits, by the sign; and those columns."""
     index, found = header_index(source), dict[str, Bools]()
 
     def mark(sign: str, rows: Sequence[bool] | Bools) -> None:
         found[sign] = np.asarray(rows) | found.get(sign, False)
 
-    for other in _columns_of_flags(source, place, column):
+    for other in (flags := _columns_of_flags(source, place, column)):
         texts = source.texts(other)
         for text in set(texts):
             if sign := SIGNS.get(text) or _sign_in_flag(text):
                 mark(sign, [each == text for each in texts])
     for other, *_ in index.companions_of(place, column, Holds.IS_UPPER_LIMIT):
         mark("<", [key(each) in _YES for each in source.texts(other)])
-    # A fainter source has a greater magnitude.
-    undetected = ">" if is_logarithmic(unit) and decade(unit or "") > 1 else "<"
+        flags.append(other)
     for name, pattern in dict(column.limit_flags).items():
-        for flags in map(source.texts, index.called(name)):
-            mark(undetected, [_is_flagged(each, pattern) for each in flags])
-    if column.limit_flags and error and error.is_a_column:
-        mark(undetected, np.isnan(error.sizes))
-    return found
+        for other in index.called(name):
+            mark(_undetected(unit), [_is_flagged(each, pattern) for each in source.texts(other)])
+            flags.append(other)
+    return found, tuple(flags)
+
+
+def _undetected(unit: str | None) -> str:
+    """A fainter source has a greater magnitude."""
+    return ">" if is_logarithmic(unit) and decade(unit or "") > 1 else "<"
 
 
 def _columns_of_flags(source: Source, place: int, column: Column) -> list[int]:
@@ -171,7 +183,8 @@ def _columns_of_flags(source: Source, place: int, column: Column) -> list[int]:
     has_next = place + 2 < len(source.names) and source.holds_numbers(place + 2)
     for other in (place - 1,) if has_next else (place - 1, place + 1):
         is_unnamed = 0 <= other < len(source.names) and _UNNAMED.fullmatch(source.names[other])
-        if is_unnamed and source.is_named and set(source.texts(other)) <= {*SIGNS, "", "=", "nan"}:
+        texts = set(source.texts(other)) - {"", "=", "nan"} if is_unnamed else set()
+        if source.is_named and texts and texts <= SIGNS.keys():
             found.append(other)
     return found
 
@@ -181,7 +194,7 @@ def _sign_in_flag(text: str) -> str | None:
     if text.startswith(">"):
         return ">"
     words = (re.sub(r"[\W_]", "", each).casefold() for each in re.split("[,;]", text))
-    return "<" if _is_trace(text) or _UNDETECTED.intersection(words) else None
+    return "<" if is_trace(text) or _UNDETECTED.intersection(words) else None
 
 
 @lru_cache(maxsize=4096)

@@ -55,9 +55,11 @@ from hotpot_core.arrays import Bools, Floats, Pair
 class TableReader:
     """One job's reading of a table. Whatever its rules have in common is done once."""
 
-    def __init__(self, source: Source, errors: Mapping[str, Any] | None = None) -> None:
-        """``errors`` have been checked."""
-        self.source, self.errors = source, errors or {}
+    def __init__(
+        self, source: Source, errors: Mapping[str, Any] | None = None, for_new_rows: bool = False
+    ) -> None:
+        """``errors`` have been checked. ``for_new_rows`` plans ways that no row needs as yet."""
+        self.source, self.errors, self.for_new_rows = source, errors or {}, for_new_rows
         self.preparer, self.doubts = Preparer(), doubts.ColumnDoubts()
         self._plans: dict[Any, Plan | None] = {}
         source.told_units  # noqa: B018  (which refuses a unit for no column)
@@ -245,7 +247,8 @@ class _Planner:
                 passed += [e for n in quantities_in(text) for e in self._near_misses(n, inside)]
             if sureness <= Sureness.NEAR:
                 continue
-            if ways:  # it is read, and asked about, only if it could fill a gap
+            # It is read, and asked about, only if it could fill a gap.
+            if ways and not self.reader.for_new_rows:
                 so_far = self.reader.preparer.values(Recipe(column, tuple(ways), has_own))
                 if not (is_gap := np.isnan(so_far.numbers)).any():
                     break
@@ -301,7 +304,7 @@ class _Planner:
             same = {text for text in set(texts) if as_word(text) == meant}
             holds = np.array([float(text in same) for text in texts])
             holds[self.source.is_left_out] = np.nan
-            return Measured(quantity, place, self.source.names[place], None, holds)
+            return Measured(quantity, place, self.source.names[place], None, holds, words=(word,))
 
         return self.reader.preparer.once((place, meant), tested)
 

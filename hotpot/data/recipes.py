@@ -20,6 +20,28 @@ from hotpot_core import Column, Whole
 from hotpot_core.arrays import Bools, Floats, Ints
 
 
+class ErrorCells(NamedTuple):
+    """The column that a value's errors are read from."""
+
+    place: int
+    #: The standard error, as a formula of that column's ``cell`` and of the ``value``.
+    formula: str
+
+
+class Origin(NamedTuple):
+    """What else bears on a column's cells, for an export to follow."""
+
+    column: Column
+    #: The numbers that were taken for codes of a missing value.
+    codes: tuple[float, ...] = ()
+    #: The places of the columns that may mark a value as a limit.
+    flags: tuple[int, ...] = ()
+    errors: ErrorCells | None = None
+    #: Whether a value with a blank error is a limit, and under how many errors one is.
+    needs_error: bool = False
+    least_errors: float | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Measured:
     """What is known of each row's value in one of a table's columns, in that column's unit."""
@@ -45,6 +67,9 @@ class Measured:
     #: The rows, if any, that have no error by which to tell whether the value is too weak.
     may_be_weak: Bools | None = None
     has_relative_errors: bool = False
+    origin: Origin | None = None
+    #: If the column holds words: the one that is 1, as any other is 0; or the two that are 0 and 1.
+    words: tuple[str, ...] = ()
 
     @cached_property
     def is_range(self) -> Bools:

@@ -11,7 +11,7 @@ from hotpot_core import Whole
 from hotpot_core.arrays import Array, Bools, Floats
 
 #: Of a percentage. Any more are the arithmetic's own, and could move a row across an edge.
-_DECIMALS = 11
+DECIMALS = 11
 
 
 def can_close(whole: Whole, absent: list[str]) -> bool:
@@ -56,7 +56,7 @@ def _is_near(whole: Whole, total: Floats) -> Bools:
     low, high = whole.within
     is_near = np.zeros(len(total), bool)
     for meant in whole.totals:
-        percent = (total * (100 / meant)).round(_DECIMALS)
+        percent = (total * (100 / meant)).round(DECIMALS)
         is_near |= (percent >= low) & (percent <= high)
     return is_near
 
@@ -80,7 +80,7 @@ class Recalculation:
         self.fault = Fault(is_impossible, f"the parts do not sum to between {low:g} and {high:g}")
         is_scaled = self.is_full & ~is_impossible & (total > 0)
         self._factor = np.divide(100, total, out=np.ones(len(total)), where=is_scaled)
-        if (np.abs(self._factor - 1) > 10.0**-_DECIMALS).any():
+        if (np.abs(self._factor - 1) > 10.0**-DECIMALS).any():
             least, most = (f"{end:.4g}" for end in (total[is_scaled].min(), total[is_scaled].max()))
             sums = least if least == most else f"{least} to {most}"
             self.notes.append(
@@ -89,9 +89,9 @@ class Recalculation:
 
     def values(self, name: str) -> Values:
         if name == TOTAL:
-            return Values(np.where(self.is_full, self._total.round(_DECIMALS), np.nan))
+            return Values(np.where(self.is_full, self._total.round(DECIMALS), np.nan))
         values = self.members[name]
-        return values._replace(numbers=(values.numbers * self._factor).round(_DECIMALS))
+        return values._replace(numbers=(values.numbers * self._factor).round(DECIMALS))
 
     def note_on_the_rest(self, is_usable: Bools) -> list[str]:
         """Say which of the rows that a rule can use were not recalculated."""
@@ -133,7 +133,7 @@ class Recalculation:
             )
             is_left_out &= (total > 0) & ~is_unsure
             numbers = np.where(is_left_out, (meant - total - counted).clip(0), values.numbers)
-            numbers = numbers.round(_DECIMALS)
+            numbers = numbers.round(DECIMALS)
             self.members[name] = values._replace(numbers=numbers, faults=values.faults + faults)
             total[is_left_out] += numbers[is_left_out]
             lacking[is_left_out] = 0

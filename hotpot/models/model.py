@@ -33,11 +33,21 @@ from hotpot.measuring.estimates import checked_share
 from hotpot.measuring.outcomes import outcomes_of
 from hotpot.models.evaluation import Evaluation, evaluation_of
 from hotpot.models.keeping import keeping
-from hotpot.models.learned import Absent, ContourOf, Knowledge, LearnedRegion, learned_from
+from hotpot.models.learned import (
+    Absent,
+    ContourOf,
+    Knowledge,
+    LearnedClasses,
+    LearnedRegion,
+    learned_from,
+)
 from hotpot.models.records import of_diagram, saved_or_installed
 from hotpot.models.step import Step
 from hotpot.models.uncertainty import Uncertainty
-from hotpot.output.export import export, export_probability
+from hotpot.output.export import export
+from hotpot.output.export.probability import wanted_classes
+from hotpot.output.export.program import Export
+from hotpot.output.export.reading import Exported
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.markup import html_equation
@@ -48,6 +58,7 @@ from hotpot.output.presentation import Presentation
 from hotpot.output.report import LEVEL, report, summary
 from hotpot.output.saved import Record, write_record
 from hotpot.rules import Columns, Names, Plane, Rule, on_axes, pointing
+from hotpot.rules.polygon import Polygon
 from hotpot_core import Boundary, Diagram, InputError
 from hotpot_core.angle import Points
 from hotpot_core.arrays import Array, Floats, Pair
@@ -460,12 +471,14 @@ class Model:
         """Return the rule as the HTML table that `hotpot app` shows."""
         return html_equation(self._printed)
 
-    def export(self, to: str, *, probability: bool = False, **options: Any) -> str:
+    def export(self, to: str, X: Any = None, *, probability: bool = False, **options: Any) -> str:
         """Write the rule in another language.
 
         Parameters
         ----------
         to : {"latex", "python", "r", "sql", "excel", "gatingml"}
+        X : frame or dict, optional
+            A table whose own columns and units the export is to read.
         probability : bool
             Write what `predict_proba` gives, and not the class.
         label : optional
@@ -480,10 +493,25 @@ class Model:
         -------
         str
         """
-        self._require_closed_form()
-        if probability:
-            return export_probability(to, *self._odds(), **options)
-        return export(to, self._printed if to == "latex" else self.rule, **options)
+        return self.as_export(to, X, probability, options).text
+
+    def save_workbook(self, path: Path, X: Any = None) -> None:
+        """Write an Excel workbook that classes rows with live formulas, and has a chart.
+
+        Parameters
+        ----------
+        path : str or path
+        X : frame or dict, optional
+            The rows to start with. Empty ones follow, to type into.
+        """
+        from hotpot.output.workbook import About, save_workbook
+        from hotpot.output.workbook.chart import Charted
+
+        has_polygon = any(isinstance(each.shape, Polygon) for each in self.rule.regions)
+        has_chances = isinstance(self.learned, LearnedClasses) and not has_polygon
+        wanted = wanted_classes(*self._odds(), None) if has_chances else None
+        about = About(repr(self), Charted(self.name, self.rule, self.presentation))
+        save_workbook(path, self._exported(self.rule, X), wanted, about)
 
     def report(self, level: float = LEVEL) -> str:
         """Return the rule, its parameters with any intervals, and its training figures.
@@ -787,7 +815,17 @@ class Model:
         table_unit = marks.spread.table_unit if marks.spread else None
         return view_of(slices, marks.columns, marks.codes, extent, self.presentation, table_unit)
 
+    def as_export(self, to: str, X: Any, probability: bool, options: dict[str, Any]) -> Export:
+        """As `export`, with what it does not carry."""
+        exported = self._exported(self._printed if to == "latex" else self.rule, X)
+        wanted = wanted_classes(*self._odds(), options.pop("label", None)) if probability else None
+        return export(to, exported, wanted, **options)
+
     # Its own
+
+    def _exported(self, rule: Rule, X: Any) -> Exported:
+        self._require_closed_form()
+        return Exported(rule, self.usual_ranges, None if X is None else as_source(X))
 
     def _in_plane(self, plane: Plane) -> "Model":
         twin = copy(self)

@@ -11,8 +11,11 @@ from hotpot.data.following import follow
 from hotpot.data.planning import TableReader
 from hotpot.data.sources import as_source
 from hotpot.measuring.wording import aligned_lines, printable
-from hotpot.models.model import Model
+from hotpot.models.model import Model, Path
 from hotpot.models.records import of_scheme
+from hotpot.output.export import export
+from hotpot.output.export.program import Export
+from hotpot.output.export.reading import Exported
 from hotpot.output.preparation import preparation_lines
 from hotpot.output.presentation import Presentation
 from hotpot.rules import NO_CLASS, pointing
@@ -77,6 +80,30 @@ class SchemeModel:
                 f"There is no class {where(row, source.lines)}: {reason}.{to_classify()}"
             )
         return looked_up(self.rule.classes, rows.codes)
+
+    def export(self, to: str, X: Any = None, **options: Any) -> str:
+        """As for `Model.export`, in Python, R or SQL."""
+        return self.as_export(to, X, options.pop("probability", False), options).text
+
+    def save_workbook(self, path: Path, X: Any = None) -> None:
+        """As for `Model.save_workbook`. The chart is of its first diagram."""
+        from hotpot.output.workbook import About, save_workbook
+        from hotpot.output.workbook.chart import Charted
+
+        exported = self._exported(X)
+        drawn = (
+            Charted(name, each.rule, each.presentation) for name, each in self.diagrams.items()
+        )
+        text = "\n\n".join(map(repr, (self, *self.diagrams.values())))
+        save_workbook(path, exported, None, About(text, next(drawn, None)))
+
+    def as_export(self, to: str, X: Any, probability: bool, options: dict[str, Any]) -> Export:
+        if probability:
+            raise InputError(f"The scheme {self.name} has no probabilities.")
+        return export(to, self._exported(X), None, **options)
+
+    def _exported(self, X: Any) -> Exported:
+        return Exported(self.rule, (), None if X is None else as_source(X))
 
     def __repr__(self) -> str:
         def words(label: str) -> str:

@@ -45,19 +45,3 @@ def preparation_lines(plane: Plane) -> list[str]:
 
 def _in_words(column: Column) -> list[str]:
     return [dict(column.wordings).get(text) or in_words(text) for text in column.formulas]
-
-
-def export_lines(plane: Plane) -> list[str]:
-    """An export has only the fields, so it says what it expects of its columns."""
-    units = units_text(plane)
-    if not plane.own.meanings.is_preparing:
-        return [f"Reads {units}."] if units else []
-    columns = ", ".join(map(printable, plane.columns))
-    lines = [
-        f"Reads the prepared columns {columns}, as a classified table has them.",
-        f"Units: {units}." if units else "Columns that are combined must be in one unit.",
-        "It does not check that the values are possible.",
-    ]
-    if steps := preparation_lines(plane):
-        lines += ["Nor does it take these steps, which come first:", *steps]
-    return lines

@@ -12,21 +12,26 @@ from hotpot_core.arrays import Floats
 from hotpot_core.numeric import evaluator
 
 #: Arithmetic spoils the last of a float's 16 digits.
-_KEPT_DIGITS = 13
+KEPT_DIGITS = 13
 
 
 def tidied(values: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        places = _KEPT_DIGITS - np.ceil(np.log10(np.abs(values)))
+        places = KEPT_DIGITS - np.ceil(np.log10(np.abs(values)))
         scale = POWERS_OF_TEN.take(places.astype(np.intp), mode="clip")
         rounded = np.rint(values * scale) / scale
     # A flux of 1e-300 has more decimal places than there are powers here.
     return np.where(np.isfinite(rounded) & (places < len(POWERS_OF_TEN)), rounded, values)
 
 
+def has_difference(formula: Feature) -> bool:
+    """A difference loses digits."""
+    return any(factor < 0 for factor, _ in _terms(formula))
+
+
 def evaluated(formula: Feature, columns: Sequence[Floats]) -> Floats:
     numbers = {symbol(place).name: each for place, each in enumerate(columns)}
-    if any(factor < 0 for factor, _ in _terms(formula)):  # a difference loses digits
+    if has_difference(formula):
         return worked_out(formula.expr, numbers)
     with np.errstate(all="ignore"):
         return np.asarray(evaluator(formula.expr)(numbers))

@@ -64,8 +64,6 @@ class Table:
     column_lines: tuple[int, ...] = ()
     #: If rows such as Mean and SD have been blanked, the table that still has their cells.
     with_summaries: "Table | None" = None
-    #: If a spreadsheet would show the file as it is read, each column's place there.
-    sheet_places: tuple[int, ...] = ()
     #: The nearest titles and footnotes, by line, which may name a unit; and the header's line.
     remarks: dict[int, list[str]] = field(default_factory=dict)
     header_line: int = 0
@@ -320,7 +318,6 @@ def _in_grid(grid: Grid, reading: Reading, wanted: Sequence[str]) -> Table:
         echoes=body.echoes,
         footnotes=tuple(grid.lines[row] for row in body.footnotes),
         grid=grid,
-        sheet_places=() if grid.separator == " " else tuple(order),
         remarks={line: _as_remark(picked(row), row) for line, row in remarks.items()},
         header_line=header_line,
     )

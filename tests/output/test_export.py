@@ -274,7 +274,7 @@ def test_a_sum_is_not_written_again_for_every_side():
 
 def test_options_and_refusals():
     model = hotpot.fit(*clouds(n=50), "erf(x)")
-    assert "COUNT(A2, B2)" in model.export("excel")
+    assert "ISNUMBER(B2)" in model.export("excel")
     for to, options, cause in [
         ("sql", {}, "no erf"),
         ("sql", {"dialect": "mysq"}, "Did you mean 'mysql'"),

@@ -16,7 +16,9 @@ from awkward import BLURRED, blurred
 from hotpot.data.applying import apply_to
 from hotpot.learning.probabilities.calibration import Calibration, CumulativeOdds, Odds
 from hotpot.learning.probabilities.softmax import SoftmaxOdds
-from hotpot.output.export import export_probability
+from hotpot.output.export import export
+from hotpot.output.export.probability import wanted_classes
+from hotpot.output.export.reading import Exported
 from hotpot.output.notation.probability import probability_latex, probability_text
 from hotpot.rules import Frame, Region
 from hotpot_core import Boundary
@@ -33,7 +35,8 @@ class Case(NamedTuple):
     table: pd.DataFrame
 
     def export(self, to, **options):
-        return export_probability(to, self.odds, self.extent, **options)
+        wanted = wanted_classes(self.odds, self.extent, options.pop("label", None))
+        return export(to, Exported(self.odds.rule), wanted, **options).text
 
     @property
     def codes(self):

@@ -1,65 +1,52 @@
 """A rule in another language. All but LaTeX carry every digit, to agree with `predict`.
 
-A new export is a module here with a function of the rule, listed in EXPORTERS. If it can
-give probabilities, it has a second function, in PROBABILITY_EXPORTERS.
+`program` makes one list of steps from a rule, which the module of each language prints.
 """
 
 from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from hotpot.learning.probabilities.calibration import Odds
-from hotpot.output.export.excel import probability_to_excel, to_excel
+from hotpot.output.export.excel import to_excel
 from hotpot.output.export.gatingml import to_gatingml
-from hotpot.output.export.latex import probability_to_latex, to_latex
-from hotpot.output.export.probability import wanted_classes
-from hotpot.output.export.python import probability_to_python, to_python
-from hotpot.output.export.r import probability_to_r, to_r
-from hotpot.output.export.sql import probability_to_sql, to_sql
+from hotpot.output.export.latex import to_latex
+from hotpot.output.export.probability import Wanted
+from hotpot.output.export.program import Export
+from hotpot.output.export.python import to_python
+from hotpot.output.export.r import to_r
+from hotpot.output.export.reading import Exported
+from hotpot.output.export.sql import to_sql
 from hotpot.rules import Rule
 from hotpot_core import InputError
-from hotpot_core.arrays import Pair
 from hotpot_core.errors import require_choice
 
-EXPORTERS: dict[str, Callable[..., str]] = {
-    "latex": to_latex,
+#: Those that start from a table's cells.
+_PROGRAMS: dict[str, Callable[..., Export]] = {
     "python": to_python,
     "r": to_r,
     "sql": to_sql,
     "excel": to_excel,
-    "gatingml": to_gatingml,
 }
-PROBABILITY_EXPORTERS: dict[str, Callable[..., str]] = {
-    "latex": probability_to_latex,
-    "python": probability_to_python,
-    "r": probability_to_r,
-    "sql": probability_to_sql,
-    "excel": probability_to_excel,
-}
+#: And those that have only the fields.
+_OF_THE_FIELDS: dict[str, Callable[..., str]] = {"latex": to_latex, "gatingml": to_gatingml}
+FORMATS = ("latex", *_PROGRAMS, "gatingml")
 
 
-def export(to: str, rule: Rule, **options: Any) -> str:
-    require_choice("The format", to, EXPORTERS)
+def export(to: str, exported: Exported, wanted: Wanted | None, **options: Any) -> Export:
+    """Write the class or, if any are ``wanted``, probabilities."""
+    if to == "xlsx":
+        raise InputError("A workbook is a file, and not a text: use save_workbook.")
+    require_choice("The format", to, FORMATS)
     if "label" in options:
         raise InputError("Only a probability is of one class: add probability=True.")
-    _require_options(to, EXPORTERS[to], options)
-    return EXPORTERS[to](rule, **options)
-
-
-def export_probability(
-    to: str, odds: Odds, extent: tuple[Pair, Pair], label: Any = None, **options: Any
-) -> str:
-    """Write what `predict_proba` gives. ``extent`` is that of the training rows."""
-    require_choice("The format", to, EXPORTERS)
-    if to not in PROBABILITY_EXPORTERS:
-        raise InputError(
-            "A gate holds an event or does not, and has no probability. Take the contour at the "
-            "probability that you want, and export that."
-        )
-    _require_options(to, PROBABILITY_EXPORTERS[to], options)
-    return PROBABILITY_EXPORTERS[to](wanted_classes(odds, extent, label), **options)
-
-
-def _require_options(to: str, exporter: Callable[..., str], options: dict[str, Any]) -> None:
-    if unknown := set(options) - set(signature(exporter).parameters):
+    if unknown := set(options) - set(signature((_PROGRAMS | _OF_THE_FIELDS)[to]).parameters):
         raise InputError(f"The {to} export has no option {unknown.pop()!r}.")
+    if to in _PROGRAMS:
+        return _PROGRAMS[to](exported, wanted, **options)
+    if not isinstance(exported.rule, Rule):
+        raise InputError(
+            f"A scheme has no fields of its own to write as {to}: export its diagrams."
+        )
+    if exported.table is not None:
+        raise InputError(f"The {to} export has only the fields, and reads no table.")
+    return Export(_OF_THE_FIELDS[to](exported.rule, wanted, **options))

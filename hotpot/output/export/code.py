@@ -1,20 +1,13 @@
 """What the programming languages share: arithmetic that rounds, and fails, as `predict` does."""
 
 import math
-import re
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from typing import Any, NamedTuple
 
 import sympy as sp
 
-from hotpot.measuring.wording import printable
 from hotpot.output.notation.writer import TINY, Code, Signed, Writer
-from hotpot.output.preparation import export_lines
-from hotpot.rules import Plane, Rule
-from hotpot.rules.read_plane import hyphenated
 from hotpot.rules.slack import ROUNDING, rounding_scale
 from hotpot.rules.sums import LEAST_SIZE, split_sums
 from hotpot_core.condition import is_switch
@@ -23,44 +16,8 @@ from hotpot_core.vocabulary import guards
 
 _NEEDS = {"nonzero": "!=", "positive": ">", "nonnegative": ">="}
 _EXPONENTIALS = (sp.exp, sp.sinh, sp.cosh)
-_NOTE_WIDTH = 96
 #: The log of the size that any one ordinary factor is allowed for, and the highest ordinary power.
 _ORDINARY_SIZE, _ORDINARY_POWER = 70.0, 4
-
-
-def plain_labels(rule: Rule) -> list[Any]:
-    return [label if isinstance(label, int | float) else str(label) for label in rule.labels]
-
-
-def opening_notes(plane: Plane, first: Sequence[str] = ()) -> list[str]:
-    """Return what an export says at its top, as lines that are safe in any language's comment."""
-    # `predict` sees whether a table has u-g, or u and g. An export cannot.
-    lines = [*first, *export_lines(plane)] + [
-        f"{name} is read as one column. To subtract instead, give hotpot the formula "
-        f"{name.replace('-', ' - ')}, with spaces."
-        for name in hyphenated(plane)
-    ]
-    for covariate in plane.covariates:
-        if covariate.levels:
-            name, zero, one = map(printable, (covariate.name, *covariate.levels))
-            lines.append(f"{name} holds {zero} or {one}, spelled just so, which count as 0 and 1.")
-    # What would open or close a comment in SQL or XML, or set a Python file's encoding.
-    parted = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=-)(?=-)|(?<=coding)(?=[:=])")
-    return [each for line in lines for each in textwrap.wrap(parted.sub(" ", line), _NOTE_WIDTH)]
-
-
-def word_columns(plane: Plane) -> dict[str, tuple[str, ...]]:
-    """Return the two words of each column that holds words."""
-    return {each.name: each.levels for each in plane.covariates if each.levels}
-
-
-class Inputs(NamedTuple):
-    """What a rule's formulas are written in, and what must hold for those to exist."""
-
-    features: list[Code]
-    coordinates: list[Code]
-    covariates: list[Code]
-    needs: list[Code]
 
 
 class CodeWriter(Writer):
@@ -68,6 +25,10 @@ class CodeWriter(Writer):
 
     #: The guards that are checked. Floats give NaN for a root of a negative without being asked.
     checked: tuple[str, ...] = ("nonzero", "positive")
+    #: Whether its variables may be missing.
+    has_gaps = False
+    #: If not, all must fit in one short formula.
+    has_room = True
 
     def signed(self, expr: sp.Basic) -> Signed:
         if (value := self.value(expr)) is None:
@@ -93,15 +54,41 @@ class CodeWriter(Writer):
     def extreme(self, name: str, args: list[Code]) -> Code:
         return reduce(lambda first, second: self.call(name, first, second), args)
 
-    def inputs(self, plane: Plane, columns: Sequence[Code]) -> Inputs:
-        """``columns`` are numbers, even those that were words."""
-        named = dict(zip(plane.columns, columns, strict=True))
-        features = [self.feature(each, named.__getitem__) for each in plane.definitions]
-        return self.inputs_from(plane, features, [named[name] for name in plane.covariate_names])
+    # A table's cells
 
-    def inputs_from(self, plane: Plane, features: list[Code], covariates: list[Code]) -> Inputs:
-        coordinates = plane.written_coordinates(features, self)
-        return Inputs(features, coordinates, covariates, plane.written_needs(features, self))
+    def number_in(self, cell: Code, has_text: bool) -> tuple[Code, Code | None]:
+        """Return a cell's number, and what must hold for it to have one, if that is not seen to."""
+        return Code(f"number({cell.text})"), None
+
+    def is_among(self, cell: Code, texts: Sequence[str], is_exact: bool) -> Code:
+        """A blank is the empty text. Unless ``is_exact``, case and outer spaces do not count."""
+        raise NotImplementedError
+
+    # Missing values
+
+    def is_known(self, value: Code) -> Code:
+        return self.call("known", value)
+
+    def surely(self, test: Code) -> Code:
+        """Return a comparison that fails where a value is missing."""
+        return test
+
+    def negated(self, test: Code) -> Code:
+        """Of a test that is sure."""
+        return self.logic("Not", [test])
+
+    def condition(self, expr: sp.Basic) -> Code:
+        code = super().condition(expr)
+        return self.surely(code) if expr.is_Relational and self.has_gaps else code
+
+    def verdicts(self, holds: Callable[[bool], Code]) -> tuple[Code, Code | None]:
+        """Return a region's condition and, unless a gap spreads by itself, where it is undefined.
+
+        ``holds`` writes the condition or, given True, its opposite.
+        """
+        return holds(False), None
+
+    # Arithmetic
 
     def of_columns(self, expr: sp.Expr) -> Code:
         """Round each sum to the digits that its terms carry, as `sums.worked_out` does."""

@@ -1,22 +1,17 @@
 """A formula for Excel, LibreOffice Calc and their like."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from hotpot.measuring.wording import printable
-from hotpot.output.export.code import (
-    FiniteWriter,
-    Inputs,
-    opening_notes,
-    plain_labels,
-    word_columns,
-)
-from hotpot.output.export.probability import Wanted, inline_chances
+from hotpot.output.export.code import FiniteWriter
+from hotpot.output.export.heads import as_comments
+from hotpot.output.export.probability import Wanted
+from hotpot.output.export.program import Export, Program
+from hotpot.output.export.reading import Exported, Further
+from hotpot.output.export.steps import Steps
 from hotpot.output.notation.writer import Code, digits
-from hotpot.rules import Rule
 from hotpot.rules.polygon import HalfPlane
 from hotpot_core import CurveError, InputError
 from hotpot_core.errors import listed
@@ -33,15 +28,40 @@ class ExcelWriter(FiniteWriter):
         "clip": "MIN(MAX({}, {}), {})",
         "floor": "INT({})",
         "coalesce": "IFERROR({}, {})",
+        "known": "ISNUMBER({})",
     }
     operators = {"==": "=", "!=": "<>"}  # noqa: RUF012
     infinity, missing = "1E307", "NA()"
     checked = ()  # each is an error already
     #: An error in one comparison would spoil an AND that another comparison settles.
     hides_errors = False
+    has_room = False
 
     def number(self, value: float) -> Code:
         return Code(digits(value).upper())
+
+    def number_in(self, cell: Code, has_text: bool) -> tuple[Code, Code | None]:
+        return cell, self.is_known(cell)
+
+    def is_among(self, cell: Code, texts: Sequence[str], is_exact: bool) -> Code:
+        if is_exact:  # a plain = would ignore case
+            tests = [self.call("exact", cell, Code(literal(text))) for text in texts]
+            return self.surely(self.chain("Or", tests))
+        own = list(dict.fromkeys(literal(" ".join(text.lower().split())) for text in texts))
+        tidied = f'LOWER(TRIM(IFERROR({cell.text}, "")))'
+        if len(own) > 1 and not any("&" in each for each in own):
+            own = ["{" + ",".join(own) + "}"]
+        return self.logic("Or", [Code(f"{tidied} = {each}") for each in own])
+
+    def surely(self, test: Code) -> Code:
+        return self.call("iferror", test, Code("FALSE"))
+
+    def verdicts(self, holds: Callable[[bool], Code]) -> tuple[Code, Code | None]:
+        code = holds(False)
+        if not (self.may_be_undefined and code.text.startswith(("AND(", "OR("))):
+            return code, None
+        self.hides_errors = True
+        return holds(False), self.negated(holds(True))
 
     def rounded(self, value: Code, places: Code) -> Code:
         return self.call("round", value, places)
@@ -51,7 +71,7 @@ class ExcelWriter(FiniteWriter):
 
     def test(self, sign: str, left: Code, right: Code, is_negated: bool) -> Code:
         code = super().test(sign, left, right, is_negated)
-        return self.call("iferror", code, Code("FALSE")) if self.hides_errors else code
+        return self.surely(code) if self.hides_errors else code
 
     def convex(self, sides: Sequence[HalfPlane], is_negated: bool) -> Code:
         """Take all the sides at once if that is shorter, since it has each coordinate only once.
@@ -73,67 +93,58 @@ class ExcelWriter(FiniteWriter):
         return min(super().convex(sides, is_negated), at_once, key=lambda code: len(code.text))
 
 
-def to_excel(rule: Rule, cells: Sequence[str] | None = None) -> str:
-    (inputs, present), cases = _reading(rule, cells), []
-    *labels, rest = (Code(_literal(label)) for label in plain_labels(rule))
-    for region, label in zip(rule.regions, labels, strict=True):
-        writer = ExcelWriter(region)
-        u, v = writer.frame(inputs.coordinates, rule.axes)
-        holds = partial(writer.holds, u, v, covariates=inputs.covariates)
-        is_joined = holds().text.startswith(("AND(", "OR("))
-        writer.hides_errors = writer.may_be_undefined and is_joined
-        cases.append((holds(), label))
-        if writer.hides_errors:
-            cases.append((writer.logic("Not", [holds(is_negated=True)]), Code('""')))
-    return _formula(opening_notes(rule.plane), present, writer.choose(cases, rest), '""')
+def to_excel(
+    exported: Exported, wanted: Wanted | None, cells: Sequence[str] | None = None
+) -> Export:
+    """For probabilities, return a formula for each class, one to a line."""
+    if exported.table is not None:
+        raise InputError("A formula cannot see where a table's cells are. Save a workbook instead.")
+    reading = exported.reading(Further.NONE)
+    own = _checked_cells(cells, reading.source.names)
+    program = Program(reading, ExcelWriter, lambda place: Code(own[place]), is_one_formula=True)
+    head = program.head(further="It also reads")
+    if not wanted:
+        text = _formula(program.steps, head, program.labelled(literal, '""'), '""')
+        return Export(text, program.not_carried)
+    formulas = (
+        _formula(program.steps, [f"Gives the probability of {label}.", *head], chance, "NA()")
+        for label, chance in zip(wanted.labels, program.chances(wanted), strict=True)
+    )
+    return Export("\n".join(formulas), program.not_carried)
 
 
-def probability_to_excel(wanted: Wanted, cells: Sequence[str] | None = None) -> str:
-    """Return a formula for each class, one to a line."""
-    rule, formulas = wanted.odds.rule, []
-    inputs, present = _reading(rule, cells)
-    chances = inline_chances(wanted, ExcelWriter, inputs, is_terse=True)
-    for label, chance in zip(wanted.labels, chances, strict=True):
-        notes = opening_notes(rule.plane, [f"Gives the probability of {printable(label)}."])
-        formulas.append(_formula(notes, present, chance, ExcelWriter.missing))
-    return "\n".join(formulas)
-
-
-def _reading(rule: Rule, cells: Sequence[str] | None) -> tuple[Inputs, list[str]]:
-    """Return a rule's inputs, and what holds if they are all there."""
-    plane, count = rule.plane, len(rule.plane.columns)
+def _checked_cells(cells: Sequence[str] | None, columns: list[str]) -> list[str]:
+    count = len(columns)
     cells = [f"{letter}2" for letter in ascii_uppercase[:count]] if cells is None else cells
     if len(cells) != count or not all(_CELL.fullmatch(str(cell)) for cell in cells):
         raise InputError(
-            f"cells must be {count} references such as A2, for {listed(plane.columns)}, "
-            f"not {cells!r}."
+            f"cells must be {count} references such as A2, for {listed(columns)}, not {cells!r}."
         )
-    writer, words = ExcelWriter(rule.regions[0]), word_columns(plane)
-    columns = {name: Code(cell.upper()) for name, cell in zip(plane.columns, cells, strict=True)}
-    numbers = [code.text for name, code in columns.items() if name not in words]
-    present = [f"COUNT({', '.join(numbers)}) = {len(numbers)}"]
-    for name, levels in words.items():
-        # A plain = would ignore case.
-        zero, one = (writer.call("exact", columns[name], Code(_literal(word))) for word in levels)
-        present.append(writer.logic("Or", [zero, one]).text)
-        columns[name] = writer.choose([(one, writer.number(1))], writer.number(0))
-    inputs = writer.inputs(plane, list(columns.values()))
-    each = zip(plane.features, inputs.features, strict=True)
-    present += [f"ISNUMBER({code.text})" for text, code in each if text in plane.formulas]
-    return inputs, present + [need.text for need in inputs.needs]
+    return [cell.upper() for cell in cells]
 
 
-def _formula(notes: list[str], present: list[str], value: Code, missing: str) -> str:
-    # A formula has no comments, but N of a text is 0.
-    tests = ", ".join([*(f"N({_literal(note)}) = 0" for note in notes), *present])
-    formula = f"=IFERROR(IF(AND({tests}), {value.text}, {missing}), {missing})"
+def _formula(steps: Steps, head: list[str], value: Code, missing: str) -> str:
+    advice = "Save a workbook instead, which has a column for each step."
+    if (length := steps.length_in_full([value])) > _LONGEST:
+        raise _too_long(length, advice)
+    text = steps.speller({})(value)
+    if head:  # a formula has no comments, but N of a text is 0
+        notes = " + ".join(f"N({literal(line)})" for line in as_comments(head))
+        text = f"IF({notes} = 0, {text})"
+    return within_limits(f"=IFERROR({text}, {missing})", advice)
+
+
+def _too_long(length: int, advice: str) -> CurveError:
+    return CurveError(f"The formula has {length:,} characters; Excel takes {_LONGEST:,}. {advice}")
+
+
+def within_limits(formula: str, advice: str) -> str:
     if len(formula) > _LONGEST:
-        raise CurveError(
-            f"The formula has {len(formula):,} characters; Excel takes {_LONGEST:,}. "
-            "Export to Python, R or SQL instead."
-        )
+        raise _too_long(len(formula), advice)
     if (depth := _nesting(formula)) > _DEEPEST:
-        raise CurveError(f"The formula is nested {depth} functions deep; Excel takes {_DEEPEST}.")
+        raise CurveError(
+            f"The formula is nested {depth} functions deep; Excel takes {_DEEPEST}. {advice}"
+        )
     return formula
 
 
@@ -149,7 +160,7 @@ def _nesting(formula: str) -> int:
     return deepest
 
 
-def _literal(value: Any) -> str:
+def literal(value: Any) -> str:
     if not isinstance(value, str):
         return str(value).upper()
     # A quoted text may not be long, and a line break in one would not survive pasting.

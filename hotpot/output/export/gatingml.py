@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from hotpot.measuring.wording import printable
-from hotpot.output.export.code import opening_notes
+from hotpot.output.export.heads import as_comments, prepared_lines
+from hotpot.output.export.probability import Wanted
 from hotpot.output.notation.writer import digits
 from hotpot.rules import Rule, axis_of
-from hotpot_core import CurveError
+from hotpot_core import CurveError, InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import listed
 
@@ -45,7 +46,12 @@ def _add(parent: ElementTree.Element, tag: str, **attributes: Any) -> ElementTre
     )
 
 
-def to_gatingml(rule: Rule) -> str:
+def to_gatingml(rule: Rule, wanted: Wanted | None) -> str:
+    if wanted:
+        raise InputError(
+            "A gate holds an event or does not, and has no probability. Take the contour at the "
+            "probability that you want, and export that."
+        )
     """Write a gate for each class. Rectangles are in the channels' units, others in x and y."""
     from hotpot.output.export.gates import class_gates
 
@@ -65,7 +71,7 @@ def to_gatingml(rule: Rule) -> str:
         document.write(gate, label)
     ElementTree.indent(document.root)
     text = ElementTree.tostring(document.root, "unicode")
-    notes = "".join(f"<!-- {note} -->\n" for note in opening_notes(rule.plane))
+    notes = "".join(f"<!-- {note} -->\n" for note in as_comments(prepared_lines(rule.plane)))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{notes}{text}\n'
 
 

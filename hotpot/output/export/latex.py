@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from hotpot.output.export.code import opening_notes
+from hotpot.output.export.heads import as_comments, prepared_lines
 from hotpot.output.export.probability import Wanted
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.probability import probability_latex
@@ -11,17 +11,16 @@ from hotpot_core.errors import require_choice
 
 
 def to_latex(
-    rule: Rule, dialect: str = "portable", symbols: Mapping[str, str] | Sequence[str] = ()
+    rule: Rule,
+    wanted: Wanted | None,
+    dialect: str = "portable",
+    symbols: Mapping[str, str] | Sequence[str] = (),
 ) -> str:
-    return _pasteable(rule.plane, latex_equation(rule, _is_unicode(dialect), symbols))
-
-
-def probability_to_latex(
-    wanted: Wanted, dialect: str = "portable", symbols: Mapping[str, str] | Sequence[str] = ()
-) -> str:
+    if not wanted:
+        return _pasteable(rule.plane, latex_equation(rule, _is_unicode(dialect), symbols))
     odds, extent, codes = wanted
     maths = probability_latex(odds, extent, symbols, is_unicode=_is_unicode(dialect), codes=codes)
-    return _pasteable(odds.rule.plane, maths)
+    return _pasteable(rule.plane, maths)
 
 
 def _is_unicode(dialect: str) -> bool:
@@ -31,6 +30,6 @@ def _is_unicode(dialect: str) -> bool:
 
 def _pasteable(plane: Plane, maths: str) -> str:
     # \text works in either mode, and \ensuremath only in TeX itself.
-    notes = opening_notes(plane) if plane.own.meanings.is_preparing else []
+    notes = as_comments(prepared_lines(plane)) if plane.own.meanings.is_preparing else []
     comments = "".join(f"% {note}\n" for note in notes).encode("ascii", "replace").decode()
     return comments + rf"\text{{\({maths}\)}}"

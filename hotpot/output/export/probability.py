@@ -1,18 +1,17 @@
 """The probabilities for a machine: with every digit, and nothing that can overflow."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from hotpot.learning.probabilities.calibration import LARGEST_ASINH, Odds
 from hotpot.measuring.wording import printable
-from hotpot.output.export.code import CodeWriter, FiniteWriter, Inputs
+from hotpot.output.export.code import FiniteWriter
+from hotpot.output.export.steps import Steps
 from hotpot.output.notation.chances import RATIO_LIMITS, Chances, facing, usual_codes
 from hotpot.output.notation.margins import Namer
 from hotpot.output.notation.writer import TINY, Code, Writer
 from hotpot.rules import Region
-from hotpot_core import CurveError
 from hotpot_core.arrays import Pair
 from hotpot_core.errors import require_choice
 
@@ -20,8 +19,6 @@ from hotpot_core.errors import require_choice
 _ROOM = 400.0
 #: Every exponential stops here. Then one in a margin and one in its gradient still cancel.
 _STEEPEST = 300.0
-#: The most characters in a formula that has all its steps written out.
-_LONGEST = 1_000_000
 
 
 class Wanted(NamedTuple):
@@ -54,25 +51,21 @@ def wanted_classes(odds: Odds, extent: tuple[Pair, Pair], label: Any) -> Wanted:
 
 
 class _Named(Chances):
-    """For a language that has variables."""
-
-    def __init__(self, wanted: Wanted, kind: type[CodeWriter], inputs: Inputs) -> None:
+    def __init__(
+        self, wanted: Wanted, steps: Steps, coordinates: list[Code], covariates: list[Code]
+    ) -> None:
         def writer_for(region: Region) -> Writer:
-            writer = kind(region)
+            writer = steps.kind(region)
             if isinstance(writer, FiniteWriter):
                 writer.room, writer.steepest = _ROOM, _STEEPEST
             return writer
 
         odds = facing(wanted.odds, wanted.codes)
-        super().__init__(odds, writer_for, inputs.coordinates, inputs.covariates)
-        self.uses: Counter[str] = Counter()
+        super().__init__(odds, writer_for, coordinates, covariates)
+        self.program = steps
 
     def named(self, letter: str, value: Code, number: str = "") -> Code:
-        name = letter + number
-        self.uses[name] += 1
-        code = Code(f"{name}_{self.uses[name]}" if self.uses[name] > 1 else name)
-        self.steps.append((code, value))
-        return code
+        return self.program.named(letter + number, value)
 
     def levelled(self, z: Code, ceiling: Code) -> Code:
         # The same function, but it has z only once, and does not square it.
@@ -108,19 +101,7 @@ class _Named(Chances):
         return super().exp(power if is_safe else self.held(power, -_STEEPEST, _STEEPEST))
 
 
-class _Inline(_Named):
-    """For one expression, in which a step is written out wherever it is used."""
-
-    def named(self, letter: str, value: Code, number: str = "") -> Code:
-        if len(value.text) > _LONGEST:
-            raise CurveError(
-                f"In {self.writer.language} this probability is over {_LONGEST:,} characters "
-                "long. Export to Python or R instead."
-            )
-        return value
-
-
-class _Terse(_Inline):
+class _Terse(_Named):
     """For a language that is short of room, and whose min and max repeat nothing."""
 
     def linked(self, z: Code, ceilings: Pair, is_asinh: bool, named: Namer) -> Code:
@@ -134,16 +115,8 @@ class _Terse(_Inline):
         return self.writer.add(halves)
 
 
-def named_chances(
-    wanted: Wanted, kind: type[CodeWriter], inputs: Inputs
-) -> tuple[list[tuple[Code, Code]], list[Code]]:
-    """Return the steps, each a variable and its value, and then the probabilities."""
-    chances = _Named(wanted, kind, inputs)
-    found = chances.of_classes(wanted.codes)
-    return chances.steps, found
-
-
-def inline_chances(
-    wanted: Wanted, kind: type[CodeWriter], inputs: Inputs, is_terse: bool = False
+def chances_of(
+    wanted: Wanted, steps: Steps, coordinates: list[Code], covariates: list[Code]
 ) -> list[Code]:
-    return (_Terse if is_terse else _Inline)(wanted, kind, inputs).of_classes(wanted.codes)
+    kind = _Named if steps.writer.has_room else _Terse
+    return kind(wanted, steps, coordinates, covariates).of_classes(wanted.codes)

@@ -1,48 +1,75 @@
 """A Python function that needs only NumPy."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Sequence
 
-from hotpot.output.export.code import CodeWriter, Inputs, opening_notes, plain_labels, word_columns
-from hotpot.output.export.probability import Wanted, named_chances
+from hotpot.output.export.code import CodeWriter
+from hotpot.output.export.functions import Arguments, arguments_of
+from hotpot.output.export.heads import as_comments
+from hotpot.output.export.probability import Wanted
+from hotpot.output.export.program import Export, Program
+from hotpot.output.export.reading import Exported, Further
 from hotpot.output.notation.writer import Code, Level
-from hotpot.rules import UPRIGHT, Rule
 
-_FUNCTION = '''\
+_MODULE = '''\
 {notes}{imports}import numpy as np
-{helpers}
 
-def {name}({arguments}):
+
+def {name}({signature}):
     """{summary}"""
-    # {meanings}
-{coding}\
-    [{arguments}] = np.broadcast_arrays(*(np.asarray(z, dtype=float) for z in [{arguments}]))
-{body}'''
+{opening}
+    with np.errstate(all="ignore"):
+{steps}
+{ending}
+{helpers}'''
 
-_CODED = '''
+_HELPERS = {
+    "cells": '''
 
-def coded(words, numbers):
-    """Return each word's number, or NaN if it has none."""
-    words = np.asarray(words, dtype=object)
-    found = [np.nan if word is None else numbers.get(str(word), np.nan) for word in words.flat]
-    return np.reshape(found, words.shape)
-'''
+def cells(column):
+    """Return an array, with None wherever the column is masked."""
+    if np.ma.is_masked(column):
+        return np.where(np.ma.getmaskarray(column), None, np.ma.getdata(column))
+    return np.asarray(column)
+''',
+    "number": '''
 
-_CLASSES = """\
+def number(cells):
+    """Return each cell's number, or NaN if it has none."""
+
+    def read(cell):
+        try:
+            return np.nan if "_" in str(cell) else float(cell)
+        except (TypeError, ValueError):
+            return np.nan
+
+    found = cells.astype(float) if cells.dtype.kind in "biuf" else np.vectorize(read, "d")(cells)
+    return np.where(np.isfinite(found), found, np.nan)
+''',
+    "among": '''
+
+def among(cells, texts, is_exact=False):
+    """Return whether each cell holds one of some texts. A gap is the empty text."""
+
+    def holds(cell):
+        is_gap = not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")
+        text = "" if is_gap else str(cell)
+        return (text if is_exact else text.strip().lower()) in texts
+
+    if cells.dtype.kind in "iuf":
+        return np.isnan(cells) & ("" in texts)
+    return np.vectorize(holds, "?")(cells)
+''',
+}
+
+_CLASS = """\
     labels = np.array({labels!r}{dtype})
-    with np.errstate(all="ignore"):
-        # The first case that holds gives the label's place, or -1 for none.
-        cases = [(~({present}), -1)]
-{steps}
-    place = np.select(*zip(*cases), default={last})
-    return np.where(place < 0, None, labels[place])[()] if (place < 0).any() else labels[place]
-"""
-
-_CHANCES = """\
-    with np.errstate(all="ignore"):
-{steps}
-        return {result}
-"""
+    # The first case that holds gives the label's place, or -1 for none.
+    cases = [
+{cases}
+    ]
+    place = np.select(*zip(*cases), default={rest})
+    return np.where(place < 0, None, labels[place])[()] if (place < 0).any() else labels[place]"""
 
 
 class PythonWriter(CodeWriter):
@@ -50,6 +77,7 @@ class PythonWriter(CodeWriter):
     functions = {  # noqa: RUF012
         "erf": "np.vectorize(math.erf, otypes=[float])({})",
         "coalesce": "np.where(np.isnan({0}), {1}, {0})",
+        "known": "np.isfinite({})",
     }
     operators = {"And": "&", "Or": "|", "Not": "~"}  # noqa: RUF012
     raised, infinity, missing = "{}**{}", "np.inf", "np.nan"
@@ -59,90 +87,74 @@ class PythonWriter(CodeWriter):
         renamed = {"Max": "maximum", "Min": "minimum", "if": "where"}.get(name, name.lower())
         return "np." + ("arc" + name[1:] if name.startswith("a") else renamed)
 
+    def is_among(self, cell: Code, texts: Sequence[str], is_exact: bool) -> Code:
+        own = list(dict.fromkeys(texts if is_exact else map(str.lower, texts)))
+        return Code(f"among({cell.text}, {own!r}{', is_exact=True' * is_exact})")
 
-class _Reading(NamedTuple):
-    """How a function gets from its arguments to a rule's inputs, and whether they are there."""
+    def negated(self, test: Code) -> Code:
+        return Code(f"~{self.bracketed(test, Level.ATOM)}", Level.POWER)
 
-    inputs: Inputs
-    lines: list[str]
-    present: str
-
-
-def to_python(rule: Rule) -> str:
-    (inputs, lines, present), labels = _reading(rule), plain_labels(rule)
-    for place, region in enumerate(rule.regions):
-        writer = PythonWriter(region)
-        u, v = writer.frame(inputs.coordinates, rule.axes)
-        if region.frame != UPRIGHT:
-            lines += [f"u = {u.text}", f"v = {v.text}"]
-            u, v = Code("u"), Code("v")
-        holds = writer.holds(u, v, covariates=inputs.covariates)
-        lines.append(f"cases.append(({holds.text}, {place}))")
-        if writer.may_be_undefined:
-            fails = writer.holds(u, v, is_negated=True, covariates=inputs.covariates)
-            lines.append(f"cases.append((~({fails.text}), -1))")
-    body = _CLASSES.format(
-        labels=labels,
-        dtype=", dtype=object" * (len(set(map(type, labels))) > 1),
-        present=present,
-        steps=_indented(lines),
-        last=len(rule.regions),
-    )
-    summary = "Return the class of each point, or None where a value is missing."
-    return _module(rule, "predict", summary, body)
+    def verdicts(self, holds: Callable[[bool], Code]) -> tuple[Code, Code | None]:
+        code = holds(False)
+        if not self.may_be_undefined:
+            return code, None
+        return code, self.negated(self.logic("Or", [code, holds(True)]))
 
 
-def probability_to_python(wanted: Wanted) -> str:
-    rule = wanted.odds.rule
-    inputs, lines, present = _reading(rule)
-    steps, chances = named_chances(wanted, PythonWriter, inputs)
-    lines += [f"{name.text} = {value.text}" for name, value in steps]
-    lines.append(f"present = {present}")
-    results = [f"np.where(present, {each.text}, np.nan)" for each in chances]
-    if len(results) == 1:
-        result = f"{results[0]}[()]"
+def to_python(exported: Exported, wanted: Wanted | None) -> Export:
+    reading = exported.reading(Further.OF_EXCLUSIONS)
+    arguments = arguments_of(reading)
+    program = Program(reading, PythonWriter, lambda place: Code(arguments.variables[place]))
+    cases, rest = program.cases()
+    results = program.chances(wanted) if wanted else [test for test, _ in cases]
+    places = program.steps.needed(results)
+    names = program.steps.variables(places, arguments.variables)
+    spelled = program.steps.speller(names)
+    lines = [f"{names[place]} = {spelled(place)}" for place in places]
+    if wanted:
+        lines += ["chances = [", *(f"    {spelled(each)}," for each in results), "]"]
+        ending = "    return " + ("np.stack(chances, axis=-1)" if results[1:] else "chances[0][()]")
+        summary = "Return each row's probability, or NaN where it has no class."
     else:
-        lines += ["columns = [", *(f"    {each}," for each in results), "]"]
-        result = "np.stack(columns, axis=-1)"
-    body = _CHANCES.format(steps=_indented(lines), result=result)
-    summary = "Return each point's probability, or NaN where it has no class."
-    return _module(rule, "predict_proba", summary, body, [wanted.note])
-
-
-def _arguments(rule: Rule) -> dict[str, str]:
-    return {name: f"x{place}" for place, name in enumerate(rule.plane.columns, 1)}
-
-
-def _reading(rule: Rule) -> _Reading:
-    arguments = list(map(Code, _arguments(rule).values()))
-    inputs = PythonWriter(rule.regions[0]).inputs(rule.plane, arguments)
-    lines, known = [], arguments
-    if not rule.plane.is_plain:
-        first, second = inputs.coordinates
-        lines, known = [f"first, second = {first.text}, {second.text}"], [*known, first, second]
-        inputs = inputs._replace(coordinates=[Code("first"), Code("second")])
-    present = [f"np.isfinite({each.text})" for each in known]
-    present += [f"({need.text})" for need in inputs.needs]
-    return _Reading(inputs, lines, " & ".join(present))
-
-
-def _indented(lines: Sequence[str]) -> str:
-    return "\n".join(" " * 8 + line for line in lines)
-
-
-def _module(rule: Rule, name: str, summary: str, body: str, notes: Sequence[str] = ()) -> str:
-    arguments, coding = _arguments(rule), []
-    for column, (zero, one) in word_columns(rule.plane).items():
-        numbers = {zero: 0, one: 1}
-        coding.append(f"    {arguments[column]} = coded({arguments[column]}, {numbers!r})\n")
-    return _FUNCTION.format(
-        notes="".join(f"# {note}\n" for note in opening_notes(rule.plane, notes)),
+        labels = program.labels
+        ending = _CLASS.format(
+            labels=labels,
+            dtype=", dtype=object" * (len(set(map(type, labels))) > 1),
+            cases="\n".join(f"        ({spelled(test)}, {code})," for test, code in cases),
+            rest=rest,
+        )
+        summary = "Return each row's class, or None where it has none."
+    signature, opening = _opening(arguments, sorted(program.cells.read))
+    body = "\n".join([opening, *lines, ending])
+    head = as_comments(program.head(wanted, "It may also be given"))
+    text = _MODULE.format(
+        notes="".join(f"# {line}\n" for line in head),
         imports="import math\n\n" * ("math.erf" in body),
-        helpers=_CODED if coding else "",
-        name=name,
-        arguments=", ".join(arguments.values()),
+        name="predict_proba" if wanted else "predict",
+        signature=signature,
         summary=summary,
-        meanings=", ".join(f"{own} is {column!r}" for column, own in arguments.items()),
-        coding="".join(coding),
-        body=body,
+        opening=opening,
+        steps="\n".join(" " * 8 + line for line in lines),
+        ending=ending,
+        helpers="".join(code for name, code in _HELPERS.items() if re.search(rf"\b{name}\b", body)),
     )
+    return Export(text, program.not_carried)
+
+
+def _opening(arguments: Arguments, read: list[int]) -> tuple[str, str]:
+    """Return the function's signature, and the lines that make arrays of its columns."""
+    variables, headers, required = arguments
+    if required is None:
+        return "table", "\n".join(
+            f"    {variables[p]} = cells(table[{headers[p]!r}])" for p in read
+        )
+    own, further = variables[:required], [variables[place] for place in read if place >= required]
+    meanings = [f"{v} is {h!r}" for v, h in zip(variables, headers, strict=True) if v != h]
+    every = ", ".join(own + further)
+    lines = [
+        f"    # {', '.join(meanings)}" if meanings else "",
+        f"    given = [{every}]",
+        f"    [{every}] = np.broadcast_arrays(*map(cells, given))",
+    ]
+    signature = [*own, *["*"] * bool(further), *(f"{each}=np.nan" for each in further)]
+    return ", ".join(signature), "\n".join(filter(None, lines))

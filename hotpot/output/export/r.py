@@ -3,32 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hotpot.output.export.code import CodeWriter, Inputs, opening_notes, plain_labels, word_columns
-from hotpot.output.export.probability import Wanted, named_chances
-from hotpot.output.notation.writer import Code
-from hotpot.rules import UPRIGHT, Rule
+from hotpot.output.export.code import CodeWriter
+from hotpot.output.export.functions import Arguments, arguments_of
+from hotpot.output.export.heads import as_comments
+from hotpot.output.export.probability import Wanted
+from hotpot.output.export.program import Export, Program
+from hotpot.output.export.reading import Exported, Further
+from hotpot.output.notation.writer import Code, Level
+from hotpot.rules import NO_CLASS
 
-_SCRIPT = """\
-{notes}# predict({arguments}) returns the class of each point, or NA where a value is missing.
-# {meanings}
-# It is a method for numbers, so predict goes on working for every other model.
-predict.numeric <- function({arguments}, ...) suppressWarnings({{
-{setup}
-  label <- {last}
-  # From the last region to the first, so that the first to hold has the final word.
-{steps}
-  ifelse(present %in% TRUE, label, NA)
-}})
-"""
-
-_CHANCES = """\
-{notes}# predict_proba({arguments}) gives NA where a point has no class.
-# {meanings}
-predict_proba <- function({arguments}) suppressWarnings({{
-{setup}
-{steps}
-}})
-"""
+_NUMBER = [
+    "number <- function(cells) {",
+    "  found <- as.double(if (is.factor(cells)) as.character(cells) else cells)",
+    "  ifelse(is.finite(found), found, NA_real_)",
+    "}",
+]
+_AMONG = [
+    "among <- function(cells, texts, tidied = function(text) tolower(trimws(text)))",
+    '  tidied(ifelse(is.na(cells), "", as.character(cells))) %in% tidied(texts)',
+]
 
 
 class RWriter(CodeWriter):
@@ -41,78 +34,76 @@ class RWriter(CodeWriter):
         "coalesce": "ifelse(is.na({0}), {1}, {0})",
         "hypot": "Mod(complex(real = {}, imaginary = {}))",
         "if": "ifelse({}, {}, {})",
+        "known": "is.finite({})",
     }
     operators = {"And": "&", "Or": "|", "Not": "!"}  # noqa: RUF012
     infinity, missing = "Inf", "NA"
 
+    def is_among(self, cell: Code, texts: Sequence[str], is_exact: bool) -> Code:
+        own = ", ".join(map(_literal, texts))
+        return Code(f"among({cell.text}, c({own}){', identity' * is_exact})")
 
-def to_r(rule: Rule) -> str:
-    lines, labels = [], list(map(_literal, plain_labels(rule)))
-    inputs, setup = _reading(rule)
-    for region, label in reversed(list(zip(rule.regions, labels, strict=False))):
-        writer = RWriter(region)
-        u, v = writer.frame(inputs.coordinates, rule.axes)
-        if region.frame != UPRIGHT:
-            lines += [f"u <- {u.text}", f"v <- {v.text}"]
-            u, v = Code("u"), Code("v")
-        holds = writer.holds(u, v, covariates=inputs.covariates)
-        lines.append(f"label <- ifelse(rep_len({holds.text}, n), {label}, label)")
-    return _SCRIPT.format(**_parts(rule, setup, lines), last=labels[-1])
+    def surely(self, test: Code) -> Code:
+        return Code(f"({test.text}) %in% TRUE", Level.COMPARISON)
 
 
-def probability_to_r(wanted: Wanted) -> str:
-    rule = wanted.odds.rule
-    inputs, setup = _reading(rule)
-    steps, chances = named_chances(wanted, RWriter, inputs)
-    lines = [f"{name.text} <- {value.text}" for name, value in steps]
-    results = [f"ifelse(present %in% TRUE, {each.text}, NA_real_)" for each in chances]
-    if len(results) == 1:
-        lines += results
+def to_r(exported: Exported, wanted: Wanted | None) -> Export:
+    reading = exported.reading(Further.OF_EXCLUSIONS)
+    arguments = arguments_of(reading)
+    program = Program(reading, RWriter, lambda place: Code(arguments.variables[place]))
+    cases, rest = program.cases()
+    results = program.chances(wanted) if wanted else [test for test, _ in cases]
+    places = program.steps.needed(results)
+    names = program.steps.variables(places, arguments.variables)
+    spelled = program.steps.speller(names)
+    lines = [f"{names[place]} <- {spelled(place)}" for place in places]
+    head = program.head(wanted, "It may also be given")
+    signature, opening, meanings = _opening(arguments, sorted(program.cells.read))
+    if wanted:
+        lines += _chances([f"as.double({spelled(each)})" for each in results], wanted.labels)
+        name = "predict_proba"
     else:
-        names = ", ".join(_literal(str(label)) for label in wanted.labels)
-        lines += ["chances <- cbind(", "  " + ",\n    ".join(results), ")"]
-        lines += [f"colnames(chances) <- c({names})", "chances"]
-    return _CHANCES.format(**_parts(rule, setup, lines, [wanted.note]))
+        labels = dict(enumerate(map(_literal, program.labels))) | {NO_CLASS: "NA"}
+        lines += [
+            "# From the last case to the first, so that the first to hold has the final word."
+        ]
+        lines += [f"label <- {labels[rest]}"]
+        lines += [f"label <- ifelse({spelled(t)}, {labels[c]}, label)" for t, c in reversed(cases)]
+        lines += ["label"]
+        kind = "data.frame" if reading.is_given else "numeric"
+        name, signature = f"predict.{kind}", f"{signature}, ..."
+        head.append("It is a method of predict, which goes on working for every other model.")
+    helpers = _NUMBER + _AMONG * any("among(" in line for line in lines)
+    comments = as_comments([*head, *meanings, "A row that has no class gets NA."])
+    script = [
+        *(f"# {line}".encode("ascii", "backslashreplace").decode() for line in comments),
+        f"{name} <- function({signature}) suppressWarnings({{",
+        *(f"  {line}" for line in (*helpers, *opening, *lines)),
+        "})",
+    ]
+    return Export("\n".join(script) + "\n", program.not_carried)
 
 
-def _arguments(rule: Rule) -> list[str]:
-    return [f"x{place}" for place in range(1, len(rule.plane.columns) + 1)]
+def _chances(results: list[str], labels: list[Any]) -> list[str]:
+    if len(results) == 1:
+        return results
+    names = ", ".join(_literal(str(label)) for label in labels)
+    lines = ["chances <- cbind(", "  " + ",\n    ".join(results), ")"]
+    return [*lines, f"colnames(chances) <- c({names})", "chances"]
 
 
-def _reading(rule: Rule) -> tuple[Inputs, list[str]]:
-    """Return a rule's inputs, and the lines that find them and say whether they are present."""
-    plane, arguments, words = rule.plane, _arguments(rule), word_columns(rule.plane)
-    inputs = RWriter(rule.regions[0]).inputs(plane, list(map(Code, arguments)))
-    # All have one length, since ifelse is only as long as its test. Integers would overflow.
-    setup = [f"n <- max(lengths(list({', '.join(arguments)})))"]
-    for each, column in zip(arguments, plane.columns, strict=True):
-        number = f"as.double({each})"
-        if column in words:
-            levels = ", ".join(map(_literal, words[column]))
-            number = f"match(as.character({each}), c({levels})) - 1"
-        setup.append(f"{each} <- rep_len({number}, n)")
-    if not plane.is_plain:
-        first, second = inputs.coordinates
-        setup += [f"first <- {first.text}", f"second <- {second.text}"]
-        inputs = inputs._replace(coordinates=[Code("first"), Code("second")])
-        arguments += ["first", "second"]
-    present = [*map("is.finite({})".format, arguments), *(need.text for need in inputs.needs)]
-    return inputs, [*setup, f"present <- {' & '.join(present)}"]
-
-
-def _parts(
-    rule: Rule, setup: list[str], steps: list[str], notes: Sequence[str] = ()
-) -> dict[str, str]:
-    """Return what both scripts are filled in with."""
-    arguments, columns = _arguments(rule), map(_literal, rule.plane.columns)
-    comments = "".join(f"# {note}\n" for note in opening_notes(rule.plane, notes))
-    return {
-        "notes": comments.encode("ascii", "backslashreplace").decode(),
-        "arguments": ", ".join(arguments),
-        "meanings": ", ".join(map("{} is {}".format, arguments, columns)),
-        "setup": "\n".join("  " + line for line in setup),
-        "steps": "\n".join("  " + line for line in steps),
-    }
+def _opening(arguments: Arguments, read: list[int]) -> tuple[str, list[str], list[str]]:
+    """Return the signature, the lines that take the columns, and a note on what each is."""
+    variables, headers, required = arguments
+    if required is None:
+        lines = [f"{variables[p]} <- table[, {_literal(headers[p])}, drop = TRUE]" for p in read]
+        return "table", lines, ["Read the table with check.names = FALSE, to keep its names."]
+    own, further = variables[:required], [variables[place] for place in read if place >= required]
+    meanings = [f"{v} is {_literal(h)}" for v, h in zip(variables, headers, strict=True) if v != h]
+    # All have one length, since ifelse is only as long as its test.
+    lines = [f"n <- max(lengths(list({', '.join(own + further)})))"]
+    lines += [f"{each} <- rep({each}, length.out = n)" for each in own + further]
+    return ", ".join([*own, *(f"{each} = NA" for each in further)]), lines, [", ".join(meanings)]
 
 
 def _literal(value: Any) -> str:

@@ -231,7 +231,7 @@ def plot_boundary(
     rule = slices[0].rule
     others = [overlaid_line(other, rule, view) for _, other in overlays]
     labels = [
-        _axis_label(feature, rule.plane.unit(feature)) if given is None else given
+        axis_label(feature, rule.plane.unit(feature)) if given is None else given
         for feature, given in zip(rule.plane.features, lettering.axis_labels, strict=True)
     ]
     view.apply(ax, labels, **({"parse_math": True} if lettering.tex else literal()))
@@ -328,7 +328,7 @@ def plot_boundary(
     )
 
 
-def _axis_label(feature: str, unit: str | None) -> str:
+def axis_label(feature: str, unit: str | None) -> str:
     return printable(f"{feature} ({unit})" if unit and unit not in feature else feature)
 
 

@@ -1,0 +1,197 @@
+"""The steps that read a table's cells."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from hotpot.data.measurements import is_trace
+from hotpot.data.recipes import ConvertedByRow, Measured, Origin
+from hotpot.data.sources import Source
+from hotpot.output.export.steps import Number, Steps, Truth
+from hotpot.output.notation.writer import Code
+from hotpot.rules.names import parse_feature
+from hotpot.tables.cells import PLAIN, is_number
+from hotpot.tables.sentinels import missing_codes
+from hotpot.tables.stated_units import bare_unit
+from hotpot_core.arrays import Bools
+
+#: What any column may hold for a gap. A table adds its own.
+_GAPS = ("", "na", "n/a", "nan", "null")
+#: The codes for a missing value that are looked for in any column that could hold them.
+_CODES = (-999.0, -9999.0)
+#: A column's commonest texts are carried, up to this many. Any other gives no class.
+_MOST_TEXTS = 30
+
+
+class Value(NamedTuple):
+    number: Number
+    #: Where it rests on what an export cannot follow, such as <5. It is then missing.
+    is_open: Truth = False
+    #: Where it is missing because it cannot be what was given.
+    is_impossible: Truth = False
+
+
+class Strictness(NamedTuple):
+    """The places of the columns in which a word is more than a gap."""
+
+    #: Those of a whole's parts, where a trace is not lacking.
+    of_traces: set[int]
+    #: Those of a whole that may lack one, where only a blank is filled in.
+    of_words: set[int]
+
+
+class CellSteps:
+    def __init__(
+        self, steps: Steps, source: Source, cell: Callable[[int], Code], strictness: Strictness
+    ) -> None:
+        """``cell`` gives what stands for the column at a place."""
+        self.steps, self.source, self.cell, self.strictness = steps, source, cell, strictness
+        #: The places of the columns that are read, and of those that hold measurements.
+        self.read, self.of_numbers_at = set[int](), set[int]()
+
+    def number(self, place: int) -> tuple[Code, Truth]:
+        """Return a cell's number, and what must hold for it to have one."""
+        has_text = not all(map(_is_plain, filter(None, set(self.source.texts(place)))))
+        value, test = self.steps.writer.number_in(self._cell(place), has_text)
+        return self.steps.literal(value), self.steps.literal(test, True) if test else True
+
+    def number_or_gap(self, place: int) -> Code:
+        value, test = self.number(place)
+        found = self.steps.only_if(test, value) or value
+        return self.steps.named(f"{self.source.names[place]} as read", found)
+
+    def holds(self, place: int, texts: Iterable[str], is_exact: bool = False) -> Truth:
+        """A text that is a number is held in any of that number's forms."""
+        steps, own = self.steps, list(dict.fromkeys(texts))
+        tests = [
+            steps.is_so(self.number_or_gap(place), "==", float(t)) for t in own if _is_plain(t)
+        ]
+        if words := [text for text in own if not _is_plain(text)]:
+            tests.append(
+                steps.literal(steps.writer.is_among(self._cell(place), words, is_exact), True)
+            )
+        return steps.any_of(tests)
+
+    def _cell(self, place: int) -> Code:
+        self.read.add(place)
+        return self.cell(place)
+
+    def _texts_at(self, place: int, rows: Bools) -> list[str]:
+        texts = self.source.texts(place)
+        return [
+            text for text, _ in Counter(texts[row] for row in np.flatnonzero(rows)).most_common()
+        ]
+
+    # Words
+
+    def of_words(self, column: Measured, is_given: bool) -> Value:
+        """Unless a table ``is_given``, a blank stands for a column that may not be there."""
+        steps, place, number = self.steps, column.place, self.steps.writer.number
+        is_exact, first = len(column.words) > 1, 2 - len(column.words)
+        cases: list[tuple[Truth, Number]] = []
+        for code, word in enumerate(column.words, first):
+            spellings = [word, *self._texts_at(place, column.values == code)]
+            cases.append((self.holds(place, spellings, is_exact), number(code)))
+        if not is_exact:
+            cases.append((is_given or steps.no(self.holds(place, [""])), number(0)))
+        found = steps.chosen(cases)
+        return Value(found and steps.named(f"{column.header} is {column.words[-1]}", found))
+
+    def units(self, way: ConvertedByRow) -> list[tuple[Truth, str]]:
+        """Return where each conversion applies."""
+        place = self.source.place(way.header_of_units)
+        texts = dict.fromkeys(self.source.texts(place))
+        return [
+            (self.holds(place, [text for text in texts if bare_unit(text) == unit], True), formula)
+            for unit, formula in zip(way.units, way.formulas, strict=True)
+            if formula
+        ]
+
+    # Numbers
+
+    def is_as_it_stands(self, column: Measured) -> bool:
+        """Whether its value is the cell's number, and nothing else bears on that."""
+        origin = column.origin
+        return bool(origin and not (origin.flags or origin.errors or self._meanings(column)[0]))
+
+    def is_no_code(self, column: Measured, number: Code, usual: tuple[float, ...]) -> Truth:
+        assert column.origin
+        own, reading = column.origin.column, self.source.reading
+        low = max(each for each in (own.at_least, own.above, -math.inf) if each is not None)
+        customary = (missing_codes(np.array([code]), reading, usual) for code in _CODES)
+        codes = [*column.origin.codes, *(c for each in customary for c in each)]
+        codes = [code for code in codes if not code < 0 <= low] + reading.missing_numbers
+        writer = self.steps.writer
+        tests = (writer.compare("!=", number, writer.constant(code)) for code in codes)
+        return self.steps.all_of(tests)
+
+    def of_numbers(self, column: Measured, usual: tuple[float, ...]) -> Value:
+        assert column.origin
+        self.of_numbers_at.add(column.place)
+        steps, place, (meanings, gaps) = self.steps, column.place, self._meanings(column)
+        read = self.number_or_gap(place)
+        words = [
+            (self.holds(place, texts), steps.writer.constant(v)) for v, texts in meanings.items()
+        ]
+        is_plain = steps.any_of([steps.has(read), self.holds(place, gaps), *(t for t, _ in words)])
+        is_limit = steps.test(f"{column.header} is a limit", self._is_limit(column, read))
+        is_kept = steps.all_of([self.is_no_code(column, read, usual), steps.no(is_limit)])
+        found = steps.chosen([*words, (is_kept, read)])
+        is_open = steps.any_of([steps.no(is_plain), is_limit])
+        return Value(found and steps.named(column.name, found), is_open)
+
+    def _meanings(self, column: Measured) -> tuple[dict[float, list[str]], list[str]]:
+        """Return the texts that stand for each number, and those that are gaps."""
+        assert column.origin
+        place, reading, meanings = column.place, self.source.reading, dict[float, list[str]]()
+        for word, cell in dict(column.origin.column.words).items():
+            if _is_plain(cell) and column.unit in (None, column.origin.column.unit):
+                meanings.setdefault(float(cell), []).append(word)
+        each = zip(self.source.texts(place), column.values.tolist(), column.is_range, strict=True)
+        seen = Counter(
+            (text, None if math.isnan(value) else value)
+            for text, value, is_range in each
+            if not (is_range or _is_plain(text) or is_number(text))
+        )
+        gaps = list(_GAPS)
+        for (text, value), _ in seen.most_common(_MOST_TEXTS):
+            is_more = is_trace(text) and (place in self.strictness.of_traces or text[0] in "<≤")
+            if value is not None:
+                meanings.setdefault(value, []).append(text)
+            elif reading.is_gap(text) or not (is_more or place in self.strictness.of_words):
+                gaps.append(text)
+        return meanings, gaps
+
+    def _is_limit(self, column: Measured, read: Code) -> Truth:
+        """Where other columns make a number only a limit, or spoil it."""
+        assert column.origin
+        steps, tests = self.steps, list[Truth]()
+        is_plain = (column.values == self.source.numbers(column.place).values) & ~column.is_range
+        for place in column.origin.flags:  # any flag that has not been seen on a plain value
+            tests.append(steps.no(self.holds(place, ["", *self._texts_at(place, is_plain)])))
+        tests += self._is_weak(column.origin, column.header, read)
+        return steps.all_of([steps.has(read), steps.any_of(tests)])
+
+    def _is_weak(self, origin: Origin, header: str, read: Code) -> list[Truth]:
+        if not origin.errors:
+            return []
+        steps, writer = self.steps, self.steps.writer
+        self.of_numbers_at.add(origin.errors.place)
+        given = {"cell": self.number_or_gap(origin.errors.place), "value": read}
+        formula = writer.feature(parse_feature(origin.errors.formula), given.__getitem__)
+        error = steps.named(f"error of {header}", formula)
+        tests = [steps.is_so(error, "<", 0)]
+        if origin.needs_error:
+            tests.append(steps.no(steps.is_so(error, ">", 0)))
+        if origin.least_errors:
+            least = writer.multiply([writer.number(origin.least_errors), error])
+            tests.append(steps.is_so(writer.call("Abs", read), "<", least))
+        return tests
+
+
+def _is_plain(text: str) -> bool:
+    return bool(re.fullmatch(PLAIN["."], text))

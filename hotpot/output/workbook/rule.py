@@ -1,0 +1,33 @@
+"""The sheet that says what the rule is, and lists the texts that the formulas look up."""
+
+import textwrap
+from itertools import zip_longest
+from typing import Any
+
+from hotpot import __version__
+from hotpot.output.workbook.cells import BOLD, text_cell
+from hotpot.output.workbook.formulas import CLASSES, REASONS, SheetFormulas
+
+_WIDTH = 110
+_USE = (
+    "Type or paste rows on the first sheet. For more rows, fill the last one down, and extend the "
+    "chart's range. The grey columns are the steps from the cells to the class."
+)
+
+
+def write_rule(sheet: Any, text: str, formulas: SheetFormulas) -> None:
+    program = formulas.program
+    paragraphs = [*text.splitlines(), "", *program.head(further="It may also be given"), "", _USE]
+    paragraphs.append(f"Made by hotpot {__version__}.")
+    lines = [
+        e
+        for line in paragraphs
+        for e in textwrap.wrap(line, _WIDTH, subsequent_indent="    ") or [""]
+    ]
+    for column, width in (("A", _WIDTH), ("B", 3), (CLASSES, 30), (REASONS, 80)):
+        sheet.column_dimensions[column].width = width
+    sheet.sheet_view.showGridLines = False
+    titles = ("The rule", "", "Classes", "Why a row may have no class")
+    sheet.append([text_cell(sheet, title, BOLD) for title in titles])
+    for row in zip_longest(lines, [], program.labels, formulas.reasons):
+        sheet.append([text_cell(sheet, each) if isinstance(each, str) else each for each in row])
