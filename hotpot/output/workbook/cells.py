@@ -10,7 +10,7 @@ from hotpot.measuring.wording import printable
 from hotpot_core import InputError
 
 _LONGEST_TEXT = 32_767
-BOLD = Font(bold=True)
+BOLD, EVENLY_SPACED = Font("Calibri", 11, bold=True), Font("Courier New", 9)
 
 
 def text_cell(sheet: Any, text: str, font: Font | None = None) -> Any:

@@ -13,6 +13,7 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
 
 from hotpot.data.applying import apply_to
 from hotpot.measuring.wording import printable
@@ -31,6 +32,8 @@ from hotpot_core.arrays import Array, Floats
 
 #: In centimetres.
 _SIZE, _TRIANGLE_SIZE = (22, 16), (20, 18.5)
+#: How many of its sheet's columns it covers. The key to any codes is in the next.
+_COLUMNS_UNDER = 14
 #: In shares of the frame: how far a drawn line may stray, and where a triangle's names stand.
 _TOLERANCE, _CORNER_NAMES = 1e-3, (0.04 - 0.04j, 0.96 - 0.04j, 0.5 + 1.04j)
 #: Beyond this many names, fields have their codes. A chart takes 255 series, and a name is one.
@@ -142,8 +145,13 @@ def add_chart(sheet: Any, data: Any, chart: Chart, points: tuple[int, int], last
     for row, (name, _) in enumerate(names, 2):
         series((2 * len(lines), 2 * len(lines) + 1), row, row, name).dLbls = _named_in_place()
     _set_axes(drawing, chart)
-    sheet.sheet_view.showGridLines = False
+    sheet.sheet_view.showGridLines, sheet.page_setup.orientation = False, "landscape"
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     sheet.add_chart(drawing, "A1")
+    each = zip(chart.presentation.codes, chart.rule.classes.tolist(), strict=False)
+    shown = {name for name, _ in names}
+    for key in (f"{code}: {label}" for code, label in each if code in shown and code != label):
+        sheet.append([*[None] * _COLUMNS_UNDER, text_cell(sheet, key)])
 
 
 def _lines_and_names(chart: Chart) -> tuple[dict[str, Array], list[tuple[str, complex]]]:
@@ -172,21 +180,27 @@ def _within_frame(points: Floats) -> Array:
         for run in np.split(points, np.flatnonzero(np.isnan(points[:, 0])))
     )
     whole = shapely.MultiLineString([run for run in runs if len(run) > 1])
-    parts = shapely.get_parts(whole.intersection(as_box(UNIT)).simplify(_TOLERANCE))
-    each = (shapely.get_coordinates(part) @ np.array([1, 1j]) for part in parts)
-    return np.concatenate([[], *([*line, complex(np.nan, np.nan)] for line in each)])
+    found = [complex(np.inf)]
+    for part in shapely.get_parts(whole.intersection(as_box(UNIT)).simplify(_TOLERANCE)):
+        line = shapely.get_coordinates(part) @ np.array([1, 1j])
+        # LibreOffice skips a point that is where the last one was, even after a gap.
+        last = found[-2:][0]
+        is_turned = len(line) and abs(line[0] - last) < abs(line[-1] - last)
+        found += [*(line[::-1] if is_turned else line), complex(np.nan, np.nan)]
+    return np.array(found[1:])
 
 
 def _named_in_place() -> DataLabelList:
     font = CharacterProperties(sz=_NAME_SIZE)
-    text = RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font)])
+    text = RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font, r=[])])
     hidden = dict.fromkeys(["showVal", "showCatName", "showLegendKey", "showPercent"], False)
     return DataLabelList(showSerName=True, dLblPos="ctr", txPr=text, **hidden)
 
 
 def _set_axes(drawing: Any, chart: Chart) -> None:
-    view, plane = chart.view, chart.rule.plane
+    view, plane, labels = chart.view, chart.rule.plane, chart.presentation.labels
     is_triangle = isinstance(view, Triangle)
+    drawing.x_axis.axPos = "b"
     drawing.width, drawing.height = _TRIANGLE_SIZE if is_triangle else _SIZE
     for place, axis in enumerate((drawing.x_axis, drawing.y_axis)):
         axis.majorGridlines, axis.delete, axis.crosses = None, is_triangle, "min"
@@ -194,7 +208,7 @@ def _set_axes(drawing: Any, chart: Chart) -> None:
             axis.scaling.min, axis.scaling.max = -0.08, 1.08
             continue
         ends, kind, feature = view.ends[place], axis_of(view.axes[place]), plane.features[place]
-        title = axis_label(feature, plane.unit(feature))
+        title = printable(labels[place]) if labels else axis_label(feature, plane.unit(feature))
         if kind.scale == "asinh":
             title = f"asinh of {title}" + f" over {kind.cofactor:g}" * (kind.cofactor != 1)
         axis.title, axis.number_format, axis.majorTickMark = title, "General", "out"

@@ -23,6 +23,7 @@ _MOST_COLUMNS = 16_384
 #: A number that loses nothing as one: with no leading zero, and few enough digits.
 _HARMLESS = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 _GREY, _RESULT_FILL = "808080", PatternFill("solid", fgColor="FFF2CC")
+_GREY_FONT = Font("Calibri", 11, color=_GREY)
 _WIDTHS = {"class": 24, "reason": 36, "caution": 36}
 _USUAL_WIDTH, _HEAD_HEIGHT = 13, 48
 
@@ -68,7 +69,7 @@ def _heads(sheet: Any, reading: TableReading, formulas: SheetFormulas) -> list[A
     own = [f"{name} ({units[place]})" if place in units else name for place, name in each]
     cells = [text_cell(sheet, name, BOLD) for name in own]
     for place, (title, _) in enumerate(formulas.columns):
-        cells.append(text_cell(sheet, title, BOLD if place < formulas.shown else Font(color=_GREY)))
+        cells.append(text_cell(sheet, title, BOLD if place < formulas.shown else _GREY_FONT))
         if place < formulas.shown:
             cells[-1].fill = _RESULT_FILL
     for cell in cells:

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from hotpot import __version__
-from hotpot.output.workbook.cells import BOLD, text_cell
+from hotpot.output.workbook.cells import BOLD, EVENLY_SPACED, text_cell
 from hotpot.output.workbook.formulas import CLASSES, REASONS, SheetFormulas
 
 _WIDTH = 110
@@ -29,5 +29,6 @@ def write_rule(sheet: Any, text: str, formulas: SheetFormulas) -> None:
     sheet.sheet_view.showGridLines = False
     titles = ("The rule", "", "Classes", "Why a row may have no class")
     sheet.append([text_cell(sheet, title, BOLD) for title in titles])
-    for row in zip_longest(lines, [], program.labels, formulas.reasons):
-        sheet.append([text_cell(sheet, each) if isinstance(each, str) else each for each in row])
+    for line, *listed in zip_longest(lines, [], program.labels, formulas.reasons):
+        cells = (text_cell(sheet, each) if isinstance(each, str) else each for each in listed)
+        sheet.append([line and text_cell(sheet, line, EVENLY_SPACED), *cells])
