@@ -2,9 +2,12 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -73,7 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings(), watched():
+        with warnings.catch_warnings(), watched(), _unwinding_if_killed():
             warnings.showwarning = _warn
             try:
                 words = sys.argv[1:] if arguments is None else arguments
@@ -89,6 +92,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         say(f"hotpot: {_explained(error)}")
         sys.exit(1)
+
+
+@contextmanager
+def _unwinding_if_killed() -> Iterator[None]:
+    """By default SIGTERM ends Python at once, which would leave a draft of the output."""
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _explained(error: Exception) -> str:

@@ -5,11 +5,9 @@ import sqlite3
 import subprocess
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
-from engines import calculated, require_compiles
-from openpyxl.formula.translate import Translator
+from engines import recalculated, require_compiles
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -210,23 +208,17 @@ def test_a_downloaded_model_is_opened_again(page, cli, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["a workbook", "SPSS"])
-def test_the_excel_formula_reads_the_sheets_own_cells(page, tmp_path, form):
+def test_the_workbook_classes_the_table_s_own_rows(page, tmp_path, form):
     table = FRAME.assign(patient=range(100, 140))[["patient", "kind", "depth", "length"]]
     if form == "SPSS":
         pytest.importorskip("pyreadstat").write_sav(table, tmp_path / "t.sav")
         page.set_input_files("#upload", tmp_path / "t.sav")
     else:
         rows = [["Our study"], [], *([None, *row] for row in [table.columns, *table.values])]
-        upload(page, tmp_path, content := workbook(data=rows), "t.xlsx")
+        upload(page, tmp_path, workbook(data=rows), "t.xlsx")
     page.wait_for_selector("#result img")
-    formula, _, how = download(page, "formula.txt").decode().splitlines()
-    first = 2 if form == "SPSS" else 4
-    assert f"row {first} of" in how
-    content = download(page, "classified.xlsx") if form == "SPSS" else content
-    sheet = (book := openpyxl.load_workbook(io.BytesIO(content))).active
-    for row in range(first, first + 40):
-        sheet[f"J{row}"] = Translator(formula, f"J{first}").translate_formula(f"J{row}")
-    found = [row[9] for row in calculated(book, tmp_path)[first - 1 :]]
+    (tmp_path / "rule.xlsx").write_bytes(download(page, "rule.xlsx"))
+    found = list(recalculated(["rule.xlsx"], tmp_path)[0]["class"][:40])
     assert found == pd.read_csv(io.BytesIO(download(page, "classified.csv"))).prediction.tolist()
 
 

@@ -153,3 +153,21 @@ def shorten_draws(value):
         value = list(value.values())
     for each in value if isinstance(value, list) else ():
         shorten_draws(each)
+
+
+@pytest.mark.parametrize(
+    ("path", "change", "cause"),
+    [
+        (("plane", "covariates", 0, "extent"), lambda ends: ends[::-1], "low to high"),
+        (("fit", "extent", 1), lambda ends: ends[::-1], "low to high"),
+        (("steps", 1, "inside"), lambda side: not side, "hold the one before"),
+        (("steps", 1, "rule", "values", "b"), lambda b: b - 5, "hold the one before"),
+        (("steps", 1, "shape", "formula"), lambda text: text + " + x^2", "hold the one before"),
+    ],
+)
+def test_keys_that_do_not_suit_each_other_are_refused(tmp_path, path, change, cause):
+    MODELS["in order"]().save(file := tmp_path / "m.json")
+    text = file.read_text()
+    file.write_text(changed(text, path, change(reduce(getitem, path, json.loads(text)))))
+    with pytest.raises(hotpot.InputError, match=cause):
+        hotpot.load(file)

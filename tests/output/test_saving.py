@@ -158,7 +158,7 @@ def changed(**fields):
         (lambda: "[1]", "not a hotpot model"),
         (lambda: changed(version=6), "newer"),
         (lambda: changed(classes=["a", "a"]), "two labels"),
-        (lambda: changed(features="ab"), "two names"),
+        (lambda: changed(features="ab"), "array.*features"),
         (lambda: changed(below=None), "below"),
         (
             lambda: json.dumps(
@@ -167,7 +167,10 @@ def changed(**fields):
             "below",
         ),
         (lambda: changed(rule={}), "missing"),
-        (lambda: changed(calibration={"softness": float("nan"), "slopes": [1, 1]}), "not a number"),
+        (
+            lambda: changed(calibration={"softness": float("nan"), "slopes": [1, 1]}),
+            "float.*sharpness",
+        ),
         (lambda: VERSION_1.read_text().replace("a/(x - b)", "exec(x)"), "not a known function"),
     ],
 )

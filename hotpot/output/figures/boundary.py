@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
+from unicodedata import category
 
 import matplotlib
 import numpy as np
@@ -231,7 +232,7 @@ def plot_boundary(
     rule = slices[0].rule
     others = [overlaid_line(other, rule, view) for _, other in overlays]
     labels = [
-        axis_label(feature, rule.plane.unit(feature)) if given is None else given
+        axis_label(feature, rule.plane.unit(feature)) if given is None else _by_line(given)
         for feature, given in zip(rule.plane.features, lettering.axis_labels, strict=True)
     ]
     view.apply(ax, labels, **({"parse_math": True} if lettering.tex else literal()))
@@ -325,6 +326,13 @@ def plot_boundary(
         arrows=drawn.arrows,
         cautions=drawn.strokes,
         remarks=tuple(caption),
+    )
+
+
+def _by_line(label: str) -> str:
+    """A control character would make an SVG file invalid. A line break is meant."""
+    return "".join(
+        printable(c) if c != "\n" and category(c) in ("Cc", "Cn", "Cs") else c for c in label
     )
 
 

@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from hotpot.data.marking import Marking
+from hotpot.measuring.wording import printable
 from hotpot.output.figures.boundary import OF_MARKS, BoundaryPlot
 from hotpot.output.figures.legend import Entry, add_colour_bar, add_legend
 from hotpot.output.figures.marks import CAUTIONED, count_of, names_in
@@ -162,7 +163,7 @@ class _Sheet:
         if marking and marking.numbers is not None:
             bar = self._colour_bar(marking, style)
         entries = _shared_entries(drawn, marking) if marking else []
-        title = marking.title if marking and entries and not bar else ""
+        title = printable(marking.title) if marking and entries and not bar else ""
         if strokes := next((each.cautions for each in drawn if each.cautions), None):
             entries.append((CAUTIONED, (strokes,)))
         if entries:

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from hotpot.output.files import replacing
-from hotpot.output.saved.reading import from_document
 from hotpot.output.saved.record import FORMAT, VERSION, Record
 from hotpot.output.saved.writing import to_document
 from hotpot_core import InputError
@@ -33,6 +32,10 @@ def write_record(record: Record, path: str | os.PathLike[str]) -> None:
 
 
 def read_record(path: str | os.PathLike[str]) -> Record:
+    from msgspec import ValidationError
+
+    from hotpot.output.saved.reading import from_document
+
     with Path(path).open("rb") as file:
         content = file.read(_LARGEST_FILE + 1)
     if len(content) > _LARGEST_FILE:
@@ -58,6 +61,7 @@ def read_record(path: str | os.PathLike[str]) -> Record:
         LookupError,
         TypeError,
         ValueError,
+        ValidationError,
         AttributeError,
         ArithmeticError,
         RecursionError,

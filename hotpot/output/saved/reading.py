@@ -1,11 +1,12 @@
-"""From plain values to a record, with each checked on the way."""
+"""From plain values to a record. What must hold across keys is checked on the way."""
 
 import math
 import re
 from dataclasses import replace
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 
 from hotpot.learning.findings import Findings, StepDraws
@@ -15,12 +16,12 @@ from hotpot.learning.probabilities.percentiles import Reference
 from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.learning.search.strategies import WAYS
 from hotpot.measuring.estimates import Share
-from hotpot.measuring.targets import read_target
+from hotpot.measuring.targets import Target, read_target
 from hotpot.output.guides import checked_guide
 from hotpot.output.presentation import Presentation
+from hotpot.output.saved import schema
 from hotpot.output.saved.migrations import migrated
 from hotpot.output.saved.record import DRAWN, SIDES, VERSION, Record
-from hotpot.output.saved.writing import saved_label
 from hotpot.rules import LINEAR, UPRIGHT, Frame, Plane, Region, Rule, on_axes
 from hotpot.rules.axes import read_axes
 from hotpot.rules.classes import class_array
@@ -29,134 +30,123 @@ from hotpot.rules.meanings import Meanings
 from hotpot.rules.plane import COMPOSITIONS
 from hotpot.rules.pointing import with_columns
 from hotpot.rules.polygon import Polygon
-from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import Boundary, Column, Param, Whole
 from hotpot_core.arrays import Pair
 from hotpot_core.diagram import Guide
 from hotpot_core.errors import require_choice
 from hotpot_core.placing import Placement
 
-Document = dict[str, Any]
+Value = TypeVar("Value")
 
+#: Along each axis, the points at which ordered steps are tried; and a margin that counts as none.
+_GRID_POINTS, _ROUNDING = 41, 1e-6
 _DECIMAL = "only a condition or a polygon that was written down can be decimal"
 
 
-def from_document(document: Document) -> Record:
+def from_document(document: dict[str, Any]) -> Record:
+    return _record(msgspec.convert(_current(document), schema.Model))
+
+
+def _current(document: dict[str, Any]) -> dict[str, Any]:
     document = migrated(document)
     _require(document["version"] == VERSION, "version is unknown")
-    labels, positive = list(map(saved_label, document["classes"])), document["positive"]
-    _require(
-        2 <= len(labels) == len(set(labels)), "classes must be two labels or more, all different"
+    document["plane"]["related"] = list(map(_current, document["plane"]["related"]))
+    return document
+
+
+def _record(saved: schema.Model) -> Record:
+    labels, positive, merged_positive = (
+        saved["classes"],
+        saved["positive"],
+        saved["merged_positive"],
     )
-    merged, enclosed = tuple(map(saved_label, document["merged"])), document["enclosed"]
-    enclosed = None if enclosed is None else saved_label(enclosed)
-    blank = Rule(_plane(document["plane"]), class_array(labels), (), (), positive, merged, enclosed)
-    merged_positive = tuple(map(saved_label, document["merged_positive"]))
+    _require(len(labels) == len(set(labels)), "classes must be two labels or more, all different")
     _require(positive is not None or not merged_positive, "merged_positive needs a positive class")
-    rule = _with_steps(replace(blank, merged_positive=merged_positive), document)
-    each = list(zip(rule.regions, document["steps"], strict=True))
+    plane, classes = _plane(saved["plane"]), class_array(labels)
+    blank = Rule(plane, classes, (), (), positive, saved["merged"], saved["enclosed"])
+    rule = _with_steps(replace(blank, merged_positive=merged_positive), saved)
+    each = list(zip(rule.regions, saved["steps"], strict=True))
     printed = replace(
         rule, regions=tuple(_printed(region, step["printed"]) for region, step in each)
     )
-    findings = None if document["fit"] is None else _findings(document, rule)
+    findings = saved["fit"] and _findings(saved, saved["fit"], rule)
     link = next(iter(findings.scores.calibrations), None) if findings and findings.scores else None
-    draws = tuple(_draws(region, step["draws"], link) for region, step in each if step["draws"])
+    draws = tuple(_draws(region, own, link) for region, step in each if (own := step["draws"]))
     _require(len(draws) in (0, len(each)), "every step must have draws, or none")
     _require(len({len(step.regions) for step in draws}) < 2, "every step must have as many draws")
     _require(not ((findings or draws) and any(r.computed for r in rule.regions)), _DECIMAL)
-    presentation = _presentation(document["about"], rule)
-    return Record(str(document["name"]), rule, printed, findings, draws, presentation)
-
-
-def _plane(saved: Document) -> Plane:
-    features, triangle = saved["features"], saved["triangle"]
-    _require(triangle in (None, *COMPOSITIONS), "the triangle is unknown")
-    _require(
-        isinstance(features, list) and [*map(type, features)] == [str] * (3 if triangle else 2),
-        "the axes must be two names, or three parts",
+    return Record(
+        saved["name"], rule, printed, findings, draws, _presentation(saved["about"], rule)
     )
+
+
+def _plane(saved: schema.Plane) -> Plane:
+    features, triangle = saved["features"], saved["triangle"]
+    _require(len(features) == (3 if triangle else 2), "the axes must be two names, or three parts")
     meanings = Meanings(
         tuple(Column(**each) for each in saved["columns"]),
         None if saved["whole"] is None else Whole(**saved["whole"]),
-        tuple((reason, test) for reason, test in saved["excludes"]),
-        frozenset(map(str, saved["published"])),
-        _flag(saved["fitted"]),
-        tuple((reason, test) for reason, test in saved["cautions"]),
-        tuple((label, test) for label, test in saved["unplaced"]),
-        related=tuple((each.name, each.rule) for each in map(from_document, saved["related"])),
+        saved["excludes"],
+        saved["published"],
+        saved["fitted"],
+        saved["cautions"],
+        saved["unplaced"],
+        related=tuple((each.name, each.rule) for each in map(_record, saved["related"])),
     )
-    formulas = frozenset(compress(features, saved["formulas"]))
-    plane = COMPOSITIONS.get(triangle, Plane)(
-        tuple(features), read_axes(saved["axes"]), formulas, meanings.checked()
+    kind, formulas = (
+        COMPOSITIONS[triangle] if triangle else Plane,
+        compress(features, saved["formulas"]),
     )
+    plane = kind(features, read_axes(saved["axes"]), frozenset(formulas), meanings.checked())
     plane = replace(plane, covariates=_covariates(saved.get("covariates", [])))
     _require(plane.has_axes or plane.axes == LINEAR, "a triangle has no axes of its own")
     _require(plane.columns, "the axes must be made of columns")
-    pointed = saved["pointed"]
     _require(
-        all(name in plane.known_names and isinstance(to, str) for name, to in pointed.items()),
-        "only its own columns can be pointed to, each by a text",
+        set(saved["pointed"]) <= set(plane.known_names), "only its own columns can be pointed to"
     )
-    return with_columns(plane, pointed)
+    return with_columns(plane, saved["pointed"])
 
 
-def _covariates(saved: list[Document]) -> tuple[Covariate, ...]:
+def _covariates(saved: list[schema.Covariate]) -> tuple[Covariate, ...]:
     levels = {each["name"]: each["levels"] for each in saved}
     _require(len(levels) == len(saved), "the covariates must have different names")
     found = []
     for covariate, each in zip(read_covariates(levels), saved, strict=True):
-        typical = tuple(map(_number, each["typical"]))
-        extent = None if each["extent"] is None else _pair(each["extent"])
+        typical, extent = each["typical"], each["extent"]
         _require(not covariate.levels or set(typical) <= {0, 1}, "two words count as 0 and 1")
+        _require(not extent or extent[0] <= extent[1], "an extent must run from low to high")
         found.append(replace(covariate, typical=typical, extent=extent))
     return tuple(found)
 
 
-def _presentation(saved: Document, rule: Rule) -> Presentation:
+def _presentation(saved: schema.About, rule: Rule) -> Presentation:
     plane, classes = rule.plane, range(len(rule.classes))
     is_triangle = len(plane.features) == 3
     _require(len(saved["corners"]) in (0, 3 if is_triangle else 0), "only three parts have corners")
     _require(len(saved["codes"]) in (0, len(classes)), "each class must have one code")
-    dashed = tuple((first, second) for first, second in saved["dashed"])
-    for pair in dashed:
-        is_known = all(type(code) is int and code in classes for code in pair)
-        _require(is_known and pair[0] != pair[1], "a dashed edge must be between two classes")
-    guides = (Guide(each["path"], each["label"], _flag(each["dashed"])) for each in saved["guides"])
+    for first, second in saved["dashed"]:
+        is_known = first != second and max(first, second) in classes
+        _require(is_known, "a dashed edge must be between two classes")
     _require(sorted(saved["order"]) in ([], list(classes)), "the order must have each class once")
-    _require(all(type(code) is int for code in saved["order"]), "the order is of classes' places")
     labels = list(map(str, rule.classes.tolist()))
     _require(all(each in labels for each, _ in plane.own.meanings.unplaced), "a class is unknown")
-    _require(saved["apex"] in (0, 1, 2), "the apex must be one of three parts")
     _require(len(saved["labels"]) in (0, len(plane.features)), "each axis must have one label")
-    return Presentation(
-        frame=None if saved["frame"] is None else _ranges(saved["frame"], plane),
-        extent=None if saved["extent"] is None else _extent(saved["extent"], plane),
-        names_fields=bool(saved["names_fields"]),
-        labels=tuple(map(str, saved["labels"])),
-        apex=int(saved["apex"]),
-        corners=tuple(map(str, saved["corners"])),
-        codes=tuple(map(str, saved["codes"])),
-        guides=tuple(checked_guide(guide, plane) for guide in guides),
-        dashed=dashed,
-        order=tuple(saved["order"]),
-        citation=str(saved["citation"]),
-        conditions=str(saved["conditions"]),
-    )
+    checked: dict[str, Any] = {
+        "frame": saved["frame"] and _ranges(saved["frame"], plane),
+        "extent": saved["extent"] and _extent(saved["extent"], plane),
+        "guides": tuple(checked_guide(Guide(**each), plane) for each in saved["guides"]),
+    }
+    return Presentation(**{**saved, **checked})
 
 
-def _with_steps(rule: Rule, saved: Document) -> Rule:
+def _with_steps(rule: Rule, saved: schema.Steps) -> Rule:
     steps = saved["steps"]
-    _require(0 < len(steps) <= MAX_REGIONS, f"there must be from 1 to {MAX_REGIONS} steps")
     codes = (*(step["label"] for step in steps), saved["otherwise"])
-    named = codes if rule.positive is None else (*codes, rule.positive)
-    _require(
-        all(type(c) is int and 0 <= c < len(rule.classes) for c in named), "a class is unknown"
-    )
+    _require(max(*codes, rule.positive or 0) < len(rule.classes), "a class is unknown")
     return replace(rule, regions=tuple(_step(step, rule.plane) for step in steps), codes=codes)
 
 
-def _step(saved: Document, plane: Plane) -> Region:
-    _require(type(saved["inside"]) is bool, "a step has no side")
+def _step(saved: schema.Step, plane: Plane) -> Region:
     region = _region(_shape(saved["shape"]), saved["rule"], saved["inside"])
     _require(
         len(region.shape.covariates) in (0, len(plane.covariates)),
@@ -164,7 +154,7 @@ def _step(saved: Document, plane: Plane) -> Region:
     )
     (a, b), (c, d) = (np.divide(each, np.abs(each).max()) for each in region.frame[1:])
     _require(a * d != b * c, "u and v must not be parallel")
-    if not _flag(saved["decimal"]):
+    if not saved["decimal"]:
         _require(not isinstance(region.shape, Polygon), "a polygon must be decimal")
         return region
     is_as_written = region.frame == UPRIGHT and region.values == region.shape.defaults
@@ -172,38 +162,31 @@ def _step(saved: Document, plane: Plane) -> Region:
     return replace(region, computed=plane.computed)
 
 
-def _shape(saved: Document) -> Boundary:
-    _require(isinstance(saved["formula"], str), "formula must be text")
+def _shape(saved: schema.Shape) -> Boundary:
+    name, formula = saved["name"], saved["formula"]
     if "vertices" in saved:
-        _require(re.fullmatch(r"[-+0-9.e(), ]*", saved["formula"]), "a polygon lists numbers")
-        return Polygon(
-            str(saved["name"]), saved["formula"], vertices=tuple(map(_pair, saved["vertices"]))
-        )
+        _require(re.fullmatch(r"[-+0-9.e(), ]*", formula), "a polygon lists numbers")
+        return Polygon(name, formula, vertices=saved["vertices"])
     params = {
-        name: replace(Param().adjusted(param["bounds"]), value=param["value"], fixed=param["fixed"])
-        for name, param in saved["params"].items()
+        key: replace(Param().adjusted(param["bounds"]), value=param["value"], fixed=param["fixed"])
+        for key, param in saved["params"].items()
     }
-    fields = (saved[name] for name in ("symmetry", "description", "domain"))
-    covariates = tuple(map(str, saved.get("covariates", ())))
-    return Boundary(saved["name"], saved["formula"], params, *fields, covariates=covariates)
+    fields: Any = saved["symmetry"], saved["description"], saved["domain"]
+    return Boundary(name, formula, params, *fields, covariates=saved.get("covariates", ()))
 
 
-def _region(shape: Boundary, constants: Document, is_inside: bool) -> Region:
-    values = {name: _number(constants["values"][name]) for name in shape.params}
-    frame = Frame(*(_pair(constants[name]) for name in Frame._fields))
+def _region(shape: Boundary, saved: schema.Constants, is_inside: bool) -> Region:
+    values = {name: saved["values"][name] for name in shape.params}
+    frame, scales = Frame(saved["origin"], saved["u"], saved["v"]), saved["scales"]
     _require(any(frame.u) and any(frame.v), "u and v must not be zero")
-    scales = tuple(map(_number, constants["scales"]))
-    count = len(shape.edges)
-    _require(
-        len(scales) in (0, count) and min(scales, default=1) > 0, "scales must suit the comparisons"
-    )
-    return Region(shape, values, frame, is_inside, _number(constants["height"]), scales)
+    _require(len(scales) in (0, len(shape.edges)), "scales must suit the comparisons")
+    return Region(shape, values, frame, is_inside, saved["height"], scales)
 
 
-def _printed(region: Region, saved: Document) -> Region:
+def _printed(region: Region, saved: schema.Printed | None) -> Region:
     if region.computed:  # it prints as it was written
         return region
-    _require(isinstance(saved["formula"], str), "formula must be text")
+    saved = _given(saved, "printed")
     name, covariates = region.shape.name, region.shape.covariates
     shape = Boundary(
         name, saved["formula"], saved["values"], domain=saved["domain"], covariates=covariates
@@ -211,119 +194,106 @@ def _printed(region: Region, saved: Document) -> Region:
     return _region(shape, saved, region.is_inside)
 
 
-def _draws(region: Region, saved: Document, fitted: Calibration | None) -> StepDraws:
-    _require(
-        saved["columns"] == [*DRAWN, *region.shape.free] and saved["rows"],
-        "the draws do not suit the curve",
-    )
+def _draws(region: Region, saved: schema.Draws, fitted: Calibration | None) -> StepDraws:
+    _require(saved["columns"] == [*DRAWN, *region.shape.free], "the draws do not suit the curve")
     regions = []
-    for row in saved["rows"]:
-        *numbers, height, inside = map(_number, row[: len(DRAWN)])
-        frame = Frame(_pair(numbers[:2]), _pair(numbers[2:4]), _pair(numbers[4:]))
-        values = {
-            **region.values,
-            **dict(zip(region.shape.free, map(_number, row[len(DRAWN) :]), strict=True)),
-        }
+    for x, y, u1, u2, v1, v2, height, inside, *free in saved["rows"]:
+        values = {**region.values, **dict(zip(region.shape.free, free, strict=True))}
+        frame = Frame((x, y), (u1, u2), (v1, v2))
         regions.append(
             replace(region, values=values, frame=frame, height=height, is_inside=bool(inside))
         )
     unbounded = {
         name: (SIDES[0] in sides, SIDES[1] in sides) for name, sides in saved["unbounded"].items()
     }
-    p_value = None if saved["lack_of_fit"] is None else _number(saved["lack_of_fit"])
-    _require(p_value is None or 0 <= p_value <= 1, "lack_of_fit must be a p-value")
-    links = tuple(_drawn_link(row, fitted) for row in saved["links"])
+    links = tuple(
+        replace(_given(fitted, "calibration"), sharpness=(each, each), ceilings=(inside, outside))
+        for each, inside, outside in saved["links"]
+    )
     _require(len(links) in (0, len(regions)), "every draw must have a link, or none")
-    has_converged, agreement = bool(saved["converged"]), _number(saved["agreement"])
-    return StepDraws(tuple(regions), unbounded, has_converged, agreement, p_value, links)
+    found = saved["converged"], saved["agreement"], saved["lack_of_fit"]
+    return StepDraws(tuple(regions), unbounded, *found, links)
 
 
-def _drawn_link(row: Any, fitted: Calibration | None) -> Calibration:
-    if fitted is None:
-        raise ValueError("only a fit to labels has links")
-    sharpness, inside, outside = map(_number, row)
-    _require(min(sharpness, inside, outside) > 0, "a link must be positive")
-    return replace(fitted, sharpness=(sharpness, sharpness), ceilings=(inside, outside))
-
-
-def _findings(document: Document, rule: Rule) -> Findings:
-    fit, classes = document["fit"], len(rule.classes)
-    for way in (learn := tuple(step["learn"] for step in document["steps"])):
+def _findings(saved: schema.Model, fit: schema.Fit, rule: Rule) -> Findings:
+    for way in (learn := tuple(_given(step["learn"], "learn") for step in saved["steps"])):
         require_choice("learn", way, WAYS)
-    counts = np.reshape([list(map(_number, row)) for row in fit["confusion"]], (classes, classes))
-    _require(counts.min() >= 0 and counts.any(), "confusion must count some rows")
-    if reference := fit["reference"]:
-        knots = (tuple(map(_number, reference[name])) for name in ("distances", "shares"))
-        reference = Reference(next(knots), next(knots), bool(reference["is_proportional"]))
-        _require(len(reference.shares) == len(reference.distances) > 0, "percentiles are missing")
+    counts, extent = np.array(fit["confusion"]), _extent(fit["extent"], rule.plane)
+    is_square = counts.shape == (len(rule.classes),) * 2
+    _require(is_square and counts.any(), "confusion must count some rows, by each two classes")
+    reference = None if fit["reference"] is None else Reference(**fit["reference"])
+    if reference:
+        _require(len(reference.shares) == len(reference.distances), "percentiles are missing")
         _require(len(rule.regions) == 1, "percentiles are of one region")
-    scores = odds = None if reference else _odds(rule, document)
+    scores = odds = None if reference else _odds(rule, saved, extent)
     if plain := fit["probabilities"]:
-        odds = _odds(_with_steps(rule, plain), plain)
-    target, reached = fit["target"], fit["reached"]
-    if target:
-        target = read_target(f"{target['measure']} >= {target['least']:.17f}", target["confidence"])
-        target = target and target.at_prevalence(fit["target"].get("prevalence"))
-    if reached:
-        reached = Share(*_pair(reached[:2]), _number(reached[2]) if reached[2] else math.inf)
-        _require(0 <= reached.value <= 1 and reached.rows >= 0, "the rate reached is no share")
-    placements = tuple(_placement(step["placement"]) for step in document["steps"])
-    training = int(fit["rows"]), np.array(fit["confusion"]), _extent(fit["extent"], rule.plane)
-    return Findings(learn, placements, scores, odds, *training, target, reached, reference)
+        odds = _odds(_with_steps(rule, plain), plain, extent)
+    target = None if fit["target"] is None else _target(fit["target"])
+    reached = None if fit["reached"] is None else _share(*fit["reached"])
+    placements = tuple(
+        Placement(**_given(step["placement"], "placement")) for step in saved["steps"]
+    )
+    return Findings(
+        learn, placements, scores, odds, fit["rows"], counts, extent, target, reached, reference
+    )
 
 
-def _odds(rule: Rule, saved: Document) -> Odds:
+def _target(saved: schema.Target) -> Target | None:
+    target = read_target(f"{saved['measure']} >= {saved['least']:.17f}", saved["confidence"])
+    return target and target.at_prevalence(saved.get("prevalence"))
+
+
+def _share(value: float, rows: float, degrees: float | None) -> Share:
+    return Share(value, rows, degrees or math.inf)
+
+
+def _odds(rule: Rule, saved: schema.Steps, extent: tuple[Pair, Pair]) -> Odds:
     _require(not any(region.computed for region in rule.regions), _DECIMAL)
     if "multinomial" in saved:
         return _meeting_odds(rule, saved["multinomial"])
     found = tuple(
-        Calibration(
-            _pair(each["sharpness"]),
-            _pair(each["ceilings"]),
-            _flag(each["is_proportional"]),
-            _flag(each["is_asinh"]),
-            None if each.get("noise") is None else _pair(each["noise"]),
-        )
-        for each in (step["calibration"] for step in saved["steps"])
+        Calibration(**_given(step["calibration"], "calibration")) for step in saved["steps"]
     )
-    _require(min(min(*c.sharpness, *c.ceilings) for c in found) > 0, "calibration must be positive")
     for region, link in zip(rule.regions, found, strict=False):
         if link.noise:
-            _require(min(link.noise) > 0, "noise must be positive")
             is_smooth = bool(derivatives(region.shape)) and not link.is_proportional
             _require(is_smooth, "noise needs one smooth, bent edge, and no is_proportional")
-    if not _flag(saved.get("ordered", False)):
+    if not saved.get("ordered"):
         return Odds(rule, found)
     _require(len(set(rule.codes)) == len(rule.codes), "each class comes once in an order")
+    _require(_are_nested(rule, extent), "each step of an order must hold the one before it")
     return CumulativeOdds(rule, found)
 
 
-def _meeting_odds(rule: Rule, saved: Document) -> SoftmaxOdds:
-    scores, scale = (
-        np.array([[*map(_number, row)] for row in saved["scores"]]),
-        _pair(saved["scale"]),
-    )
-    _require(scores.shape == (len(rule.codes), 3), "each class must have a score of three numbers")
+def _are_nested(rule: Rule, extent: tuple[Pair, Pair]) -> bool:
+    """Ordered steps are one shape, slid along. They are tried on a grid over the training rows."""
+    if len({(each.shape.expr, each.is_inside) for each in rule.regions}) > 1:
+        return False
+    ranges = on_axes(np.array(extent), rule.axes)
+    grid = np.meshgrid(*(np.linspace(low, high, _GRID_POINTS) for low, high in ranges))
+    typical = (np.full(grid[0].size, (each.typical or (0.0,))[0]) for each in rule.plane.covariates)
+    at = grid[0].ravel(), grid[1].ravel(), *typical
+    with np.errstate(all="ignore"):
+        margins = np.array(
+            [each.margin(at) * (1 if each.is_inside else -1) for each in rule.regions]
+        )
+    return not ((margins[:-1] > _ROUNDING) & (margins[1:] < -_ROUNDING)).any()
+
+
+def _meeting_odds(rule: Rule, saved: schema.Multinomial) -> SoftmaxOdds:
+    _require(len(saved["scores"]) == len(rule.codes), "each class must have a score")
     _require(
         len(set(rule.codes)) == len(rule.codes) > 2, "lines meet between three classes or more"
     )
-    _require(min(scale) > 0, "a scale must be positive")
-    return SoftmaxOdds(rule, (), _pair(saved["centre"]), scale, scores)
+    return SoftmaxOdds(rule, (), saved["centre"], saved["scale"], np.array(saved["scores"]))
 
 
-def _placement(at: Document) -> Placement:
-    sizes = (_number(at[name]) for name in ("angle", "shift", "offset", "width", "height"))
-    return Placement(_pair(at["centre"]), _pair(at["scale"]), *sizes)
-
-
-def _ranges(ends: Any, plane: Plane) -> tuple[Pair, Pair] | None:
+def _ranges(ends: tuple[Pair, Pair], plane: Plane) -> tuple[Pair, Pair] | None:
     """Return a range for each coordinate, or None if its axis has no place for an end."""
-    first, second = map(_pair, ends)
-    is_on_axes = np.isfinite(on_axes(np.array([first, second]), plane.axes)).all()
-    return (first, second) if is_on_axes else None
+    return ends if np.isfinite(on_axes(np.array(ends), plane.axes)).all() else None
 
 
-def _extent(ends: Any, plane: Plane) -> tuple[Pair, Pair]:
+def _extent(ends: tuple[Pair, Pair], plane: Plane) -> tuple[Pair, Pair]:
     ranges = _ranges(ends, plane)
     if ranges is None or any(low > high for low, high in ranges):
         raise ValueError("an extent must run from low to high, and be positive on a log axis")
@@ -335,16 +305,7 @@ def _require(condition: object, problem: str) -> None:
         raise ValueError(problem)
 
 
-def _flag(value: Any) -> bool:
-    _require(type(value) is bool, f"{value!r} is not true or false")
-    return bool(value)
-
-
-def _number(value: Any) -> float:
-    _require(type(value) in (int, float) and math.isfinite(value), f"{value!r} is not a number")
-    return float(value)
-
-
-def _pair(values: Any) -> Pair:
-    first, second = values
-    return _number(first), _number(second)
+def _given(value: Value | None, key: str) -> Value:
+    if value is None:
+        raise KeyError(key)
+    return value
