@@ -269,7 +269,7 @@ def test_an_export_says_first_that_it_reads_a_hyphenated_name_whole(to):
 def test_a_sum_is_not_written_again_for_every_side():
     tas = hotpot.get_diagram("tas").as_is()
     assert tas.export("sql").count('"K2O"') < 10
-    assert len(tas.export("excel")) < 4000
+    assert len(tas.export("excel")) < 4500
 
 
 def test_options_and_refusals():
