@@ -26,7 +26,7 @@ def compare(
     scale: bool = True,
     axes: Any = LINEAR,
     positive: Any = None,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     confidence: float | None = None,
     sample_weight: Any = None,
     counts: Any = None,

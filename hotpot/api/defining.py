@@ -20,6 +20,7 @@ def define(
     axes: Any = LINEAR,
     covariates: Any = None,
     name: str = "defined rule",
+    undecided: Any = None,
 ) -> Model:
     """Write down a published rule, so that it can be scored, drawn, exported and saved.
 
@@ -38,6 +39,8 @@ def define(
         For a column of two words, say which counts as 0 and which as 1: ``{"sex": ("F", "M")}``.
     name : str
         What a comparison or a legend calls it.
+    undecided : label, optional
+        Of three labels, the one that is a grey zone. Its rows are neither right nor wrong.
 
     Returns
     -------
@@ -51,7 +54,7 @@ def define(
     ['MORB']
     """
     plane = read_plane(features, axes, covariates=covariates)
-    return Model.of_record(defined(regions, otherwise, plane, name))
+    return Model.of_record(defined(regions, otherwise, plane, name, undecided))
 
 
 def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Any:

@@ -19,6 +19,7 @@ from hotpot.data.labels import labels_of
 from hotpot.data.roles import AUTO
 from hotpot.data.sources import MemorySource, as_frame, in_memory
 from hotpot.jobs import FitJob, run
+from hotpot.measuring.targets import TwoTargets, read_targets
 from hotpot.rules import LINEAR
 from hotpot.rules.plane import as_formula
 from hotpot.rules.read_plane import plane_kind
@@ -117,6 +118,11 @@ class HotpotClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "With more than two classes, positive= would merge the rest, and scikit-learn's "
                 f"scorers would count them all wrong. Fit to y == {self.positive!r} instead."
+            )
+        if isinstance(read_targets(self.target), TwoTargets):
+            raise InputError(
+                "scikit-learn's scorers would count every undecided row as wrong. For a grey zone, "
+                "use hotpot.fit and hotpot.cross_validate."
             )
         job = FitJob(
             **self.get_params(deep=False) | {"features": self._features(source)},

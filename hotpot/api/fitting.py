@@ -23,7 +23,7 @@ def fit(
     domain: str | Mapping[Any, str] | None = None,
     axes: Any = LINEAR,
     positive: Any = None,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     confidence: float | None = None,
     prevalence: float | None = None,
     sample_weight: Any = None,
@@ -67,12 +67,13 @@ def fit(
     positive : label or list of labels, optional
         The class to detect, which sensitivity and precision refer to. Any others become one
         class. Several labels become one class too, such as "mild or severe".
-    target : str, optional
+    target : str, or two, optional
         Such as ``"sensitivity >= 0.9"``, for the positive class. It is met on these rows and, on
         average, on new ones. Specificity, precision and NPV may be asked for too, and the names
-        recall, completeness, purity and PPV are understood.
+        recall, completeness, purity and PPV are understood. Two give a grey zone, such as a
+        sensitivity and a specificity: between their boundaries a row is ``"undecided"``.
     confidence : float, optional
-        The share of studies in which the target must hold on new rows, such as 0.95.
+        The share of studies in which the target, or both, must hold on new rows, such as 0.95.
     prevalence : float, optional
         The positive class's share of the population in which a target for precision or NPV must
         hold. By default it is that of these rows.
@@ -130,7 +131,7 @@ def cross_validate(
     domain: str | Mapping[Any, str] | None = None,
     axes: Any = LINEAR,
     positive: Any = None,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     confidence: float | None = None,
     prevalence: float | None = None,
     sample_weight: Any = None,

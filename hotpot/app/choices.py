@@ -47,7 +47,7 @@ OF_CELLS = ("missing", "keep", "ignore_case", "below_limit")
 OF_THE_FRAME = {axis: [f"{axis}_label", f"{axis}_low", f"{axis}_high"] for axis in "xy"}
 #: The controls that would mean nothing for a table of other things.
 _OF_COLUMNS = re.compile(
-    r"[xyz](_.*)?|label|truth|group|weight|count|positive|is_ordered|by|overlay|measure"
+    r"[xyz](_.*)?|label|truth|group|weight|count|positive|is_ordered|by|overlay|(other_)?measure|versus"
     r"|where|marks|panels"
     r"|prevalence|finds_errors|(covariate|error|match|at|rank|diagram):.*"
 )
@@ -58,11 +58,12 @@ _USUAL: Values = {
     "x_cofactor": "1",
     "y_cofactor": "1",
     "least": "0.9",
+    "other_least": "0.9",
     "coverage": "0.95",
     "side": "below",
 }
 #: The controls that may be given as percentages.
-_SHARES = ("least", "coverage", "prevalence")
+_SHARES = ("least", "other_least", "coverage", "prevalence")
 #: A number whose comma cannot be one that sets off thousands.
 _DECIMAL_COMMA = re.compile(r"(?!-?[1-9]\d{0,2},\d{3}$)-?\d*,\d+")
 #: The answer that leaves out the rows beyond a limit of detection.
@@ -283,7 +284,7 @@ class Choices:
                 raise InputError("First fit a rule, or open a saved one.")
             label, prevalence = self["truth"] or None, self._number("prevalence")
             options |= {"label": label, "positive": self.positive, "prevalence": prevalence}
-            return ApplyJob(model=self.rule.model, **options)
+            return ApplyJob(model=self.rule.model, versus=self["versus"] or None, **options)
         options |= self._learning()
         return self._enclosing(options) if self["task"] == "enclose" else self._fitting(options)
 
@@ -342,8 +343,12 @@ class Choices:
 
     def _fitting(self, options: dict[str, Any]) -> FitJob:
         if self["measure"]:
-            self._needed("least", "the value of the target")
-            options["target"] = f"{self['measure']} >= {self._number('least', 'target')}"
+            options["target"] = self._target("measure", "least")
+            if self["other_measure"]:
+                options["target"] = [
+                    options["target"],
+                    self._target("other_measure", "other_least"),
+                ]
             options["confidence"] = _SURE if self["is_sure"] else None
         elif self["is_balanced"]:
             options["class_weight"] = "balanced"
@@ -353,8 +358,13 @@ class Choices:
             label=self._needed("label", "the column of classes"),
             positive=self.positive,
             prevalence=self._number("prevalence"),
+            versus=self["versus"] or None,
             **options,
         )
+
+    def _target(self, measure: str, least: str) -> str:
+        self._needed(least, "the value of the target")
+        return f"{self[measure]} >= {self._number(least, 'target')}"
 
     def _scale(self, axis: str) -> str:
         if (scale := self["triangle"] or self[f"{axis}_scale"]) != "asinh":

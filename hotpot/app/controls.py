@@ -234,7 +234,8 @@ class Controls:
         if self.task == "diagram":
             return TagList()
         if self.task == "score":
-            return _step("4. Scores", _pair(self._positive("the rule's own"), self._prevalence()))
+            whose = _pair(self._positive("the rule's own"), self._prevalence())
+            return _step("4. Scores", whose, self._versus())
         parts = [self._gallery()]
         if choices.shape == TYPED:
             parts.append(self._text("formula", "A formula or a condition in x and y"))
@@ -279,7 +280,11 @@ class Controls:
         if choices["measure"]:
             target.append(self._text("least", "Of at least"))
         parts = [_pair(self._positive("none"), self._prevalence()), _pair(*target)]
-        if not choices["measure"]:
+        if choices["measure"]:
+            other = [self._one_of("other_measure", "For a grey zone, also", _MEASURES, "none")]
+            other += [self._text("other_least", "Of at least")] if choices["other_measure"] else []
+            parts.append(_pair(*other))
+        else:
             parts.append(
                 self._tick("is_balanced", "Give rare classes as much weight as common ones")
             )
@@ -292,7 +297,10 @@ class Controls:
                     for n in range(len(options))
                 )
                 parts.append(_pair(*ranks))
-        return parts
+        return [*parts, self._versus()]
+
+    def _versus(self) -> Tag:
+        return self._column("versus", TITLES["versus"], "none")
 
     def _matches(self) -> Any:
         choices, parts, is_lacking = self.choices, [], False

@@ -102,6 +102,10 @@ def _complete_rows(result: Study | Applied) -> str:
     return "table = " + _call("table.dropna", *found)
 
 
+def _versus(options: dict[str, Any]) -> list[str]:
+    return [f"print(result.versus(table[{options['versus']!r}]))"] if "versus" in options else []
+
+
 def _classifying(result: Classification) -> list[str]:
     options = chosen(result.job)
     if result.job.diagrams:
@@ -121,7 +125,7 @@ def _applying(result: Applied) -> list[str]:
     options, lines = chosen(job) | ({"y": label} if label else {}), [f"model = {model}"]
     if result.is_scored:
         scores = _call("model.evaluate", _THE_TABLE, **_taken_by(Model.evaluate, options))
-        lines += [_complete_rows(result), f"print({scores})"]
+        lines += [_complete_rows(result), f"result = {scores}", "print(result)", *_versus(options)]
     else:
         where = {"where": job.where} if job.where else {}
         lines.append(f"print({_call('hotpot.classify', _THE_TABLE, _Code('model'), **where)})")
@@ -132,15 +136,16 @@ def _learning(study: Study) -> list[str]:
     job, selection = study.job, study.selection
     options = chosen(job) | {"features": selection.rows.plane().features}
     options |= {"y": selection.label} if selection.label else {}
-    own, target = dict(options), study.model.learned.found("target").target
-    if not (target and target.prevalence):
+    own, aims = dict(options), study.model.learned.found("target").aims
+    if not any(target.prevalence for target, _ in aims):
         own.pop("prevalence", None)  # which then bears on the scores alone
     lines = [
         _complete_rows(study),
         f"model = {_call_for(fit if isinstance(job, FitJob) else enclose, own)}",
     ]
     if study.held_out:
-        lines.append(f"print({_call_for(cross_validate, options)})")
+        lines += [f"result = {_call_for(cross_validate, options)}", "print(result)"]
+        lines += _versus(options)
     lines.append("print(model)")
     looks = {name: options[name] for name in _LOOKS if name in options}
     if job.overlay:

@@ -20,6 +20,7 @@ TITLES = {
     "inside": "Class to enclose",
     "order": "Order of the classes",
     "target": "Target",
+    "versus": "An existing score to compare with",
     "confidence": "Confidence",
     "prevalence": "Prevalence",
     "class_weight": "Weight of the classes",

@@ -64,6 +64,9 @@ def define(
     name: Annotated[
         str | None, Option(metavar="TEXT", help="For legends and comparisons. Default: the file's.")
     ] = None,
+    undecided: Annotated[
+        str | None, Option(metavar="LABEL", help="The one of three labels that is a grey zone.")
+    ] = None,
     save: Save = None,
 ) -> None:
     """Write down a published rule, with no fit.
@@ -82,7 +85,8 @@ def define(
     )
     pairs = zip(labels, (_region(text) for _, text in parts), strict=True)
     name = name or (save.stem if save else "defined rule")
-    model = defining.define(pairs, rest, name=name, **plane)
+    grey = None if undecided is None else matching(undecided, [*labels, rest])
+    model = defining.define(pairs, rest, name=name, undecided=grey, **plane)
     _print_and_save(model, save)
 
 

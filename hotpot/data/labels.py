@@ -130,7 +130,12 @@ def one_or_more(positive: Any) -> list[Any]:
 
 def known_codes(labels: Array, rule: Rule, what: str) -> Array:
     """Return the rule's code for each distinct label. One that it does not know is named."""
-    codes = {label: code for code, label in enumerate(rule.classes.tolist())}
+    codes = {label: code for code, label in enumerate(rule.decided.tolist())}
+    if rule.has_grey_zone and (own := rule.classes.tolist()[-1]) in labels.tolist():
+        raise InputError(
+            f"{what} holds {own!r}, which is the rule's grey zone, and no class that a row can "
+            "truly have. Leave those rows out."
+        )
     codes |= dict.fromkeys(rule.merged, 0 if rule.positive else 1)
     codes |= dict.fromkeys(rule.merged_positive, rule.positive or 0)
     if rule.enclosed is not None:

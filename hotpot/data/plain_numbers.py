@@ -20,6 +20,13 @@ def plain_numbers(source: Source, place: int) -> Floats:
     return source.numbers(place).values
 
 
+def score_in(source: Source, name: str) -> Floats:
+    """Read a column of scores. A minus sign before its name turns it round."""
+    if name.startswith("-") and not source.has(name):
+        return -score_in(source, name[1:])
+    return plain_numbers(source, source.place(name))
+
+
 def require_readable(source: Source, place: int, usual: Sequence[float] = ()) -> None:
     """``usual`` is the column's expected range, if a model knows it."""
     column = source.numbers(place)

@@ -18,7 +18,7 @@ def each_feature_alone(
     split: Split, whole: Scorecard, rule: Rule, options: Options, progress: bool
 ) -> list[str]:
     """Return lines that set a cross-validated rule beside a cut on each of its features."""
-    rows, measures = split.rows, ["accuracy"]
+    rows, measures = split.rows, ["undecided" if whole.has_grey_zone else "accuracy"]
     if whole.positive is not None:
         measures += ["sensitivity", "specificity", "auc"]
     table = [["", *(measure.replace("auc", "AUC") for measure in measures)]]

@@ -7,6 +7,7 @@ from typing import Any
 from hotpot.data.choosing import Labelling
 from hotpot.data.errors import checked_errors, no_error_for
 from hotpot.data.features import facing
+from hotpot.data.plain_numbers import score_in
 from hotpot.data.planning import TableReader
 from hotpot.data.reasons import Reasons
 from hotpot.data.selection import Selection
@@ -30,7 +31,9 @@ class Applied:
     """A model beside a table. Labels are read only for what needs them."""
 
     def __init__(self, job: ApplyJob, source: Source) -> None:
-        rivals = [] if job.versus is None else [job.versus]
+        is_score = isinstance(job.versus, str) and source.has(job.versus.removeprefix("-"))
+        self.score: str | None = job.versus if is_score else None
+        rivals = [] if job.versus is None or is_score else [job.versus]
         self.model, *others = named_models([job.model, *rivals, *job.overlay], job)
         self.job, self.source = job, with_units_by_header(source, [self.model.rule.plane])
         self.rivals, self.overlay = others[: len(rivals)], others[len(rivals) :]
@@ -61,6 +64,10 @@ class Applied:
             selection = rival.select(self.source, self.job, Labelling.NEEDED)
             return self.evaluation.versus(self._scored(rival, selection))
 
+        if self.score:
+            return [
+                (self.score, self.evaluation.versus(score_in(self.labelled.source, self.score)))
+            ]
         return [(rival.name, gain(rival)) for rival in self.rivals]
 
     def text(self) -> str:
@@ -91,6 +98,7 @@ class Applied:
         sections = {}
         if self.is_scored:
             sections = self.evaluation.tables()
+            sections |= {f"Its gain over {printable(n)}": gain.cells() for n, gain in self._gains()}
             remarks += self.evaluation.prevalence_notes()
         if not self.is_scored or model.rule.enclosed is not None:
             sections["Rows in each field"] = rows_in_fields(model, selection)

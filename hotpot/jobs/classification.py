@@ -124,7 +124,7 @@ class Classification(Mapping[str, Array]):
         if isinstance(by, str) and (own := self.predictions.get(by) or self._drawable.get(by)):
             order = list(own.model.field_order)
             codes = np.append(np.argsort(order), -1)[own.rows.codes]
-            return NamedLabels(by, Labels(codes, own.model.classes[order], []))
+            return NamedLabels(by, Labels(codes, own.model.rule.classes[order], []))
         return by
 
     def _groups(self, by: Any) -> Labels | None:

@@ -32,17 +32,19 @@ from hotpot.measuring.baselines import logistic_regression, majority
 from hotpot.measuring.evaluation import Scorecard
 from hotpot.measuring.holding_out import Split
 from hotpot.measuring.outcomes import confusion_matrix
-from hotpot.measuring.targets import Target
+from hotpot.measuring.targets import Target, TwoTargets
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
 from hotpot.models.records import is_diagram
 from hotpot.options.progress import progress_bar
+from hotpot.options.voice import spelled
 from hotpot.rules import NO_CLASS
 from hotpot_core import Boundary, CurveError, InputError
-from hotpot_core.arrays import taken
+from hotpot_core.arrays import Floats, taken
 
 #: Shapes this close tie, and their probabilities decide between them.
 _NEAR_TIE = 0.002
+_SOME_TARGETS = ["sensitivity >= 0.9", "specificity >= 0.9"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,8 @@ class Compared:
     def to_dict(self) -> dict[str, Any]:
         ranked = self.comparison
         scores = [
-            vars(s) | {"auc": None if math.isnan(s.auc) else s.auc, "result": s.result.to_dict()}
+            {name: None if each != each else each for name, each in vars(s).items()}
+            | {"result": s.result.to_dict()}
             for s in ranked
         ]
         ranking = {
@@ -102,8 +105,14 @@ def _ranked(
     models: list[Model],
     options: Options,
 ) -> Comparison:
-    (rows, options), target = prepared(selection.rows, options), options.target
-    split = Split(rows, job.folds, job.repeats, job.random_state)
+    (rows, options), target = prepared(selection.rows, options), options.targets
+    is_grey = bool(options.two_targets) or any(model.rule.has_grey_zone for model in models)
+    if is_grey and not options.two_targets:
+        raise InputError(
+            "A rule with a grey zone is ranked by its share undecided, among those that meet two "
+            f"targets. Give them, as in {spelled('target', _SOME_TARGETS)}."
+        )
+    split = Split(rows, job.folds, job.repeats, job.random_state, is_grey)
     results = [
         (_apart_from(shapes, model.name), _as_it_stands(model, selection, split))
         for model in models
@@ -128,6 +137,8 @@ def _ranked(
     label = _auc_label(baseline)
 
     def merit(result: Scorecard, class_weight: Any = None) -> float:
+        if is_grey:
+            return 1 - float(result.undecided) - misses(result, target)
         if target:
             return float(getattr(result, measure)) - misses(result, target)
         if measure == "auc":
@@ -159,11 +170,13 @@ def _ranked(
     return Comparison(scores, best, split.count, job.repeats, measure, label, target)
 
 
-def _telling_measure(results: list[Scorecard], baseline: Scorecard, target: Target | None) -> str:
+def _telling_measure(
+    results: list[Scorecard], baseline: Scorecard, target: Target | TwoTargets | None
+) -> str:
     """Choose what to rank by. If a class is so rare that nothing is clearly more accurate than
     ignoring it, accuracy cannot tell a good model from a useless one, and the AUC can."""
     if target:
-        return target.opposite
+        return "undecided" if isinstance(target, TwoTargets) else target.opposite
     totals = baseline.confusion.sum(axis=1)
     if not are_rare(totals[totals > 0]).any():
         return "accuracy"
@@ -183,6 +196,8 @@ def _auc_label(result: Scorecard) -> Any:
 
 def _spreads(result: Scorecard, split: Split) -> list[float]:
     """Return the standard deviations, over all folds, of the accuracy and the balanced one."""
+    if split.has_grey_zone:
+        return [math.nan, math.nan]
     rows, figures = split.rows, []
     for fold, outcomes in zip(split.assignments, cycle(result.by_repeat)):
         for own in (fold == number for number in range(split.count)):
@@ -216,6 +231,8 @@ def _as_it_stands(model: Model, selection: Selection, split: Split) -> Scorecard
             f"{model.name} gives {rows_text(unclassed)} no class, and each counts as wrong.",
             stacklevel=2,
         )
+    is_undecided = predicted == model.rule.undecided
+    predicted = np.where(is_undecided, 0, predicted)
     # If one class was set against the rest, the rule's other classes are the rest too.
     if rows.merged and rows.positive is not None:
         labels = [rows.classes.tolist()[rows.positive]]
@@ -231,7 +248,7 @@ def _as_it_stands(model: Model, selection: Selection, split: Split) -> Scorecard
         wrong = np.where(named[predicted] < 0, (rows.codes + 1) % len(truth), named[predicted])
         codes = np.where(predicted == truth[rows.codes], rows.codes, wrong)
     codes = np.where(predicted == NO_CLASS, (rows.codes + 1) % len(rows.classes), codes)
-    chances = None
-    if model.classes.tolist() == rows.classes.tolist():
-        chances, _ = model.learned.scores(model.rule, columns)
-    return split.scored(codes, chances)
+    scores: tuple[Floats | None, Floats | None] = None, None
+    if model.classes.tolist() == rows.classes.tolist() and not unclassed:
+        scores = model.learned.scores(model.rule, columns)
+    return split.scored(np.where(is_undecided, len(rows.classes), codes), *scores)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hotpot.measuring.evaluation import Scorecard
-from hotpot.measuring.targets import Target
+from hotpot.measuring.targets import Target, TwoTargets
 from hotpot.measuring.wording import aligned_lines, p_text, printable
 from hotpot.models.evaluation import Evaluation
 from hotpot_core import Boundary
@@ -33,7 +33,8 @@ class Score:
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Scores ranked by accuracy or, under a target, by the rate that it leaves free.
+    """Scores ranked by accuracy or, under a target, by the rate that it leaves free. Under two,
+    they are ranked by the share undecided.
 
     Iterate over it, or index it by rank or by name.
 
@@ -54,7 +55,7 @@ class Comparison:
     ranked_by: str
     #: The class whose AUC is given.
     auc_label: Any
-    target: Target | None = None
+    target: Target | TwoTargets | None = None
 
     def __iter__(self) -> Iterator[Score]:
         return iter(self.scores)
@@ -76,7 +77,9 @@ class Comparison:
         return [score.name for score in rivals if score.p_value >= SIGNIFICANT]
 
     def _cells(self) -> list[list[str]]:
-        rates = [self.target.measure, self.target.opposite] if self.target else []
+        rates = [each.measure for each in _each_of(self.target)] + [self.ranked_by] * bool(
+            self.target
+        )
         headings = rates or ["accuracy", "spread", "balanced", "spread"]
         table = [["model", *headings, "AUC", "Brier", "p"]]
         for s in self:
@@ -107,7 +110,8 @@ class Comparison:
             if any(math.isnan(score.auc) for score in self):
                 notes.append("A rule with no AUC comes last, and its p is McNemar's, for accuracy.")
         else:
-            notes.append(f"p is McNemar's, for {self.ranked_by} against {name}.")
+            measure = self.ranked_by.replace("undecided", "the share undecided")
+            notes.append(f"p is McNemar's, for {measure} against {name}.")
         if self.best:
             notes.append(f"Best curve: {name}")
         missing = [score.name for score in self if misses(score.result, self.target)]
@@ -132,6 +136,10 @@ class Comparison:
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + f"</table><p>{notes}</p>"
 
 
-def misses(result: Scorecard, target: Target | None) -> bool:
+def misses(result: Scorecard, target: Target | TwoTargets | None) -> bool:
     """Whether a result falls short of a target by more than chance would."""
-    return bool(target and not result.interval(target.measure)[1] >= target.least)
+    return any(not result.interval(each.measure)[1] >= each.least for each in _each_of(target))
+
+
+def _each_of(target: Target | TwoTargets | None) -> list[Target]:
+    return list(target) if isinstance(target, TwoTargets) else [target] if target else []

@@ -83,7 +83,7 @@ class Counts(NamedTuple):
 
 def counted(prediction: Prediction, groups: Labels | None) -> Counts:
     """Rows that the user has left out are not counted."""
-    codes, labels = prediction.rows.codes, prediction.model.classes.tolist()
+    codes, labels = prediction.rows.codes, prediction.model.rule.classes.tolist()
     groups = groups or Labels(np.zeros(len(codes), np.intp), np.array([ROWS]), [])
     values, is_in = [*groups.classes.tolist(), NOT_GIVEN], prediction.is_wanted
     shape = len(labels) + 1, len(values)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.labels import code_of, one_or_more
+from hotpot.data.plain_numbers import score_in
 from hotpot.data.selection import Selection
 from hotpot.data.sources import Source
 from hotpot.data.training import select
@@ -17,6 +18,7 @@ from hotpot.jobs.naming import named_models
 from hotpot.jobs.study import Study
 from hotpot.learning.feature_choice import best_pair
 from hotpot.learning.fits.enclosure import enclose_rows
+from hotpot.learning.fits.grey_zone import require_enough_rows
 from hotpot.learning.fits.stepwise import fit_rule
 from hotpot.learning.options import Options
 from hotpot.learning.validation import fitting, prepared
@@ -95,8 +97,7 @@ def _with_shapes(job: ShapeJob, source: Source) -> tuple[Selection, list[Boundar
     selection, options = labelled_rows(job, source)
     rows, boundary = selection.rows, _by_own_labels(job.boundary, selection)
     checked_prevalence(job.prevalence, default_positive(rows.positive, rows.classes))
-    if options.target:
-        options = replace(options, target=options.target.at_prevalence(job.prevalence))
+    options = options.at_prevalence(job.prevalence)
     return selection, *options.with_shapes(boundary, job.params, job.domain, rows)
 
 
@@ -104,9 +105,11 @@ def _cross_validated(
     job: ShapeJob, selection: Selection, shapes: list[Boundary], options: Options
 ) -> tuple[Split, Evaluation]:
     rows, options = prepared(selection.rows, options)
-    split = Split(rows, job.folds, job.repeats, job.random_state)
+    split = Split(rows, job.folds, job.repeats, job.random_state, bool(options.two_targets))
     result = split.hold_out(fitting(shapes, options), bool(job.progress))
-    return split, replace(Evaluation.of(result), prevalence=job.prevalence)
+    kept = np.ones(len(rows), bool) if selection.kept is None else selection.kept
+    origins = len(kept), np.flatnonzero(kept)[split.origins]
+    return split, replace(Evaluation.of(result), prevalence=job.prevalence, origins=origins)
 
 
 def run_cross_validate(job: CrossValidateJob, source: Source) -> Evaluation:
@@ -116,15 +119,20 @@ def run_cross_validate(job: CrossValidateJob, source: Source) -> Evaluation:
 def run_fit(job: FitJob, source: Source) -> Study:
     overlay, level = named_models(job.overlay, job), checked_share(job.level, "level")
     selection, shapes, options = _with_shapes(job, source)
-    if job.prevalence and not (job.cv or (options.target and options.target.prevalence)):
+    if job.prevalence and not (job.cv or (options.targets and options.targets.prevalence)):
         raise InputError(
             f"Without cross-validation, {spelled('prevalence')} needs a target for precision or "
             "NPV, such as 'precision >= 0.8'."
         )
+    if job.versus and not job.cv:
+        raise InputError(f"{spelled('versus')} is compared with held-out rows, so it needs those.")
+    old_score = None if job.versus is None else score_in(source, job.versus)
     pair = best_pair(selection.rows, shapes, options)
     selection = selection.with_pair(pair)
     rows = selection.rows.with_features(pair)
     fit = fit_rule(rows, shapes, options, job.progress)
+    if options.two_targets:
+        require_enough_rows(fit)
     model = Model.of_fit(replace(fit, rule=replace(fit.rule, merged_positive=rows.merged_positive)))
     uncertainty = model.uncertainty(level, job.progress) if job.intervals else None
     study = Study(job, replace(selection, rows=rows), model, overlay, uncertainty)
@@ -140,7 +148,8 @@ def run_fit(job: FitJob, source: Source) -> Study:
         alone = each_feature_alone(
             split.with_features(pair), held_out, model.rule, plain, job.progress
         )
-    return replace(study, held_out=held_out, alone=alone)
+    gain = None if old_score is None else held_out.versus(old_score)
+    return replace(study, held_out=held_out, alone=alone, gain=gain)
 
 
 def run_enclose(job: EncloseJob, source: Source) -> Study:

@@ -149,7 +149,11 @@ class LabelsJob(Assured, Favouring, Scaled, Job):
     class_weight: Mapping[Any, float] | str | None = option(
         "--class-weight LABEL=WEIGHT", "A class's weight, or balanced.", CLASS_WEIGHTS
     )
-    target: str | None = option("--target GOAL", "Such as 'sensitivity >= 0.9', for --positive.")
+    target: str | Sequence[str] | None = option(
+        "--target GOAL",
+        "Such as 'sensitivity >= 0.9', for --positive. Twice, for a grey zone.",
+        ONE_OR_MORE,
+    )
     order: Sequence[Any] | None = option(
         "--order A B C...", "Every class in order, for boundaries that cannot cross.", SEVERAL
     )
@@ -183,6 +187,7 @@ class FitJob(Looks, WithIntervals, ShapeJob):
         SWITCH,
         default=True,
     )
+    versus: str | None = option("--versus COLUMN", "An existing score, to compare by its AUC.")
     #: Whether cross-validation also tries a cut on each feature alone.
     tries_each_alone: bool = False
 
@@ -216,7 +221,7 @@ class EncloseJob(Looks, WithIntervals, Assured, Constrained, Scaled, Job):
 class ApplyJob(Looks, InPopulation, Favouring, Job):
     #: A model, its file, or a diagram's name.
     model: Any
-    versus: Any = option("--versus MODEL", "Another model, to compare on the same rows.")
+    versus: Any = option("--versus MODEL", "Another model, or a column of scores, to compare with.")
     band: float | None = option(
         "--band LEVEL", "Such as 0.9. Needs a fit with --intervals.", NUMBER
     )

@@ -47,7 +47,7 @@ class Prediction(ABC):
 
     @property
     def classes(self) -> CodedColumn:
-        return CodedColumn(self.rows.codes, self.model.classes.tolist())
+        return CodedColumn(self.rows.codes, self.model.rule.classes.tolist())
 
     @cached_property
     def labels(self) -> Array:
@@ -177,7 +177,7 @@ class OnDiagram(Prediction):
         if self.chances is not None:
             chances = self.chances.round(_CHANCE_DECIMALS)
             found["chance"] = chances[np.arange(len(chances)), rows.codes]
-            for label, column in zip(model.classes.tolist(), chances.T, strict=True):
+            for label, column in zip(model.rule.classes.tolist(), chances.T, strict=True):
                 found[f"chance of {label}"] = column
         return found
 

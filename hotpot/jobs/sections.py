@@ -52,10 +52,10 @@ def rows_in_fields(model: Model, selection: Selection) -> list[list[str]]:
     if labels := selection.labels:
         names = list(map(printable, labels.classes.tolist()))
         codes = labels.codes if selection.kept is None else labels.codes[selection.kept]
-    counts = np.zeros((len(names), len(model.classes) + 1), int)  # NO_CLASS is the last
+    counts = np.zeros((len(names), len(model.rule.classes) + 1), int)  # NO_CLASS is the last
     repeats = selection.rows.weights.counts
     np.add.at(counts, (codes, predicted), 1 if repeats is None else repeats.astype(int))
-    fields = [*map(printable, model.classes.tolist()), NO_CLASS_TEXT]
+    fields = [*map(printable, model.rule.classes.tolist()), NO_CLASS_TEXT]
     width = len(fields) if counts[:, -1].any() else -1
     each = zip(names, counts[:, :width].tolist(), strict=True)
     return [["", *fields[:width]], *([name, *(f"{n:,}" for n in row)] for name, row in each)]

@@ -13,6 +13,7 @@ from hotpot.jobs.job import ApplyJob, EncloseJob, FitJob
 from hotpot.jobs.lesson import Lesson, lesson_on
 from hotpot.jobs.naming import plot_keywords
 from hotpot.jobs.sections import Sections, about_rows, rows_in_fields
+from hotpot.measuring.paired import Paired
 from hotpot.measuring.wording import aligned_lines, printable, share
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.model import Model
@@ -36,6 +37,8 @@ class Study:
     why_not_held_out: str = ""
     #: Lines that set the rule beside each feature alone.
     alone: list[str] = field(default_factory=list)
+    #: The held-out result beside an existing score.
+    gain: Paired | None = None
 
     def plot(self, ax: Any) -> Any:
         band = self.uncertainty.level if self.uncertainty else None
@@ -74,8 +77,8 @@ class Study:
     def held_out_table(self) -> Copy:
         """Return the table with each fitted row's held-out prediction, and its probabilities."""
         result, selection = self.require_held_out(), self.selection
-        labels, codes = np.unique(result.predicted, return_inverse=True)
-        added: dict[str, Any] = {"prediction": CodedColumn(codes, labels.tolist())}
+        codes = result.outcomes.predicted[result.given]
+        added: dict[str, Any] = {"prediction": CodedColumn(codes, result.called.tolist())}
         each = zip(result.classes.tolist(), np.asarray(result.probabilities).T, strict=True)
         added |= {f"probability of {label}": chances.round(6) for label, chances in each}
         return copy_with(selection.source, added, selection.rows.lines, selection.places)
@@ -88,18 +91,24 @@ class Study:
             sections.append(str(uncertainty))
             if any(step.params for step in uncertainty.steps):
                 sections.append(uncertainty.latex())
-        if held_out and (is_full or held_out.prevalence):
+        if held_out and (is_full or held_out.prevalence or held_out.has_grey_zone):
             sections.append(f"Cross-validation: {held_out}")
         elif table := self.figures():
             sections.append("\n".join(aligned_lines(table) + self._fold_notes()))
+        sections += [f"{title}\n{self.gain}" for title in self._gains()]
         if self._has_other_classes:
             counts = aligned_lines(rows_in_fields(model, self.selection), are_numbers=True)
             sections.append("\n".join(counts))
         sections += ["\n".join(self.alone), "\n".join(model.hints())]
         return "\n\n".join(filter(None, sections))
 
+    def _gains(self) -> Sections:
+        if not (self.gain and isinstance(self.job, FitJob)):
+            return {}
+        return {f"Its held-out gain over {printable(self.job.versus)}": self.gain.cells()}
+
     def sections(self) -> Sections:
-        sections = {"Scores": self.figures()}
+        sections = {"Scores": self.figures()} | self._gains()
         if self.uncertainty:
             heading = f"Error bars: {100 * self.uncertainty.level:g}% intervals"
             sections[heading] = self.uncertainty.cells()
@@ -122,13 +131,19 @@ class Study:
             return []
         model, findings, table = self.model, self.model.learned.found("scores"), []
         figures, measures = training_figures(model.rule, findings), ["accuracy"]
-        if target := findings.target:
+        if findings.two_targets:
+            measures = ["undecided", *(each.measure for each in findings.two_targets)]
+        elif target := findings.target:
             measures += [target.measure, target.opposite]
         elif model.positive is not None:
             measures += ["sensitivity", "specificity"]
-        whose = dict.fromkeys(measures[1:], f"  for {printable(model.positive)}") | {"accuracy": ""}
+        whose = dict.fromkeys(measures[1:], f"  for {printable(model.positive)}") | {
+            measures[0]: ""
+        }
         if self.why_not_held_out:
-            table.append(["cross-validated accuracy", f"not available. {self.why_not_held_out}"])
+            table.append(
+                [f"cross-validated {measures[0]}", f"not available. {self.why_not_held_out}"]
+            )
         elif held_out := self.held_out:
             table += [[f"cross-validated {m}", held_out.stated(m) + whose[m]] for m in measures]
             table[0][1] += ", with its 95% interval"
@@ -136,7 +151,7 @@ class Study:
                 table[0][1] += f"; mean of {held_out.repeats} repeats"
         table += [[f"training {m}", share(figures[m]) + whose[m]] for m in measures if m in figures]
         baseline = "majority class".ljust(len("cross-validated accuracy"))
-        return [*table, [baseline, share(figures["majority"])]]
+        return table if findings.two_targets else [*table, [baseline, share(figures["majority"])]]
 
     def _fold_notes(self) -> list[str]:
         return self.held_out.fold_notes() if self.held_out else []
@@ -175,4 +190,5 @@ class Study:
             **training_figures(model.rule, findings),
             "cv_accuracy": self.held_out and self.held_out.accuracy,
             "cv": self.held_out and self.held_out.to_dict(),
+            **({"versus": self.gain.to_dict()} if self.gain else {}),
         }

@@ -58,7 +58,11 @@ def best_pair(rows: Rows, shapes: Sequence[Boundary], options: Options) -> tuple
     curved = np.sum([_curved_screen(table, each, weights) for each in members], axis=0)
     ranks = [_leaders(scores) for scores in (straight, curved)]
     pairs = varying[np.transpose(np.triu_indices(len(varying), 1))]
-    options, losses, refusal = replace(options, class_weight=None, target=None), {}, None
+    options, losses, refusal = (
+        replace(options, class_weight=None, target=None, two_targets=None),
+        {},
+        None,
+    )
     for index in np.unique(np.concatenate(ranks)):
         first, second = pairs[index].tolist()
         try:

@@ -7,7 +7,7 @@ from hotpot.learning.probabilities.calibration import Calibration, Odds
 from hotpot.learning.probabilities.percentiles import Reference
 from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.measuring.estimates import Share
-from hotpot.measuring.targets import Target
+from hotpot.measuring.targets import Target, TwoTargets
 from hotpot.rules import Region
 from hotpot_core.arrays import Array, Pair
 from hotpot_core.placing import Placement
@@ -32,7 +32,8 @@ class Findings:
     #: For each step, the way in which it was learned, and where its shape was put.
     learn: tuple[str, ...]
     placements: tuple[Placement, ...]
-    #: Even on the rule's own boundaries. None, like the odds, for a region from one class.
+    #: Even on the rule's own boundaries. None under two targets and, like the odds, for a region
+    #: from one class.
     scores: Odds | None
     #: The chances of the classes. These are the scores, unless a target or a class weight has
     #: moved the boundary: then they are those of the fit without it.
@@ -46,6 +47,16 @@ class Findings:
     #: The target's rate on the training rows.
     reached: Share | None = None
     reference: Reference | None = None
+    #: In place of a target, those of a grey zone, each with its rate on the training rows.
+    two_targets: TwoTargets | None = None
+    both_reached: tuple[Share, ...] = ()
+
+    @property
+    def aims(self) -> list[tuple[Target, Share]]:
+        """Each target, with its rate on the training rows."""
+        if self.two_targets:
+            return list(zip(self.two_targets, self.both_reached, strict=True))
+        return [(self.target, self.reached)] if self.target and self.reached else []
 
     @property
     def lines_meet(self) -> bool:
@@ -59,4 +70,6 @@ class Findings:
 
     @property
     def accuracy(self) -> float:
-        return float(self.confusion.trace() / self.confusion.sum())
+        """A row that is undecided is neither right nor wrong."""
+        decided = self.confusion[:, :2] if self.two_targets else self.confusion
+        return float(self.confusion.trace() / decided.sum())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.data.rows import Rows
-from hotpot.measuring.targets import Target, read_target
+from hotpot.measuring.targets import Target, TwoTargets, read_targets
 from hotpot.options.voice import named, spelled
 from hotpot.rules import LINEAR, Names, Plane
 from hotpot.rules.covariates import require_used, with_symbols
@@ -41,6 +41,8 @@ class Options:
     steps: tuple[tuple[Any, list[Boundary]], ...] = ()
     #: If the classes are in order, their codes from first to last.
     order: tuple[int, ...] = ()
+    #: In place of a target, those of a grey zone.
+    two_targets: TwoTargets | None = None
 
     @classmethod
     def checked(
@@ -50,8 +52,24 @@ class Options:
             require_choice(named("learn"), learn, LEARN)
         if not isinstance(scale, bool | np.bool_):
             raise InputError(f"scale must be True or False, not {scale!r}.")
-        wanted = read_target(target, confidence)
-        return cls(learn, bool(scale), read_scales(axes), target=wanted)
+        options, wanted = (
+            cls(learn, bool(scale), read_scales(axes)),
+            read_targets(target, confidence),
+        )
+        if isinstance(wanted, TwoTargets):
+            return replace(options, two_targets=wanted)
+        return replace(options, target=wanted)
+
+    @property
+    def targets(self) -> Target | TwoTargets | None:
+        return self.target or self.two_targets
+
+    def at_prevalence(self, prevalence: Any) -> "Options":
+        return replace(
+            self,
+            target=self.target and self.target.at_prevalence(prevalence),
+            two_targets=self.two_targets and self.two_targets.at_prevalence(prevalence),
+        )
 
     def order_in(self, rows: Rows) -> list[int]:
         """Leave out of the order a class none of whose rows count."""

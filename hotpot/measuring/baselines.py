@@ -7,7 +7,7 @@ import numpy as np
 from hotpot.data.rows import Rows
 from hotpot.data.weights import Weights
 from hotpot.measuring.holding_out import Method, Predictor
-from hotpot.measuring.targets import Target
+from hotpot.measuring.targets import Target, TwoTargets
 from hotpot.rules import Names, on_axes
 from hotpot_core.arrays import Array, Floats
 
@@ -30,7 +30,9 @@ def _regression(table: Floats, codes: Array, weights: Weights, **options: Any) -
     return make_pipeline(*steps).fit(table, codes, **given)
 
 
-def logistic_regression(axes: Names, class_weight: Any, target: Target | None) -> Method:
+def logistic_regression(
+    axes: Names, class_weight: Any, target: Target | TwoTargets | None
+) -> Method:
     """As for a rule, a target or a class weight moves the boundary and not the probabilities."""
 
     def table(rows: Rows) -> Floats:
@@ -48,11 +50,17 @@ def logistic_regression(axes: Names, class_weight: Any, target: Target | None) -
 
         if not target or (own := known.positive) is None:
             return lambda rows: (decider.predict(table(rows)), chances_of(rows))
-        cut = _cut(chances_of(known)[:, own], known, target)
-        return lambda rows: (
-            np.where((chances := chances_of(rows))[:, own] >= cut, own, 1 - own),
-            chances,
-        )
+        both = target if isinstance(target, TwoTargets) else (target, target)
+        low, high = (_cut(chances_of(known)[:, own], known, each) for each in both)
+        if low > high:  # one cut meets both
+            low = high = high if any(each.is_predictive for each in both) else (low + high) / 2
+
+        def predict(rows: Rows) -> tuple[Array, Floats]:
+            chances = chances_of(rows)
+            cases = [chances[:, own] >= high, chances[:, own] < low]
+            return np.select(cases, [own, 1 - own], len(known.classes)), chances
+
+        return predict
 
     return method
 

@@ -8,12 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from hotpot.data.columns import as_numbers
 from hotpot.data.labels import code_of
 from hotpot.measuring.estimates import Statistic, checked_share
 from hotpot.measuring.outcomes import Outcomes
-from hotpot.measuring.paired import Paired, require_same_rows
-from hotpot.measuring.repeats import CALIBRATION, estimate
+from hotpot.measuring.paired import Paired, beside_score, require_same_rows
+from hotpot.measuring.repeats import CALIBRATION, estimate, share_called
 from hotpot.measuring.wording import aligned_lines, confusion_cells, printable, share
+from hotpot.rules.classes import UNDECIDED, class_array
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats, Ints, Pair
 from hotpot_core.errors import listed, require_choice
@@ -41,9 +43,14 @@ class Scorecard:
     #: Where counts were spread over folds, the first copy of each row that was given.
     given: Ints | slice = field(default_factory=lambda: slice(None))
     is_training: bool = False
+    #: If there is a grey zone, what its rows are called.
+    undecided_label: Any = UNDECIDED
+    #: If known, the rows that its table had, and which of those each outcome is of.
+    origins: tuple[int, Ints] | None = None
     _estimates: dict[tuple[Any, ...], Statistic] = field(default_factory=dict)
 
-    accuracy = _figure("accuracy", "The share of rows that are right.")
+    accuracy = _figure("accuracy", "The share of rows that are right, of those that are decided.")
+    undecided = _figure("undecided", "The share of rows in the grey zone.")
     balanced_accuracy = _figure("balanced_accuracy", "The mean sensitivity of the classes present.")
     sensitivity = _figure("sensitivity", "The share of the positive class that is found.")
     specificity = _figure("specificity", "The share of negative rows predicted negative.")
@@ -63,6 +70,31 @@ class Scorecard:
     def outcomes(self) -> Outcomes:
         """Those of the first repeat. Every repeat has the same labels and weights."""
         return self.by_repeat[0]
+
+    @property
+    def has_grey_zone(self) -> bool:
+        return self.outcomes.has_grey_zone
+
+    @property
+    def ruling_out(self) -> Self:
+        """The result of a grey zone's lower boundary alone: an undecided row is positive."""
+        return self._taking_undecided_as(self.positive_code or 0)
+
+    @property
+    def ruling_in(self) -> Self:
+        """The result of its upper boundary alone: an undecided row is negative."""
+        return self._taking_undecided_as(1 - (self.positive_code or 0))
+
+    def _taking_undecided_as(self, code: int) -> Self:
+        by_repeat = tuple(each.taking_undecided_as(code) for each in self.by_repeat)
+        return replace(self, by_repeat=by_repeat, _estimates={})
+
+    @property
+    def called(self) -> Array:
+        """What a row may be predicted as."""
+        if not self.has_grey_zone:
+            return self.classes
+        return class_array([*self.classes.tolist(), self.undecided_label])
 
     @property
     def repeats(self) -> int:
@@ -92,7 +124,7 @@ class Scorecard:
 
     @property
     def confusion(self) -> Array:
-        """The rows by true class and then predicted, each counted by its weight."""
+        """The rows by true class and then predicted, by weight. Any undecided come last."""
         if self.repeats == 1:
             return self.outcomes.confusion.copy()
         return np.asarray(np.mean([each.confusion for each in self.by_repeat], axis=0))
@@ -100,7 +132,7 @@ class Scorecard:
     @property
     def predicted(self) -> Array:
         """Each row's predicted label, in the order given; of several repeats, the first's."""
-        return np.asarray(self.classes[self.outcomes.predicted[self.given]])
+        return np.asarray(self.called[self.outcomes.predicted[self.given]])
 
     @property
     def probabilities(self) -> Floats | None:
@@ -128,15 +160,19 @@ class Scorecard:
         -------
         (low, high)
         """
-        require_choice("The measure", measure, OVERALL + BY_CLASS + DIAGNOSTIC + CALIBRATION)
+        require_choice(
+            "The measure", measure, (*OVERALL, "undecided", *BY_CLASS, *DIAGNOSTIC, *CALIBRATION)
+        )
         return self.estimate(measure).interval(checked_share(level, "level"))
 
-    def versus(self, other: "Scorecard") -> Paired:
+    def versus(self, other: Any) -> Paired:
         """Compare this result with another on the same rows, less any that either left out.
 
         Parameters
         ----------
-        other : Evaluation
+        other : Evaluation, or a number for each row of the table
+            The numbers are any existing score, which is higher for the positive class. Only the
+            AUCs are then compared.
 
         Returns
         -------
@@ -144,7 +180,7 @@ class Scorecard:
             With ``difference``, ``interval`` and ``p_value``, for this result's positive class.
         """
         if not isinstance(other, Scorecard):
-            raise InputError("versus takes a result of evaluate or of cross_validate.")
+            return self._versus_score(other)
         if (own := self.classes.tolist()) != (theirs := other.classes.tolist()):
             raise InputError(
                 f"The two results are not of the same rows and classes: one has {listed(own)}, "
@@ -158,6 +194,24 @@ class Scorecard:
         )
         require_same_rows(*pairs[0])
         return Paired(pairs, self.positive_code)
+
+    def _versus_score(self, given: Any) -> Paired:
+        if isinstance(given, str) or np.ndim(given) != 1:
+            raise InputError(
+                "versus takes a result of evaluate or of cross_validate, or a column of scores."
+            )
+        if self.positive_code is None:
+            raise InputError("A score is of one class: compare result[label] instead.")
+        if self.outcomes.scores is None:
+            raise InputError("This rule has no one score of its own, so it has no AUC to compare.")
+        scores, own = as_numbers(given, "The score"), len(self.outcomes.truth)
+        count, rows = self.origins or (own, np.arange(own))
+        if len(scores) != count:
+            raise InputError(f"The score has {len(scores):,} values, and the table {count:,} rows.")
+        pairs = tuple(
+            beside_score(each, scores[rows], self.positive_code) for each in self.by_repeat
+        )
+        return Paired(pairs, self.positive_code, is_of_a_score=True)
 
     def to_dict(self, level: float = 0.95) -> dict[str, Any]:
         """Gather every figure.
@@ -183,6 +237,12 @@ class Scorecard:
             return values | {"intervals": spans}
 
         labels, own = self.classes.tolist(), BY_CLASS + DIAGNOSTIC + CALIBRATION
+        overall = ("undecided", "accuracy") if self.has_grey_zone else OVERALL
+        sides = (
+            {"ruling_out": self.ruling_out, "ruling_in": self.ruling_in}
+            if self.has_grey_zone
+            else {}
+        )
         return {
             "rows": self.rows,
             "folds": self.folds,
@@ -192,7 +252,8 @@ class Scorecard:
             "prevalence": self.prevalence,
             "confusion": self.confusion.tolist(),
             "level": level,
-            **figures(self, OVERALL if self.positive_code is None else OVERALL + own),
+            **figures(self, overall if self.positive_code is None else overall + own),
+            **{name: figures(each, RATES + DIAGNOSTIC) for name, each in sides.items()},
             "by_class": [{"label": label, **figures(self[label], own)} for label in labels],
         }
 
@@ -214,7 +275,7 @@ class Scorecard:
         return held_out if self.repeats == 1 else f"{held_out}, mean of {self.repeats} repeats"
 
     def estimate(self, measure: str) -> Statistic:
-        if measure not in OVERALL and self.positive_code is None:
+        if measure not in (*OVERALL, "undecided") and self.positive_code is None:
             raise InputError(
                 f"Each class has its own {measure}: give positive=, or ask for "
                 f"result[{self.classes.tolist()[0]!r}].{measure}."
@@ -239,8 +300,7 @@ class Scorecard:
             return f"{value:z.2f} (no interval: the folds are each of one class)"
         if measure in CALIBRATION:
             return f"{value:z.2f} ({low:z.2f} to {high:z.2f})"
-        ends = map(share, (low, high)) if low > 0.99 else (f"{end:.3f}" for end in (low, high))
-        return "{} ({} to {})".format(share(value), *ends)
+        return _with_interval(self.estimate(measure))
 
     def fold_notes(self) -> list[str]:
         """Say so if there were fewer folds than were asked for."""
@@ -251,6 +311,8 @@ class Scorecard:
 
     def tables(self) -> dict[str, list[list[str]]]:
         """Return every figure, in small tables by their headings. A table may be empty."""
+        if self.has_grey_zone:
+            return self._tables_of_grey_zone()
         overall = [[_title(measure), self.stated(measure)] for measure in OVERALL]
         if not math.isnan(self.brier):
             is_one_class = len(self.classes) > 2 and self.positive is not None
@@ -267,11 +329,42 @@ class Scorecard:
         confusion = self.confusion if self.repeats == 1 else self.confusion.round(1)
         return tables | {"Confusion matrix": confusion_cells(self.classes, confusion)}
 
+    def _tables_of_grey_zone(self) -> dict[str, list[list[str]]]:
+        overall = [["undecided", self.stated("undecided")]]
+        overall.append(["accuracy where decided", self.stated("accuracy")])
+        overall += [
+            [_title(m), self.stated(m)] for m in ("auc", *CALIBRATION) if self.stated(m) != "-"
+        ]
+        sides = self.ruling_out, self.ruling_in
+        rates = [[_title(m), *(each.stated(m) for each in sides)] for m in RATES + DIAGNOSTIC]
+        called = [printable(each) for each in self.called]
+        counts = self.confusion if self.repeats == 1 else self.confusion.round(1)
+        shares = [
+            [
+                f"true {name}",
+                *(_with_interval(share_called(self.by_repeat, true, c)) for c in range(3)),
+            ]
+            for true, name in enumerate(called[:2])
+        ]
+        return {
+            f"{self.rows_text()}, with 95% intervals": overall,
+            f"For {printable(self.positive)}": [["", "to rule out", "to rule in"], *rates],
+            "Share of each class": [["", *called], *shares],
+            "Confusion matrix": confusion_cells(self.called, counts),
+        }
+
     def prevalence_notes(self) -> list[str]:
         if not self.prevalence:
             return []
-        whose = printable(self.positive)
-        return [f"Predictive values are for a prevalence of {self.prevalence:g} of {whose}."]
+        where = f"a prevalence of {self.prevalence:g} of {printable(self.positive)}"
+        notes = [f"Predictive values are for {where}."]
+        if self.has_grey_zone:
+            counts, code = self.confusion, self.positive_code or 0
+            with np.errstate(invalid="ignore"):
+                own, other = (counts[:, -1] / counts.sum(axis=1))[[code, 1 - code]]
+            expected = self.prevalence * own + (1 - self.prevalence) * other
+            notes.append(f"At that prevalence, the share undecided would be {share(expected)}.")
+        return notes
 
     def __repr__(self) -> str:
         *tables, (_, confusion) = self.tables().items()
@@ -280,7 +373,8 @@ class Scorecard:
             if cells[0][0]:
                 sections.append([heading, *aligned_lines(cells)])
             else:
-                sections.append(aligned_lines([["class", *cells[0][1:]], *cells[1:]]))
+                corner = heading if self.has_grey_zone else "class"
+                sections.append(aligned_lines([[corner, *cells[0][1:]], *cells[1:]]))
         sections[1] += self.prevalence_notes()
         sections += [aligned_lines(confusion, are_numbers=True), self.fold_notes()]
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -292,6 +386,14 @@ class Scorecard:
             return []
         table = [[printable(each), *map(self[each].stated, known)] for each in labels]
         return [["", *map(_title, known)], *table]
+
+
+def _with_interval(rate: Statistic) -> str:
+    if math.isnan(rate.value):
+        return "-"
+    low, high = rate.interval(0.95)
+    ends = map(share, (low, high)) if low > 0.99 else (f"{end:.3f}" for end in (low, high))
+    return "{} ({} to {})".format(share(rate.value), *ends)
 
 
 def _title(measure: str) -> str:

@@ -26,7 +26,16 @@ _PROBES = 2000
 class Split:
     """Rows dealt into folds, on which any number of methods can be tried alike."""
 
-    def __init__(self, rows: Rows, folds: int, repeats: int = 1, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        rows: Rows,
+        folds: int,
+        repeats: int = 1,
+        seed: int | None = None,
+        has_grey_zone: bool = False,
+    ) -> None:
+        """With a grey zone, a method may predict one more than the last class: undecided."""
+        self.has_grey_zone = has_grey_zone
         (self.rows, self.given), self.asked = written_out(rows), folds
         #: For each repeat, each row's fold.
         self.assignments = repeated_folds(self.rows, folds, repeats, seed)
@@ -57,9 +66,11 @@ class Split:
                 [self._held_out(method, fold, after_fold) for fold in self.assignments]
             )
 
-    def scored(self, predicted: Array, chances: Floats | None) -> Scorecard:
+    def scored(self, predicted: Array, chances: Floats | None, scores: Floats | None) -> Scorecard:
         """Score predictions that owe nothing to these rows, and so need no folds."""
-        return self._scorecard([outcomes_of(self.rows, predicted, chances)])
+        return self._scorecard(
+            [outcomes_of(self.rows, predicted, chances, scores, None, self.has_grey_zone)]
+        )
 
     def _scorecard(self, repeats: list[Outcomes]) -> Scorecard:
         positive = default_positive(self.rows.positive, self.rows.classes)
@@ -88,7 +99,7 @@ class Split:
             after_fold()
         is_pure = [not np.ptp(rows.codes[fold == number]) for number in range(self.count)]
         folds = self._between_fits(probed)._replace(are_of_one_class=bool(np.mean(is_pure) > 1 / 2))
-        return outcomes_of(rows, predicted, chances, ranks, folds)
+        return outcomes_of(rows, predicted, chances, ranks, folds, self.has_grey_zone)
 
     def _between_fits(self, probed: list[tuple[Array, Floats]]) -> Folds:
         """The folds' fits are a jackknife, which gives each row's variance between fits."""
@@ -105,7 +116,11 @@ class Split:
 
         of_verdicts = mean_variance([own == truth for own, _ in probed], truth, classes)
         by_class = np.array([of_placements(code) for code in range(classes)])
-        return Folds(self.count, self.asked, of_verdicts, by_class)
+        folds = Folds(self.count, self.asked, of_verdicts, by_class)
+        if not self.has_grey_zone:
+            return folds
+        of_errors = mean_variance([own == 1 - truth for own, _ in probed], truth, classes)
+        return folds._replace(error_variances=of_errors)
 
 
 def _spread(rows: Rows, places: Ints) -> Ints:

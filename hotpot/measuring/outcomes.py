@@ -21,6 +21,10 @@ from hotpot.measuring.estimates import NO_VARIANCE, Share, mean_of
 from hotpot.measuring.targets import counted_for
 from hotpot_core.arrays import Array, Bools, Floats
 
+#: Of a grey zone, the measures of the boundary below which a row is ruled out, and of the other.
+RULING_OUT = ("sensitivity", "npv", "lr_negative")
+RULING_IN = ("specificity", "precision", "lr_positive")
+
 
 class Folds(NamedTuple):
     """How rows were held out, and how far a row's outcome depends on the rows that were fitted."""
@@ -33,6 +37,8 @@ class Folds(NamedTuple):
     placement_variances: Floats
     #: Whether most folds hold only one class, as when each is one row.
     are_of_one_class: bool = False
+    #: As the first, of whether a row is wrong. It differs only where rows may be undecided.
+    error_variances: Floats | None = None
 
     def inflation(self, between_fits: float, between_rows: float) -> float:
         """Return what a variance must be multiplied by, since held-out rows train each other.
@@ -61,7 +67,27 @@ class Outcomes:
     folds: Folds | None = None
     #: If a rule left some of a table's rows out, which of them these are.
     kept: Bools | None = None
+    #: If so there are two classes, and a row may be predicted as a third: undecided.
+    has_grey_zone: bool = False
     _placed: dict[int, Floats] = field(default_factory=dict)
+
+    def at_boundary(self, measure: str, code: int | None) -> "Outcomes":
+        """Of a grey zone, return the outcomes at the one boundary that a measure is of."""
+        if not self.has_grey_zone or code is None or measure not in RULING_OUT + RULING_IN:
+            return self
+        return self.taking_undecided_as(code if measure in RULING_OUT else 1 - code)
+
+    def taking_undecided_as(self, code: int) -> "Outcomes":
+        folds = self.folds
+        if folds and folds.error_variances is not None:  # its own rows are then right if not wrong
+            own = np.where(np.arange(2) == code, folds.error_variances, folds.verdict_variances)
+            folds = folds._replace(verdict_variances=own)
+        predicted = np.where(self.is_undecided, code, self.predicted)
+        return replace(self, predicted=predicted, folds=folds, has_grey_zone=False)
+
+    @cached_property
+    def is_undecided(self) -> Bools:
+        return np.asarray(self.predicted == self.classes)
 
     def shared_with(self, other: "Outcomes") -> "Outcomes":
         """Keep the rows that both have, as two rules may leave out different ones."""
@@ -76,9 +102,8 @@ class Outcomes:
             None if each is None else each[rows] for each in (self.probabilities, self.scores)
         )
         truth, predicted, weights = self.truth[rows], self.predicted[rows], self.weights[rows]
-        return Outcomes(
-            truth, predicted, weights, self.classes, probabilities, scores, {}, self.folds
-        )
+        found = truth, predicted, weights, self.classes, probabilities, scores
+        return Outcomes(*found, {}, self.folds, has_grey_zone=self.has_grey_zone)
 
     def merged(self, codes: list[int], positive: int) -> "Outcomes":
         """Make two classes: ``positive``, which is 0 or 1, of some classes, and one of the rest."""
@@ -100,7 +125,8 @@ class Outcomes:
 
     @cached_property
     def confusion(self) -> Array:
-        return confusion_matrix(self.truth, self.predicted, self.weights, self.classes)
+        outcomes = self.classes + self.has_grey_zone
+        return confusion_matrix(self.truth, self.predicted, self.weights, outcomes)[: self.classes]
 
     def placements(self, code: int) -> Floats | None:
         """Return None if there are no scores, or no rows on one side."""
@@ -114,8 +140,13 @@ class Outcomes:
     def verdicts(self, measure: str, code: int | None) -> tuple[Bools, Bools]:
         """Return which rows are right as far as a rate goes, and which rows it counts."""
         if measure == "accuracy":
-            return self.is_right, np.ones(len(self.truth), bool)
-        is_positive, is_called = self.truth == code, self.predicted == code
+            return self.is_right, ~self.is_undecided
+        if measure == "undecided":
+            return self.is_undecided, np.ones(len(self.truth), bool)
+        is_positive, is_called = (
+            self.truth == code,
+            self.at_boundary(measure, code).predicted == code,
+        )
         return is_positive == is_called, counted_for(measure, is_positive, is_called)
 
     def rate_variance_between_fits(self, among: Bools) -> float:
@@ -133,8 +164,10 @@ class Outcomes:
         return float(self.folds.placement_variances[code] @ (1 / sizes))
 
     def rate(self, measure: str, code: int | None) -> Share:
-        is_right, among = self.verdicts(measure, code)
-        share = mean_of(is_right, self.weights, among)
+        return self.share_of(*self.verdicts(measure, code))
+
+    def share_of(self, is_so: Bools, among: Bools) -> Share:
+        share = mean_of(is_so, self.weights, among)
         if not (self.folds and share.rows):
             return share
         between_fits = self.rate_variance_between_fits(among)
@@ -192,6 +225,7 @@ def outcomes_of(
     probabilities: Floats | None = None,
     scores: Floats | None = None,
     folds: Folds | None = None,
+    has_grey_zone: bool = False,
 ) -> Outcomes:
     fingerprints = {
         name: zlib.crc32(np.packbits(column[1:] > column[:-1]).tobytes())
@@ -207,4 +241,5 @@ def outcomes_of(
         scores,
         fingerprints,
         folds,
+        has_grey_zone=has_grey_zone,
     )

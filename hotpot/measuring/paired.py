@@ -1,7 +1,7 @@
 """Two results on the same rows, set against each other."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,12 +16,13 @@ from hotpot.measuring.estimates import (
     independent_units,
 )
 from hotpot.measuring.outcomes import Outcomes
+from hotpot.measuring.repeats import estimate
 from hotpot.measuring.wording import aligned_lines, p_text
 from hotpot_core import InputError
-from hotpot_core.arrays import Array, Pair
+from hotpot_core.arrays import Array, Floats, Pair
 from hotpot_core.errors import require_choice
 
-MEASURES = ("accuracy", "sensitivity", "specificity", "auc")
+MEASURES = ("accuracy", "undecided", "sensitivity", "specificity", "auc")
 #: With fewer rows than this in a class, DeLong's statistic is referred to Student's t.
 _FEW = 25
 
@@ -48,6 +49,8 @@ class Paired:
     #: The first result's outcomes and the second's, for each repeat of a cross-validation.
     pairs: tuple[tuple[Outcomes, Outcomes], ...]
     positive_code: int | None
+    #: Whether the second is a bare score, which calls no row one way or the other.
+    is_of_a_score: bool = False
     _found: dict[str, Difference] = field(default_factory=dict)
 
     def difference(self, measure: str) -> float:
@@ -55,7 +58,7 @@ class Paired:
 
         Parameters
         ----------
-        measure : {"accuracy", "sensitivity", "specificity", "auc"}
+        measure : {"accuracy", "undecided", "sensitivity", "specificity", "auc"}
 
         Returns
         -------
@@ -104,12 +107,20 @@ class Paired:
             if not math.isnan(self.difference(m))
         }
 
-    def __repr__(self) -> str:
+    def cells(self) -> list[list[str]]:
         table = [["", "difference", "95% interval", "p"]]
         for measure, found in self.to_dict().items():
+            title = measure.replace("auc", "AUC")
+            if self.is_of_a_score:
+                sides = zip(*self.pairs, strict=True)
+                own, other = (estimate(e, "auc", self.positive_code, None).value for e in sides)
+                title = f"AUC, {own:.3f} less {other:.3f}"
             cells = f"{found['difference']:+.3f}", "{:.3f} to {:.3f}".format(*found["interval"])
-            table.append([measure.replace("auc", "AUC"), *cells, p_text(found["p_value"])])
-        return "\n".join(aligned_lines(table))
+            table.append([title, *cells, p_text(found["p_value"])])
+        return table
+
+    def __repr__(self) -> str:
+        return "\n".join(aligned_lines(self.cells()))
 
     def _difference(self, measure: str) -> Difference:
         require_choice("The measure", measure, MEASURES)
@@ -122,6 +133,10 @@ class Paired:
     def _of_rates(self, measure: str) -> Difference:
         from scipy.special import betainc
 
+        # Two grey zones decide different rows, so their accuracies are not paired.
+        unpaired = "accuracy" if any(each.has_grey_zone for each in self.pairs[0]) else "undecided"
+        if self.is_of_a_score or measure == unpaired:
+            return _UNKNOWN
         tables = [_discordance(*pair, measure, self.positive_code) for pair in self.pairs]
         value, b, c, rows, degrees = np.mean(tables, axis=0).tolist()
         if math.isnan(value):
@@ -156,6 +171,7 @@ class Discordance(NamedTuple):
 
 
 def _discordance(first: Outcomes, second: Outcomes, measure: str, code: int | None) -> Discordance:
+    first, second = first.at_boundary(measure, code), second.at_boundary(measure, code)
     (own, among), (other, _) = first.verdicts(measure, code), second.verdicts(measure, code)
     weights, changes = first.weights, (1.0 * own - other) * among
     each = weights.each(len(among))
@@ -192,6 +208,21 @@ def _auc_difference(first: Outcomes, second: Outcomes, code: int) -> tuple[float
 
 def _degrees(weights: Weights, among: Array) -> float:
     return math.inf if weights.groups is None else max(independent_units(weights, among) - 1, 1)
+
+
+def beside_score(own: Outcomes, scores: Floats, code: int) -> tuple[Outcomes, Outcomes]:
+    """Return some outcomes and those of a score for one class, on the rows that have a score."""
+    own = replace(own, kept=None).shared_with(replace(own, kept=(has_one := ~np.isnan(scores))))
+    signs = np.where(np.arange(own.classes) == code, 1, -1)
+    other = replace(own, scores=np.outer(scores[has_one], signs), folds=None, _placed={})
+    if not has_one.any() or not (auc := other.auc(code)):
+        raise InputError("The score needs values in rows of the positive class, and of another.")
+    if auc.interval(0.95)[1] < 1 / 2:  # to turn it round unasked could hide a wrong positive class
+        raise InputError(
+            f"The score is lower for the positive class: its AUC is {auc.value:.3f}. Give its "
+            "negative, or name the other class as positive."
+        )
+    return own, other
 
 
 def require_same_rows(first: Outcomes, second: Outcomes) -> None:

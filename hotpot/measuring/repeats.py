@@ -28,6 +28,9 @@ CALIBRATION = ("calibration_slope", "calibration_intercept")
 def estimate(
     repeats: Sequence[Outcomes], measure: str, code: int | None, prevalence: float | None
 ) -> Statistic:
+    repeats = [each.at_boundary(measure, code) for each in repeats]
+    if measure == "balanced_accuracy" and repeats[0].has_grey_zone:
+        return UNKNOWN
     if measure == "balanced_accuracy":
         return _balanced_accuracy(repeats)
     if measure == "auc":
@@ -58,6 +61,12 @@ def _rate(repeats: Sequence[Outcomes], measure: str, code: int | None) -> Share:
     weights = repeats[0].weights.each(len(repeats[0].truth))
     totals = [float(weights @ each.verdicts(measure, code)[1]) for each in repeats]
     return mean_share([each.rate(measure, code) for each in repeats], totals)
+
+
+def share_called(repeats: Sequence[Outcomes], true: int, called: int) -> Share:
+    """Return the share of one class's rows that have some outcome."""
+    shares = [each.share_of(each.predicted == called, each.truth == true) for each in repeats]
+    return mean_share(shares, [1.0] * len(shares))
 
 
 def _balanced_accuracy(repeats: Sequence[Outcomes]) -> Mean:

@@ -19,7 +19,7 @@ from hotpot.measuring.estimates import checked_share
 from hotpot.options.voice import named
 from hotpot_core import InputError
 from hotpot_core.arrays import Bools, Pair
-from hotpot_core.errors import require_choice
+from hotpot_core.errors import listed, require_choice
 
 _MEASURES = {
     **dict.fromkeys(("sensitivity", "recall", "completeness"), "sensitivity"),
@@ -151,6 +151,36 @@ class Target(NamedTuple):
         return np.where(is_met, 1 + score, expected).round(_MERIT_PLACES)
 
 
+class TwoTargets(NamedTuple):
+    """Those of a grey zone. Each has half the risk that the two may run together (Bonferroni)."""
+
+    ruling_out: Target
+    ruling_in: Target
+
+    def at_prevalence(self, prevalence: Any) -> "TwoTargets":
+        return TwoTargets(*(each.at_prevalence(prevalence) for each in self))
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.ruling_out.prevalence or self.ruling_in.prevalence
+
+    @property
+    def assurance(self) -> str:
+        each = self.ruling_out.confidence
+        return f" with {100 * (2 * each - 1):g}% confidence" if each else ""
+
+    @property
+    def why_so_sure(self) -> str:
+        return f" That confidence is for both targets to hold{self.assurance}." * bool(
+            self.assurance
+        )
+
+    def __str__(self) -> str:
+        both = " and ".join(f"{each.measure} >= {each.least:.15g}" for each in self)
+        where = f" at a prevalence of {self.prevalence:g}" if self.prevalence else ""
+        return both + where + self.assurance
+
+
 def _with_odds_times(share: float, factor: float) -> float:
     return share * factor / (share * factor + 1 - share)
 
@@ -169,3 +199,18 @@ def read_target(text: Any, confidence: Any = None) -> Target | None:
     if not 0 < (least := float(found[2]) / (100 if found[3] else 1)) <= 1:
         raise InputError(f"A target must be above 0 and at most 1, or 100%, not {text!r}.")
     return Target(_MEASURES[found[1].lower()], least, confidence)
+
+
+def read_targets(given: Any, confidence: Any = None) -> Target | TwoTargets | None:
+    texts = list(given) if isinstance(given, list | tuple) else [given]
+    if len(texts) < 2:
+        return read_target(texts[0] if texts else None, confidence)
+    each = None if confidence is None else (1 + checked_share(confidence, "confidence")) / 2
+    targets = [read_target(str(text), each) for text in texts]
+    by_side = {target.opposite: target for target in targets if target}
+    if len(texts) > 2 or len(by_side) < 2:
+        raise InputError(
+            "A grey zone takes two targets: a sensitivity or an NPV, which rules out, and a "
+            f"specificity or a precision, which rules in. These are {listed(texts)}."
+        )
+    return TwoTargets(by_side["specificity"], by_side["sensitivity"])

@@ -28,7 +28,7 @@ def aligned_lines(table: Sequence[Sequence[str]], are_numbers: bool = False) -> 
 def confusion_cells(classes: Array, confusion: Array) -> list[list[str]]:
     labels = [printable(label) for label in classes]
     table = [["", *(f"predicted {label}" if len(labels) <= 4 else label for label in labels)]]
-    for label, counts in zip(labels, confusion, strict=True):
+    for label, counts in zip(labels, confusion, strict=False):  # no row is truly undecided
         table.append([f"true {label}", *(f"{count:.10g}" for count in counts)])
     return table
 

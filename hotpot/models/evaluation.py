@@ -3,6 +3,8 @@
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from hotpot.data.labels import code_of, one_or_more
 from hotpot.data.rows import Rows
 from hotpot.measuring.evaluation import Scorecard, checked_prevalence, default_positive
@@ -71,11 +73,16 @@ def evaluation_of(
     rule: Rule, rows: Rows, outcomes: Outcomes, positive: Any, prevalence: Any
 ) -> Evaluation:
     """Score a rule for its own positive class, for another, or for several of its classes."""
-    classes, code = rows.classes, default_positive(rule.positive, rule.classes)
+    classes, code = rows.classes, default_positive(rule.positive, rows.classes)
     if positive is not None and set(labels := one_or_more(positive)) != set(rule.merged_positive):
         code, *others = (code_of(label, classes, "The model") for label in labels)
         if others:
             merged = replace(rows, label_name="The model").with_positive(labels)
             outcomes = outcomes.merged([code, *others], merged.positive or 0)
             classes, code = merged.classes, merged.positive
-    return Evaluation(classes, (outcomes,), code, checked_prevalence(prevalence, code))
+    kept, prevalence = outcomes.kept, checked_prevalence(prevalence, code)
+    return Evaluation(
+        *(classes, (outcomes,), code, prevalence),
+        undecided_label=rule.classes.tolist()[-1],
+        origins=None if kept is None else (len(kept), np.flatnonzero(kept)),
+    )

@@ -14,6 +14,7 @@ from hotpot.measuring.advice import are_far_outside, order_hints, rare_class_hin
 from hotpot.options.voice import offers, spelled
 from hotpot.output.contours import contour_draws, contour_rule, share_rule
 from hotpot.rules import Columns, Rule, on_axes
+from hotpot.rules.one_score import score_of
 from hotpot_core import InputError
 from hotpot_core.arrays import Array, Floats
 
@@ -72,7 +73,8 @@ class Knowledge:
 
     def scores(self, rule: Rule, columns: Columns) -> tuple[Floats | None, Floats | None]:
         """Return each row's probabilities, and scores that rank the rows, where there are any."""
-        return None, None
+        score = score_of(rule, columns)
+        return None, None if score is None else np.outer(score, [-1, 1])
 
     def certainty(self, rule: Rule, columns: Columns, codes: Array) -> dict[str, Floats]:
         """Return the columns that go beside the predictions in a table."""
@@ -108,7 +110,9 @@ class LearnedFromRows(Knowledge):
 
     def hints(self, rule: Rule) -> list[str]:
         found = typo_hints(rule.classes, self.findings.confusion.sum(axis=1))
-        found += rare_class_hints(rule, self.findings.confusion)
+        found += (
+            [] if self.findings.two_targets else rare_class_hints(rule, self.findings.confusion)
+        )
         if self.fit and self.findings.is_placed:
             found = skew_hints(rule, self.fit.rows.coordinates) + found
         if self.fit and self.fit.rows.stated_order and not isinstance(self.fit, OrderedFit):
@@ -125,7 +129,7 @@ class LearnedClasses(LearnedFromRows):
     """From a fit to labels."""
 
     def odds(self, is_even_on_boundary: bool = False) -> Odds:
-        odds = self.findings.scores if is_even_on_boundary else self.findings.odds
+        odds = (is_even_on_boundary and self.findings.scores) or self.findings.odds
         assert odds
         return odds
 
@@ -154,10 +158,11 @@ class LearnedClasses(LearnedFromRows):
 
     def certainty(self, rule: Rule, columns: Columns, codes: Array) -> dict[str, Floats]:
         found = self.odds().probabilities(columns).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE).round(6)
-        each = zip(rule.classes.tolist(), found.T, strict=True)
+        each = zip(rule.decided.tolist(), found.T, strict=True)
+        own = np.pad(found, [(0, 0), (0, 1)], constant_values=np.nan)  # none, if it is undecided
         return {
-            "probability": found[np.arange(len(codes)), codes],
-            **{f"probability of {label}": own for label, own in each},
+            "probability": own[np.arange(len(codes)), codes],
+            **{f"probability of {label}": column for label, column in each},
         }
 
     def cautions(self, rule: Rule, columns: Columns) -> list[str]:

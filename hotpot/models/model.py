@@ -126,8 +126,8 @@ class Model:
 
     @property
     def classes(self) -> Array:
-        """The labels, sorted."""
-        return self.rule.classes.copy()
+        """The labels, sorted. That of a grey zone is none of them."""
+        return self.rule.decided.copy()
 
     @property
     def axes(self) -> Names | str:
@@ -186,7 +186,7 @@ class Model:
     @property
     def confusion(self) -> Array:
         """The training rows, by true class and then predicted, counted by sample weight."""
-        return self.learned.found("training confusion").confusion.copy()
+        return self.learned.found("training confusion").confusion[: len(self.classes)].copy()
 
     def with_columns(self, names: Mapping[str, str]) -> "Model":
         """Return the same model for a table that has other names for its columns.
@@ -268,7 +268,8 @@ class Model:
         array
             For two classes, the log-odds of ``classes[1]``: positive exactly where that is
             predicted. For more, a column for each class, of which the predicted one is positive.
-            Under a target or a class weight they are measured from the moved boundary.
+            Under a target or a class weight they are measured from the moved boundary, but
+            not under two targets.
         """
         odds = self.learned.odds(is_even_on_boundary=True).log_odds(self._columns(X))
         return np.ascontiguousarray(odds[:, 1] if odds.shape[1] == 2 else odds)
@@ -847,7 +848,11 @@ class Model:
         self, rows: Rows, positive: Any, prevalence: Any = None, kept: Array | None = None
     ) -> Evaluation:
         predicted = classified(self.rule, rows.coordinates, rows.lines)
-        outcomes = outcomes_of(rows, predicted, *self.learned.scores(self.rule, rows.coordinates))
+        rows, scores = (
+            replace(rows, classes=self.classes),
+            self.learned.scores(self.rule, rows.coordinates),
+        )
+        outcomes = outcomes_of(rows, predicted, *scores, has_grey_zone=self.rule.has_grey_zone)
         return evaluation_of(self.rule, rows, replace(outcomes, kept=kept), positive, prevalence)
 
     def _scored(self, X: Any, y: Any, positive: Any) -> Evaluation:

@@ -41,7 +41,7 @@ from hotpot_core.errors import did_you_mean, listed
 from hotpot_core.formula import write_formula
 
 
-def defined(regions: Any, otherwise: Any, plane: Plane, name: str) -> Record:
+def defined(regions: Any, otherwise: Any, plane: Plane, name: str, undecided: Any = None) -> Record:
     try:
         pairs = [
             (plain_label(a), b)
@@ -57,12 +57,23 @@ def defined(regions: Any, otherwise: Any, plane: Plane, name: str) -> Record:
             "none of them None."
         )
     distinct = [distinct[place] for place in in_order(distinct)]
+    if has_grey_zone := undecided is not None:
+        distinct = _with_last(distinct, plain_label(undecided))
     codes = tuple(map(distinct.index, labels))
     found = tuple(_region(label, condition, plane) for label, condition in pairs)
     require_used(plane.covariates, [region.shape for region in found])
-    positive = codes[0] if len(distinct) == 2 else None
-    rule = Rule(plane, class_array(distinct), found, codes, positive)
+    positive = next(c for c in codes if c < 2) if len(distinct) - has_grey_zone == 2 else None
+    rule = Rule(plane, class_array(distinct), found, codes, positive, has_grey_zone=has_grey_zone)
     return Record(str(name), rule, rule, None, (), Presentation())
+
+
+def _with_last(labels: list[Any], undecided: Any) -> list[Any]:
+    if undecided not in labels or len(labels) != 3:
+        raise InputError(
+            f"A grey zone lies between two classes, so {undecided!r} must be one of three labels. "
+            f"The rule has {listed(labels)}."
+        )
+    return sorted(labels, key=lambda label: label == undecided)
 
 
 def is_diagram(name: Any) -> bool:

@@ -5,6 +5,8 @@ import re
 
 from hotpot.learning.findings import Findings
 from hotpot.learning.search.strategies import WAYS
+from hotpot.measuring.estimates import Share
+from hotpot.measuring.targets import Target
 from hotpot.measuring.wording import aligned_lines, confusion_lines, printable, share
 from hotpot.output.notation.derived import ellipse_constants
 from hotpot.output.notation.intervals import Entry, parameter_table, shown_value
@@ -36,15 +38,22 @@ def remarks(record: Record) -> tuple[str, list[str]]:
     if findings:
         if findings.lines_meet:
             heading = "lines that meet"
+        elif rule.has_grey_zone:
+            heading += " with a grey zone"
         elif len(findings.placements) > 1:
             heading += f" in {len(findings.placements)} steps"
         elif WAYS[findings.learn[0]].turns and not as_ellipse(printed.regions[0]):
             heading += f" at {findings.placements[0].angle:.1f} degrees"
         if (target := findings.target) and findings.reference:
             heading += f", holding {100 * target.least:g}% of new rows{target.assurance}"
+        elif rule.has_grey_zone:
+            undecided = share(training_figures(rule, findings)["undecided"])
+            heading += (
+                f", for {findings.two_targets}, leaving {undecided} of training rows undecided"
+            )
         else:
-            if target:
-                heading += f", for {target}"
+            if aim := target or findings.two_targets:
+                heading += f", for {aim}"
             heading += f", training accuracy {share(findings.accuracy)}"
         meanings = coordinate_texts(rule.plane)
         if not findings.is_placed and rule.plane.is_transformed and not rule.plane.formulas:
@@ -58,7 +67,11 @@ def remarks(record: Record) -> tuple[str, list[str]]:
                 f"The equation has the columns, and not the parameters, named {joined(shared)}."
             )
     sources = [printable(text) for text in (about.citation, about.conditions) if text]
-    notes += _assurance(rule, findings) if findings else []
+    if findings and findings.two_targets and not rule.has_grey_zone:
+        notes.append("One boundary meets both targets, so there is no grey zone.")
+    for aimed, reached in findings.aims if findings else ():
+        assert findings
+        notes += _assurance(rule, findings, aimed, reached)
     is_in_each_name = all(unit_in(name) == unit for name, unit in rule.plane.units.items())
     if (units := units_text(rule.plane)) and not is_in_each_name:
         notes.append(f"Units: {units}.")
@@ -84,9 +97,7 @@ def _power_laws(rule: Rule, printed: Rule) -> list[str]:
     return lines
 
 
-def _assurance(rule: Rule, findings: Findings) -> list[str]:
-    if not ((target := findings.target) and (reached := findings.reached)):
-        return []
+def _assurance(rule: Rule, findings: Findings, target: Target, reached: Share) -> list[str]:
     confidence = target.confidence or _CONFIDENCE
     value, limit = reached.value, reached.lower_limit(confidence)
     where = "on the training rows"
@@ -137,7 +148,9 @@ def report(record: Record, level: float) -> str:
     if findings and not findings.reference:
         by_weight = "" if findings.confusion.sum() == findings.rows else ", by weight"
         title = f"Confusion matrix on the {findings.rows:,} training rows{by_weight}"
-        sections.append(_section(title, confusion_lines(rule.classes, findings.confusion)))
+        sections.append(
+            _section(title, confusion_lines(rule.classes, findings.confusion[: len(rule.decided)]))
+        )
         title = "Training figures (new data will usually score lower)"
         sections.append(_section(title, _figures(rule, findings)))
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -145,19 +158,22 @@ def report(record: Record, level: float) -> str:
 
 def training_figures(rule: Rule, findings: Findings) -> dict[str, float]:
     """Return the accuracy, the majority's share and, for two classes, the positive one's rates."""
-    confusion, totals = findings.confusion, findings.confusion.sum(axis=1)
-    figures = {"accuracy": findings.accuracy}
+    confusion = findings.confusion[: len(rule.decided)]
+    figures, totals = {"accuracy": findings.accuracy}, confusion.sum(axis=1)
+    if findings.two_targets:
+        figures["undecided"] = float(confusion[:, 2:].sum() / totals.sum())
     if len(totals) == 2:
         own = 1 if rule.positive is None else rule.positive
         if totals[own]:
-            figures["sensitivity"] = float(confusion[own, own] / totals[own])
+            figures["sensitivity"] = float((totals[own] - confusion[own, 1 - own]) / totals[own])
         if totals[1 - own]:
-            figures["specificity"] = float(confusion[1 - own, 1 - own] / totals[1 - own])
+            cleared = totals[1 - own] - confusion[1 - own, own]
+            figures["specificity"] = float(cleared / totals[1 - own])
         if confusion[:, own].any():
             figures["precision"] = float(confusion[own, own] / confusion[:, own].sum())
         if confusion[:, 1 - own].any():
             figures["npv"] = float(confusion[1 - own, 1 - own] / confusion[:, 1 - own].sum())
-    if (target := findings.target) and target.prevalence:
+    if target := next((each for each, _ in findings.aims if each.prevalence), None):
         for measure in figures.keys() & {"precision", "npv"}:
             figures[measure] = target._replace(measure=measure).in_population(
                 figures[measure], _class_totals(rule, findings)
@@ -217,8 +233,10 @@ def _ellipse(region: Region, rule: Rule) -> list[str]:
 
 
 def _figures(rule: Rule, findings: Findings) -> list[str]:
-    figures, labels = training_figures(rule, findings), [printable(label) for label in rule.classes]
-    table = [["accuracy", share(figures["accuracy"]), ""]]
+    figures, labels = training_figures(rule, findings), [printable(label) for label in rule.decided]
+    table = [["accuracy", share(figures["accuracy"]), "(where decided)" * rule.has_grey_zone]]
+    if rule.has_grey_zone:
+        table.insert(0, ["undecided", share(figures["undecided"]), ""])
     if len(labels) == 2:
         own = 1 if rule.positive is None else rule.positive
         whose = {
@@ -226,8 +244,8 @@ def _figures(rule: Rule, findings: Findings) -> list[str]:
             "specificity": labels[1 - own],
             "precision": labels[own],
         }
-        if findings.target and findings.target.prevalence:
-            whose["precision"] += f", at a prevalence of {findings.target.prevalence:g}"
+        if (aim := findings.target or findings.two_targets) and aim.prevalence:
+            whose["precision"] += f", at a prevalence of {aim.prevalence:g}"
         table += [
             [name, share(figures[name]), f"(of {whose[name]})"] for name in whose if name in figures
         ]

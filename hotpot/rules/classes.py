@@ -8,6 +8,8 @@ import numpy as np
 from hotpot_core.arrays import Array
 
 MAX_CLASSES = 20
+#: What a fit calls the rows in its grey zone.
+UNDECIDED = "undecided"
 
 
 def plain_label(label: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hotpot.rules.axes import Columns, Names, on_axes
+from hotpot.rules.classes import class_array
 from hotpot.rules.plane import Plane
 from hotpot.rules.region import Region
 from hotpot_core.arrays import Array, Bools, Floats, chunks, taken
@@ -34,6 +35,8 @@ class Rule:
     enclosed: Any = None
     #: If the positive class was made of several, the labels that they had.
     merged_positive: tuple[Any, ...] = ()
+    #: If so, it has two classes that rows truly have, and then a third for those left undecided.
+    has_grey_zone: bool = False
 
     def __post_init__(self) -> None:
         # The slack follows the plane, which `replace` may have changed.
@@ -48,6 +51,15 @@ class Rule:
     @property
     def axes(self) -> Names:
         return self.plane.axes
+
+    @property
+    def decided(self) -> Array:
+        """The classes that rows truly have."""
+        return class_array(self.classes.tolist()[:-1]) if self.has_grey_zone else self.classes
+
+    @property
+    def undecided(self) -> int | None:
+        return len(self.classes) - 1 if self.has_grey_zone else None
 
     @property
     def labels(self) -> list[Any]:

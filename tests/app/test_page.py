@@ -292,3 +292,16 @@ def test_users_text_stays_text(page, cli, tmp_path):
     page.get_by_role("tab", name="Table").click()
     expect(page.locator("#preview")).to_contain_text("-<b>.csv has 40 rows")
     assert not page.locator("img[src=x]").count()
+
+
+def test_a_grey_zone_beside_an_existing_score(page, cli, tmp_path):
+    upload(page, tmp_path, MARKERS.assign(old=MARKERS.marker_a).to_csv(index=False))
+    page.wait_for_selector("#result img")
+    for name, value in {"x": "marker_a", "y": "marker_b", "positive": "cancer"}.items():
+        page.select_option(f"#{name}", value)
+    page.select_option("#measure", "sensitivity")
+    page.select_option("#other_measure", "specificity")
+    page.select_option("#versus", "old")
+    run(page, "to rule out")
+    expect(page.locator("#result")).to_contain_text("Its held-out gain over old")
+    assert_the_code_gives_the_same(page, cli, tmp_path)

@@ -26,6 +26,7 @@ MODELS = {
         covariates=["x3"],
         order=[0, 1, 2],
     ),
+    "grey": lambda: hotpot.fit(X, Y, "line", positive=True, target=["recall >= 0.9", "ppv >= 0.9"]),
     "enclosed": lambda: hotpot.enclose(X, "ellipse", 0.8),
     "defined": lambda: hotpot.define(
         {"a": [(30, 1), (50, 1), (40, 30)], "b": "x > 1.6"}, "c", ("p - q", "q"), axes="log"

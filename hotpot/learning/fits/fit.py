@@ -46,7 +46,7 @@ class Fit(ABC):
         """Return each class's chance; NaN where the rule that gives them is undefined."""
         odds = self.findings.odds
         assert odds
-        found = np.full((len(columns[0]), len(self.rule.classes)), np.nan)
+        found = np.full((len(columns[0]), len(odds.rule.classes)), np.nan)
         is_known = odds.rule.classify(columns) != NO_CLASS
         found[is_known] = odds.probabilities(taken(columns, is_known))
         return found

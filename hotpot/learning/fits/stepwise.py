@@ -14,6 +14,7 @@ from hotpot.data.weights import Weights
 from hotpot.learning.findings import Findings, StepDraws
 from hotpot.learning.fits.draws import draw_steps
 from hotpot.learning.fits.fit import Fit, LearnedStep
+from hotpot.learning.fits.grey_zone import require_two_classes, with_grey_zone
 from hotpot.learning.fits.multinomial import lines_that_meet
 from hotpot.learning.fits.ordinal import OrderedFit, fit_in_order, with_target
 from hotpot.learning.options import DEFAULT, Options
@@ -57,8 +58,10 @@ def fit_rule(
     rows.counted.require_variety()
     if np.count_nonzero(rows.counted.sizes) > MAX_CLASSES:
         raise InputError(rows.label_problem())
-    if options.target and rows.positive is None:
-        raise InputError(f"The target {options.target} needs a positive class: say which it is.")
+    if options.targets and rows.positive is None:
+        raise InputError(f"The target {options.targets} needs a positive class: say which it is.")
+    if options.two_targets:
+        require_two_classes(rows)
     weights = rows.class_weighted(options.class_weight)  # checked, even beside a target
     axes = chosen_axes(rows, options.axes)
     require_in_range(rows.columns, axes, rows.names, rows.lines)
@@ -87,6 +90,8 @@ def fit_rule(
         return fit if given else _or_lines_that_meet(placed, fit, way_for(shapes))
 
     plain = fit_with(rows.weights)
+    if options.two_targets:
+        return with_grey_zone(plain, options.two_targets)
     if options.target and isinstance(plain, OrderedFit):
         return with_target(plain, options.target)
     if target := options.target:

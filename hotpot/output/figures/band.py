@@ -1,6 +1,7 @@
 """The band within which plausible rules disagree."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy.ndimage import map_coordinates
@@ -16,8 +17,10 @@ from hotpot_core.arrays import Bools
 _NODES, _EDGE = 150, 0.02
 
 
-def band_area(shown: Slice, draws: Sequence[StepDraws], level: float, view: View) -> Geometry:
-    """Return where the central ``level`` of a region's drawn edges may pass, in shares.
+def band_areas(
+    shown: Slice, draws: Sequence[StepDraws], level: float, view: View
+) -> list[Geometry]:
+    """Return where the central ``level`` of each region's drawn edges may pass, in shares.
 
     The margins' quantiles are smooth, so a band far thinner than the grid is still found whole.
     """
@@ -33,14 +36,12 @@ def band_area(shown: Slice, draws: Sequence[StepDraws], level: float, view: View
         ends = np.quantile(margins, [0.5 - level / 2, 0.5 + level / 2], axis=0)
         limits.append(np.reshape(ends, (2, _NODES, _NODES)))
 
-    def holds(columns: Columns) -> Bools:
+    def holds(step: int, columns: Columns) -> Bools:
         shares = columns[0] + 1j * columns[1]
         places = (np.array([shares.imag, shares.real]) + _EDGE) / (1 + 2 * _EDGE) * (_NODES - 1)
-        is_in, is_open = np.zeros(len(shares), bool), view.nearest(shares) == shares
-        for ends in limits:
-            least, most = (map_coordinates(end, places, order=1, cval=-1) for end in ends)
-            is_in |= is_open & (least < 0) & (most >= 0)
-            is_open &= least < 0  # a later edge matters only where no earlier region is sure
-        return is_in
+        is_in = map_coordinates(limits[step][1], places, order=1, cval=-1) >= 0
+        for least, _ in limits[: step + 1]:  # an edge matters only where no earlier region is sure
+            is_in &= map_coordinates(least, places, order=1, cval=-1) < 0
+        return np.asarray(is_in & (view.nearest(shares) == shares))
 
-    return trace(holds, padded(UNIT, _EDGE))
+    return [trace(partial(holds, step), padded(UNIT, _EDGE)) for step in range(len(draws))]

@@ -12,7 +12,7 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import to_hex, to_rgb, to_rgba
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
@@ -24,7 +24,7 @@ from hotpot.learning.findings import StepDraws
 from hotpot.measuring.wording import printable
 from hotpot.options.voice import named
 from hotpot.output.figures.arranging import Arranger
-from hotpot.output.figures.band import band_area
+from hotpot.output.figures.band import band_areas
 from hotpot.output.figures.fields import (
     CELLS,
     FieldPiece,
@@ -77,6 +77,9 @@ OF_MARKS = (_OF_ARROWS, _OF_STROKES)
 _BROKEN = (0, (4, 2.5))
 _NOTHING_STATED = Presentation()
 _BANDS = {"colour": "#c4b5ac", "print": "0.82"}
+_GREY_ZONE = "#e4e4e4"
+#: Where there are several bands, each is this share of the way from its ground's colour to black.
+_BAND_DARKENING, _BAND_EDGE_WIDTH = 0.16, 0.5
 
 
 class Band(NamedTuple):
@@ -164,7 +167,9 @@ class DrawnFields(NamedTuple):
     edges: tuple[Line2D, ...] = ()
 
 
-def _fill(code: int, style: str, is_pale: bool) -> str:
+def _fill(rule: Rule, code: int, style: str, is_pale: bool) -> str:
+    if code == rule.undecided:
+        return _GREY_ZONE
     colour = look(code, style).field
     if not is_pale or colour == "none":
         return colour
@@ -183,7 +188,7 @@ def draw_fields(
 ) -> DrawnFields:
     fields, dividers, broken = shown_fields(rule, view, cells, about.dashed)
     patches = tuple(
-        _patch(ax, view, field, facecolor=_fill(code, style, is_pale), zorder=0)
+        _patch(ax, view, field, facecolor=_fill(rule, code, style, is_pale), zorder=0)
         for code, field in enumerate(fields)
     )
     width = matplotlib.rcParams["lines.linewidth"] * (1 if style == "print" else 1.3)
@@ -260,8 +265,10 @@ def plot_boundary(
     names = _names(ax, rule, pieces, style, about, not edges, is_pale) if is_named else []
     has_class_marks = len(marks.codes) and not marks.marking
     explained = classes_to_explain(drawn, {name.code for name in names}, marks.has_covariates)
+    marked = {code for code in order if code != rule.undecided or code in marks.codes}
+    marked = marked if has_class_marks else set()
     entries: list[Entry] = [
-        (words, (regions[code], drawn.points[code]) if has_class_marks else (regions[code],))
+        (words, (regions[code], drawn.points[code]) if code in marked else (regions[code],))
         for code, words in classes
         if not is_named or code in explained
     ]
@@ -284,9 +291,8 @@ def plot_boundary(
             entries.append((CAUTIONED, (drawn.strokes,)))
     shade = None
     if band:
-        outline = shapely.union_all([band_area(each, *band, view) for each in slices])
-        # Opaque, because EPS has no transparency.
-        shade = _patch(ax, view, outline, facecolor=_BANDS[style], zorder=1)
+        areas = [band_areas(each, *band, view) for each in slices]
+        shade = _draw_bands(ax, view, areas, fields, regions, edges or (curve,), style)
         is_sound = all(step.has_converged for step in band.draws)
         entries.append(
             (f"{100 * band.level:g}% band" + ", not converged" * (not is_sound), (shade,))
@@ -327,6 +333,39 @@ def plot_boundary(
         cautions=drawn.strokes,
         remarks=tuple(caption),
     )
+
+
+def _draw_bands(
+    ax: Axes,
+    view: View,
+    areas: list[list[Geometry]],
+    fields: Sequence[Geometry],
+    grounds: Sequence[PathPatch],
+    edges: Sequence[Line2D],
+    style: str,
+) -> PathPatch:
+    """``areas`` are by slice and step. They are opaque, because EPS has no transparency.
+
+    Several would hide the fields and each other. So they darken each field's own colour, and each
+    has a thin edge in the colour of its line.
+    """
+    every = [area for own in areas for area in own]
+    whole = shapely.union_all(every)
+    if len(every) == 1:
+        return _patch(ax, view, whole, facecolor=_BANDS[style], zorder=1)
+    shade = _patch(ax, view, whole, facecolor=str(1 - _BAND_DARKENING), zorder=1)
+    for field, ground in zip(fields, grounds, strict=True):
+        *colour, opacity = to_rgba(ground.get_facecolor())
+        if opacity:
+            darker = tuple((1 - _BAND_DARKENING) * np.array(colour))
+            _patch(ax, view, cut(field, whole), facecolor=darker, zorder=1)
+    for own, edge in zip(areas, edges, strict=True):
+        for area in own:
+            outline = _patch(
+                ax, view, area, facecolor="none", edgecolor=edge.get_color(), zorder=1.1
+            )
+            outline.set(linewidth=_BAND_EDGE_WIDTH, linestyle=edge.get_linestyle())
+    return shade
 
 
 def _by_line(label: str) -> str:
@@ -370,7 +409,7 @@ def _names(
         short = printable(about.codes[code]) if about.codes else ""
         is_further = bool(names) and names[-1].code == code
         is_optional = is_further and not (about.names_fields and polygon.area > _LEAST_NAMED)
-        ground = _fill(code, style, is_pale) if is_filled else "none"
+        ground = _fill(rule, code, style, is_pale) if is_filled else "none"
         ground = to_hex(ax.get_facecolor()) if ground == "none" else ground
         leader = Line2D([], [], color=ink(style), lw=0.4, zorder=LINES, solid_capstyle="butt")
         leader.set_visible(False)

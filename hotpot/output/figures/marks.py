@@ -179,11 +179,11 @@ class _Pen:
 def draw_marks(ax: Axes, rule: Rule, view: View, marks: Marks, style: str) -> DrawnMarks:
     pen, marking = _Pen(ax, view, marks), marks.marking
     style = marks.style or style
-    is_wrong = pen.is_shown & (marks.predicted != marks.codes)
+    is_wrong = pen.is_shown & (marks.predicted != marks.codes) & (marks.predicted != rule.undecided)
     if marking:
         codes, kinds = marking.codes, _kinds_of_marking(marking, style, pen.is_crowd)
     else:
-        is_mixed = bool(is_wrong.any()) or marks.has_covariates
+        is_mixed = bool(is_wrong.any()) or marks.has_covariates or rule.has_grey_zone
         codes, kinds = marks.codes, _kinds_of_class(rule, style, pen.is_crowd, is_mixed)
     points, errors, entries = [], [], list[Entry]()
     if marking and marking.numbers is not None:

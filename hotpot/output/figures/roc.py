@@ -39,8 +39,15 @@ def plot_roc(ax: Axes | None, result: Scorecard) -> RocPlot:
     ax.set_title(result.rows_text(), fontsize="medium")
     ax.plot([0, 1], [0, 1], ":", color="0.6", lw=1)
     (curve,) = ax.plot(false, true, color=ink("print"), label=f"AUC {result.stated('auc')}")
-    text = f"the rule: sensitivity {result.sensitivity:.3f}, specificity {result.specificity:.3f}"
-    (point,) = ax.plot(1 - result.specificity, result.sensitivity, "o", color=ACCENT, label=text)
+    cuts = {"the rule": result}
+    if result.has_grey_zone:
+        cuts = {"to rule out": result.ruling_out, "to rule in": result.ruling_in}
+    text = "\n".join(
+        f"{name}: sensitivity {each.sensitivity:.3f}, specificity {each.specificity:.3f}"
+        for name, each in cuts.items()
+    )
+    places = np.transpose([(1 - each.specificity, each.sensitivity) for each in cuts.values()])
+    (point,) = ax.plot(*places, "o", color=ACCENT, label=text)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="1 − specificity", aspect=1)
     ax.set_ylabel(f"sensitivity for {printable(result.positive)}", **literal())
     ax.legend(loc="lower right", fontsize="small")

@@ -40,8 +40,10 @@ def printed_rule(rule: Rule, columns: Columns, findings: Findings) -> Rule:
     places = [np.vstack([each, *spread_covariates(rule, _BOX_POINTS)]) for each in places]
     rows = on_axes(columns, rule.axes)
     each = [_Rounding(region, rows, box, np.hstack(places), allowed) for region in rule.regions]
-    # Steps in order share their constants, and would cross if those were rounded apart.
-    together = [each] if isinstance(findings.scores, CumulativeOdds) else [[own] for own in each]
+    # Steps in order, like those of a grey zone, share their constants,
+    # and would cross if those were rounded apart.
+    is_shared = isinstance(findings.scores, CumulativeOdds) or rule.has_grey_zone
+    together = [each] if is_shared else [[own] for own in each]
     return replace(rule, regions=tuple(region for own in together for region in _shortest(own)))
 
 

@@ -16,7 +16,7 @@ from hotpot.learning.probabilities.percentiles import Reference
 from hotpot.learning.probabilities.softmax import SoftmaxOdds
 from hotpot.learning.search.strategies import WAYS
 from hotpot.measuring.estimates import Share
-from hotpot.measuring.targets import Target, read_target
+from hotpot.measuring.targets import Target, TwoTargets, read_target
 from hotpot.output.guides import checked_guide
 from hotpot.output.presentation import Presentation
 from hotpot.output.saved import schema
@@ -27,6 +27,7 @@ from hotpot.rules.axes import read_axes
 from hotpot.rules.classes import class_array
 from hotpot.rules.covariates import Covariate, read_covariates
 from hotpot.rules.meanings import Meanings
+from hotpot.rules.nesting import are_nested
 from hotpot.rules.plane import COMPOSITIONS
 from hotpot.rules.pointing import with_columns
 from hotpot.rules.polygon import Polygon
@@ -38,8 +39,6 @@ from hotpot_core.placing import Placement
 
 Value = TypeVar("Value")
 
-#: Along each axis, the points at which ordered steps are tried; and a margin that counts as none.
-_GRID_POINTS, _ROUNDING = 41, 1e-6
 _DECIMAL = "only a condition or a polygon that was written down can be decimal"
 
 
@@ -64,7 +63,12 @@ def _record(saved: schema.Model) -> Record:
     _require(positive is not None or not merged_positive, "merged_positive needs a positive class")
     plane, classes = _plane(saved["plane"]), class_array(labels)
     blank = Rule(plane, classes, (), (), positive, saved["merged"], saved["enclosed"])
-    rule = _with_steps(replace(blank, merged_positive=merged_positive), saved)
+    blank = replace(
+        blank, merged_positive=merged_positive, has_grey_zone=saved.get("grey_zone", False)
+    )
+    is_between_two = len(labels) == 3 and positive in (0, 1)
+    _require(is_between_two or not blank.has_grey_zone, "a grey zone is between two classes")
+    rule = _with_steps(blank, saved)
     each = list(zip(rule.regions, saved["steps"], strict=True))
     printed = replace(
         rule, regions=tuple(_printed(region, step["printed"]) for region, step in each)
@@ -225,22 +229,42 @@ def _findings(saved: schema.Model, fit: schema.Fit, rule: Rule) -> Findings:
     if reference:
         _require(len(reference.shares) == len(reference.distances), "percentiles are missing")
         _require(len(rule.regions) == 1, "percentiles are of one region")
-    scores = odds = None if reference else _odds(rule, saved, extent)
+    scores = odds = None if reference or "two_targets" in fit else _odds(rule, saved, extent)
     if plain := fit["probabilities"]:
-        odds = _odds(_with_steps(rule, plain), plain, extent)
+        decided = replace(rule, classes=rule.decided, has_grey_zone=False)
+        odds = _odds(_with_steps(decided, plain), plain, extent)
     target = None if fit["target"] is None else _target(fit["target"])
     reached = None if fit["reached"] is None else _share(*fit["reached"])
     placements = tuple(
         Placement(**_given(step["placement"], "placement")) for step in saved["steps"]
     )
-    return Findings(
-        learn, placements, scores, odds, fit["rows"], counts, extent, target, reached, reference
+    found = learn, placements, scores, odds, fit["rows"], counts, extent
+    findings = Findings(*found, target, reached, reference)
+    if "two_targets" in fit:
+        return _with_two_targets(findings, fit["two_targets"], rule)
+    _require(not rule.has_grey_zone, "a grey zone that was fitted has two targets")
+    return findings
+
+
+def _with_two_targets(findings: Findings, saved: tuple[schema.Aim, ...], rule: Rule) -> Findings:
+    targets = TwoTargets(*(_target(each["target"]) for each in saved))
+    is_paired = [each.opposite for each in targets] == ["specificity", "sensitivity"]
+    _require(
+        is_paired and findings.odds, "two targets rule out and then in, and have probabilities"
     )
+    _require(len(rule.decided) == 2 and rule.positive is not None, "two targets need two classes")
+    first, *others = rule.regions
+    kept = [replace(each, is_inside=not each.is_inside) for each in others]
+    _require(
+        are_nested([first, *kept], rule.plane, findings.extent), "the boundaries must not cross"
+    )
+    reached = tuple(_share(*each["reached"]) for each in saved)
+    return replace(findings, two_targets=targets, both_reached=reached)
 
 
-def _target(saved: schema.Target) -> Target | None:
+def _target(saved: schema.Target) -> Target:
     target = read_target(f"{saved['measure']} >= {saved['least']:.17f}", saved["confidence"])
-    return target and target.at_prevalence(saved.get("prevalence"))
+    return _given(target, "target").at_prevalence(saved.get("prevalence"))
 
 
 def _share(value: float, rows: float, degrees: float | None) -> Share:
@@ -261,23 +285,12 @@ def _odds(rule: Rule, saved: schema.Steps, extent: tuple[Pair, Pair]) -> Odds:
     if not saved.get("ordered"):
         return Odds(rule, found)
     _require(len(set(rule.codes)) == len(rule.codes), "each class comes once in an order")
-    _require(_are_nested(rule, extent), "each step of an order must hold the one before it")
+    is_one_shape = len({(each.shape.expr, each.is_inside) for each in rule.regions}) == 1
+    _require(
+        is_one_shape and are_nested(rule.regions, rule.plane, extent),
+        "each step of an order must hold the one before it",
+    )
     return CumulativeOdds(rule, found)
-
-
-def _are_nested(rule: Rule, extent: tuple[Pair, Pair]) -> bool:
-    """Ordered steps are one shape, slid along. They are tried on a grid over the training rows."""
-    if len({(each.shape.expr, each.is_inside) for each in rule.regions}) > 1:
-        return False
-    ranges = on_axes(np.array(extent), rule.axes)
-    grid = np.meshgrid(*(np.linspace(low, high, _GRID_POINTS) for low, high in ranges))
-    typical = (np.full(grid[0].size, (each.typical or (0.0,))[0]) for each in rule.plane.covariates)
-    at = grid[0].ravel(), grid[1].ravel(), *typical
-    with np.errstate(all="ignore"):
-        margins = np.array(
-            [each.margin(at) * (1 if each.is_inside else -1) for each in rule.regions]
-        )
-    return not ((margins[:-1] > _ROUNDING) & (margins[1:] < -_ROUNDING)).any()
 
 
 def _meeting_odds(rule: Rule, saved: schema.Multinomial) -> SoftmaxOdds:

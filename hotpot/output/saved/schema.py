@@ -176,14 +176,23 @@ class Target(TypedDict):
     prevalence: NotRequired[Probability | None]
 
 
+#: A share, the rows that it is worth, and any limit on its degrees of freedom.
+Reached = tuple[Probability, NotNegative, NotNegative | None]
+
+
+class Aim(TypedDict):
+    target: Target
+    reached: Reached
+
+
 class Fit(TypedDict):
     reference: Reference | None
     rows: Count
     confusion: list[list[Count | NotNegative]]
     extent: tuple[Pair, Pair]
     target: Target | None
-    #: The share, the rows that it is worth, and any limit on its degrees of freedom.
-    reached: tuple[Probability, NotNegative, NotNegative | None] | None
+    reached: Reached | None
+    two_targets: NotRequired[tuple[Aim, Aim]]
     probabilities: Steps | None
 
 
@@ -216,5 +225,6 @@ class Model(Steps):
     merged: tuple[Label, ...]
     merged_positive: tuple[Label, ...]
     enclosed: Label | None
+    grey_zone: NotRequired[bool]
     about: About
     fit: Fit | None

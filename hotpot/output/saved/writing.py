@@ -38,6 +38,7 @@ def to_document(record: Record) -> dict[str, Any]:
         "merged": [saved_label(label) for label in rule.merged],
         "merged_positive": [saved_label(label) for label in rule.merged_positive],
         "enclosed": None if rule.enclosed is None else saved_label(rule.enclosed),
+        **({"grey_zone": True} if rule.has_grey_zone else {}),
         "steps": steps,
         "otherwise": rule.codes[-1],
         **_kind_of_odds(findings.scores if findings else None),
@@ -78,6 +79,7 @@ def _findings(findings: Findings) -> dict[str, Any]:
         "extent": findings.extent,
         "target": target and target._asdict(),
         "reached": reached and open_ended(reached),
+        **({"two_targets": _two_targets(findings)} if findings.two_targets else {}),
         "probabilities": None
         if odds is None or odds is findings.scores
         else {
@@ -86,6 +88,10 @@ def _findings(findings: Findings) -> dict[str, Any]:
             **_kind_of_odds(odds),
         },
     }
+
+
+def _two_targets(findings: Findings) -> list[dict[str, Any]]:
+    return [{"target": aim._asdict(), "reached": open_ended(rate)} for aim, rate in findings.aims]
 
 
 def _kind_of_odds(odds: Odds | None) -> dict[str, Any]:
