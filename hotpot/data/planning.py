@@ -359,7 +359,7 @@ class _Planner:
         source, place = self.source, found.place
         is_published = column.name in self.meanings.published
         by_row = None if place in source.told_units else row_units(source, place, column)
-        if by_row and len(by_row.units) > 1:
+        if by_row and (by_row.units[1:] or (by_row.is_own and self.reader.for_new_rows)):
             return self._read_by_row(column, found, by_row)
         if by_row and by_row.is_own:
             found = also_in(found, by_row.units[0], column)

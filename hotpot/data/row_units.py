@@ -45,7 +45,9 @@ def _suits(unit: str, column: Column) -> bool:
 
 def in_one_unit(measured: Measured, given: RowUnits, column: Column, unit: str) -> ConvertedByRow:
     places = {text: place for place, text in enumerate(dict.fromkeys(given.texts))}
-    formulas = tuple(text and conversion(text, unit, column.equivalents) for text in places)
+    blank = "" if given.units[1:] else given.units[0]  # one unit alone is that of every row
+    units = (text or blank for text in places)
+    formulas = tuple(each and conversion(each, unit, column.equivalents) for each in units)
     codes = np.array([places[text] for text in given.texts])
     return ConvertedByRow(measured, tuple(places), formulas, codes, given.header, unit)
 

@@ -296,8 +296,14 @@ def test_users_text_stays_text(page, cli, tmp_path):
 
 def test_a_grey_zone_beside_an_existing_score(page, cli, tmp_path):
     upload(page, tmp_path, MARKERS.assign(old=MARKERS.marker_a).to_csv(index=False))
-    page.wait_for_selector("#result img")
-    for name, value in {"x": "marker_a", "y": "marker_b", "positive": "cancer"}.items():
+    expect(page.locator("#preview")).to_contain_text("rows")
+    settled(page)
+    for name, value in {
+        "x": "marker_a",
+        "y": "marker_b",
+        "label": "diagnosis",
+        "positive": "cancer",
+    }.items():
         page.select_option(f"#{name}", value)
     page.select_option("#measure", "sensitivity")
     page.select_option("#other_measure", "specificity")

@@ -104,7 +104,10 @@ def test_in_a_workbook(tmp_path):
     for name, model, table, _ in cases():
         model.save_workbook(tmp_path / f"{name}.xlsx", table)
     sheets = recalculated([f"{name}.xlsx" for name in NAMES], tmp_path)
-    for (name, _, table, expected), sheet in zip(cases(), sheets, strict=True):
+    for (name, model, table, expected), sheet in zip(cases(), sheets, strict=True):
+        cautions = [bool(each) for each in hotpot.classify(table, model).cautions[name]]
+        is_doubted = sheet.get("caution", pd.Series([""] * ROWS))[:ROWS] != ""
+        assert (is_doubted == cautions)[sheet["class"][:ROWS] != ""].all(), name
         assert not differences(name, table, expected, sheet["class"][:ROWS])
         assert ((sheet["class"] == "") == (sheet["reason"] != ""))[:ROWS].all(), name
         assert not "".join(sheet["class"][ROWS:] + sheet["reason"][ROWS:]), name

@@ -67,7 +67,7 @@ def test_rows_that_are_changed_and_added(tmp_path):
 
 def test_reasons_cautions_and_the_chart_s_points(tmp_path):
     rocks = pd.concat([LAVAS[:1]] * 3, ignore_index=True)
-    rocks["LOI (wt%)"] = [0.5, 2.5, 0.5]
+    rocks["LOI (wt%)"] = [0.5, 2.8, 0.5]
     rocks.loc[2, "CaO (wt%)"] += 9
     hotpot.get_diagram("tas").save_workbook(tmp_path / "a.xlsx", rocks)
     soil = {"sand": [20], "silt": [30], "clay": [50]}
@@ -177,3 +177,39 @@ def test_a_control_character_makes_no_invalid_svg(tmp_path):
     ):
         drawn.savefig(tmp_path / "a.svg")
         assert minidom.parse(str(tmp_path / "a.svg"))
+
+
+def in_python(model, table, rows):
+    exec(model.export("python", table), names := {})
+    return names["predict"](rows).tolist()
+
+
+def test_rows_that_the_table_did_not_show():
+    table = {"EC": [300, 900], "EC units": ["uS/cm", ""], "SAR": [3, 3]}
+    later = {"EC": [1.2, 900], "EC units": ["dS/m", ""], "SAR": [3, 3]}
+    assert in_python(hotpot.get_diagram("ussl"), table, later) == [None, "C3-S1"]
+    table = {"Y": [10, 20, 30, 40, 50], "Nb": [5, 10, 20, 30, 40]}
+    assert in_python(hotpot.get_diagram("nb-y"), table, {"Y": [20], "Nb": [9999]}) == [None]
+    later = LAVAS[:3].assign(**{"MnO (wt%)": ["bdl", "n.d.", "<0.01"]})
+    assert in_python(hotpot.get_diagram("tas"), LAVAS, later) == [*classes(later, "tas")[:2], None]
+
+
+def test_points_between_thousands_are_refused_for_code(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("EC (uS/cm);SAR\n1.250;4\n300,5;2,5\n")
+    assert "is 1250" in cli("export", "ussl", "--to", "r", "--table", "t.csv").err
+    assert cli("export", "ussl", "--to", "xlsx", "--table", "t.csv", "-o", "a.xlsx").code == 0
+
+
+def test_columns_that_are_pointed_elsewhere(tmp_path):
+    table = pd.DataFrame({"Nb": [200.0, 5], "Y": [5.0, 200]})
+    swapped = hotpot.get_diagram("nb-y", {"Nb": "Y", "Y": "Nb"})
+    for engine in ("python", "sqlite"):
+        [found] = ENGINES[engine](tmp_path, [Job(swapped.export, table[list(swapped.columns)])])
+        assert [label for [label] in found] == swapped.predict(table).tolist()
+    for name, columns in [
+        ("nb-y", {"Nb": "10*Nb"}),
+        ("ti-v", {"Ti": "titanium (ppm)"}),
+        ("usda-texture", {"silt": "none"}),
+    ]:
+        with pytest.raises(hotpot.InputError, match="must be given the table"):
+            hotpot.get_diagram(name, columns).export("sql")

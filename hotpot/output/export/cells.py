@@ -10,19 +10,21 @@ import numpy as np
 
 from hotpot.data.measurements import is_trace
 from hotpot.data.recipes import ConvertedByRow, Measured, Origin
-from hotpot.data.sources import Source
+from hotpot.output.export.reading import TableReading
 from hotpot.output.export.steps import Number, Steps, Truth
 from hotpot.output.notation.writer import Code
 from hotpot.rules.names import parse_feature
 from hotpot.tables.cells import PLAIN, is_number
 from hotpot.tables.sentinels import missing_codes
 from hotpot.tables.stated_units import bare_unit
+from hotpot_core import InputError
 from hotpot_core.arrays import Bools
 
-#: What any column may hold for a gap. A table adds its own.
-_GAPS = ("", "na", "n/a", "nan", "null")
-#: The codes for a missing value that are looked for in any column that could hold them.
-_CODES = (-999.0, -9999.0)
+#: What any column may hold for a gap, and words that hotpot cannot read. A table adds its own.
+_GAPS, _WORDS = ("", "na", "n/a", "nan", "null"), ("n.a.", "n.d.", "nd", "-", "bdl", "b.d.l.", "tr")
+#: The codes for a missing value that are looked for in any column that could hold them; and those
+#: that only a table's own values can tell from measurements.
+_CODES, _FURTHER_CODES = (-999.0, -9999.0), (-99.0, -99999.0, 999.0, 9999.0, 99999.0)
 #: A column's commonest texts are carried, up to this many. Any other gives no class.
 _MOST_TEXTS = 30
 
@@ -35,29 +37,33 @@ class Value(NamedTuple):
     is_impossible: Truth = False
 
 
-class Strictness(NamedTuple):
-    """The places of the columns in which a word is more than a gap."""
-
-    #: Those of a whole's parts, where a trace is not lacking.
-    of_traces: set[int]
-    #: Those of a whole that may lack one, where only a blank is filled in.
-    of_words: set[int]
-
-
 class CellSteps:
-    def __init__(
-        self, steps: Steps, source: Source, cell: Callable[[int], Code], strictness: Strictness
-    ) -> None:
+    def __init__(self, steps: Steps, reading: TableReading, cell: Callable[[int], Code]) -> None:
         """``cell`` gives what stands for the column at a place."""
-        self.steps, self.source, self.cell, self.strictness = steps, source, cell, strictness
+        self.steps, self.source, self.cell = steps, reading.source, cell
+        self.is_given, self.strictness = reading.is_given, reading.strictness
         #: The places of the columns that are read, and of those that hold measurements.
         self.read, self.of_numbers_at = set[int](), set[int]()
+        #: Where each column holds what cannot be followed, by a sentence that says so.
+        self.unfollowed: dict[str, Truth] = {}
 
     def number(self, place: int) -> tuple[Code, Truth]:
         """Return a cell's number, and what must hold for it to have one."""
-        has_text = not all(map(_is_plain, filter(None, set(self.source.texts(place)))))
-        value, test = self.steps.writer.number_in(self._cell(place), has_text)
+        value, test = self.steps.writer.number_in(self._cell(place), may_be_text=self.is_given)
         return self.steps.literal(value), self.steps.literal(test, True) if test else True
+
+    def require_read_alike(self) -> None:
+        """Refuse a table whose numbers another program would silently read otherwise."""
+        for place in sorted(self.of_numbers_at):
+            if (numbers := self.source.numbers(place)).decimal == ".":
+                continue
+            for row, text in enumerate(self.source.texts(place)):
+                if _is_plain(text) and abs(float(text) - numbers.values[row]) > 0:
+                    raise InputError(
+                        f"{self.source.cell(row, place)} is {numbers.values[row]:g}, which other "
+                        "programs would not see. Save the table with no marks between thousands, "
+                        "or export a workbook."
+                    )
 
     def number_or_gap(self, place: int) -> Code:
         value, test = self.number(place)
@@ -88,16 +94,18 @@ class CellSteps:
 
     # Words
 
-    def of_words(self, column: Measured, is_given: bool) -> Value:
-        """Unless a table ``is_given``, a blank stands for a column that may not be there."""
+    def of_words(self, column: Measured) -> Value:
+        """Unless a table is given, a blank stands for a column that may not be there."""
         steps, place, number = self.steps, column.place, self.steps.writer.number
-        is_exact, first = len(column.words) > 1, 2 - len(column.words)
+        words, first = column.words, 2 - len(column.words)
+        # A file's labels match in any case, and a frame's only as they are.
+        is_exact = bool(words[1:]) and self.source.own_label(words[0].swapcase(), words) != words[0]
         cases: list[tuple[Truth, Number]] = []
         for code, word in enumerate(column.words, first):
             spellings = [word, *self._texts_at(place, column.values == code)]
             cases.append((self.holds(place, spellings, is_exact), number(code)))
-        if not is_exact:
-            cases.append((is_given or steps.no(self.holds(place, [""])), number(0)))
+        if not words[1:]:
+            cases.append((self.is_given or steps.no(self.holds(place, [""])), number(0)))
         found = steps.chosen(cases)
         return Value(found and steps.named(f"{column.header} is {column.words[-1]}", found))
 
@@ -122,16 +130,26 @@ class CellSteps:
         assert column.origin
         own, reading = column.origin.column, self.source.reading
         low = max(each for each in (own.at_least, own.above, -math.inf) if each is not None)
-        customary = (missing_codes(np.array([code]), reading, usual) for code in _CODES)
-        codes = [*column.origin.codes, *(c for each in customary for c in each)]
-        codes = [code for code in codes if not code < 0 <= low] + reading.missing_numbers
+        self.of_numbers_at.add(column.place)
+        values, texts = self.source.numbers(column.place).values, self.source.texts(column.place)
+        known = np.unique(values[np.isfinite(column.values) & np.isfinite(values)])
+        tried = (np.append(known, code) for code in _CODES + _FURTHER_CODES * self.is_given)
+        codes = [
+            *column.origin.codes,
+            *(c for e in tried for c in missing_codes(e, reading, usual)),
+        ]
+        gaps = {texts[row] for row in np.flatnonzero(np.isnan(column.values) & np.isnan(values))}
+        codes += [*reading.missing_numbers, *map(float, filter(_is_plain, sorted(gaps)))]
+        high = math.inf if own.at_most is None else own.at_most
+        codes = [
+            code for code in dict.fromkeys(codes) if not (code < 0 <= low or code > 999 > high)
+        ]
         writer = self.steps.writer
         tests = (writer.compare("!=", number, writer.constant(code)) for code in codes)
         return self.steps.all_of(tests)
 
     def of_numbers(self, column: Measured, usual: tuple[float, ...]) -> Value:
         assert column.origin
-        self.of_numbers_at.add(column.place)
         steps, place, (meanings, gaps) = self.steps, column.place, self._meanings(column)
         read = self.number_or_gap(place)
         words = [
@@ -142,6 +160,7 @@ class CellSteps:
         is_kept = steps.all_of([self.is_no_code(column, read, usual), steps.no(is_limit)])
         found = steps.chosen([*words, (is_kept, read)])
         is_open = steps.any_of([steps.no(is_plain), is_limit])
+        self.unfollowed[f"{column.header} is a limit, or is not one plain number"] = is_open
         return Value(found and steps.named(column.name, found), is_open)
 
     def _meanings(self, column: Measured) -> tuple[dict[float, list[str]], list[str]]:
@@ -157,8 +176,8 @@ class CellSteps:
             for text, value, is_range in each
             if not (is_range or _is_plain(text) or is_number(text))
         )
-        gaps = list(_GAPS)
-        for (text, value), _ in seen.most_common(_MOST_TEXTS):
+        gaps, usual = list(_GAPS), [(word, None) for word in _WORDS]
+        for text, value in dict.fromkeys([*dict(seen.most_common(_MOST_TEXTS)), *usual]):
             is_more = is_trace(text) and (place in self.strictness.of_traces or text[0] in "<≤")
             if value is not None:
                 meanings.setdefault(value, []).append(text)

@@ -20,8 +20,6 @@ from hotpot.output.notation.writer import Code
 from hotpot.rules import NO_CLASS, Rule
 from hotpot.rules.procedure import Procedure, diagram_in
 
-_UNFOLLOWED = "is a limit, or is not one plain number"
-
 
 @dataclass
 class Classed:
@@ -121,11 +119,9 @@ class ClassSteps:
             whole = self.preparation.whole(plan.parts)
             found.is_open = steps.any_of([found.is_open, whole.is_open])
             needs += [steps.no(whole.is_open), whole.is_possible]
-            found.reasons += [(f"a part {_UNFOLLOWED}", whole.is_open)]
         for name, value in values.items():
             needs.append(steps.has(value.number))
             found.reasons += [
-                (f"{name} {_UNFOLLOWED}", value.is_open),
                 (f"{name} is outside its possible range", value.is_impossible),
                 (f"{name} is missing", steps.no(needs[-1])),
             ]
@@ -135,19 +131,17 @@ class ClassSteps:
 
     def _screen(self, found: Classed, plan: Plan) -> list[Truth]:
         """Return what must hold for no exclusion to apply, or to be left open."""
-        steps, sure, left_open = self.steps, list[Truth](), list[tuple[str, Truth]]()
+        steps, sure, left_open = self.steps, list[Truth](), list[Truth]()
         for reason, condition in plan.excludes:
             holds, fails, is_open, is_partial = self._verdict(condition)
             sure.append(steps.test(reason, holds))
             found.reasons.append((reason, sure[-1]))
-            text = f"a limit or a word leaves open whether {reason}"
-            left_open.append((text, steps.test(text, steps.all_of([is_open, steps.no(fails)]))))
+            left_open.append(steps.all_of([is_open, steps.no(fails)]))
             found.untested += [reason] * (is_partial or holds is False)
-        found.reasons += left_open
         if self.has_cautions:
             found.cautions = [(why, self._verdict(each).holds) for why, each in plan.cautions]
         found.is_excluded = steps.any_of(sure)
-        is_open = steps.any_of(truth for _, truth in left_open)
+        is_open = steps.test("an exclusion is left open", steps.any_of(left_open))
         found.is_open = steps.any_of([found.is_open, is_open])
         return [steps.no(found.is_excluded), steps.no(is_open)]
 
@@ -199,7 +193,7 @@ class ClassSteps:
         wanting: dict[str | None, list[Truth]] = defaultdict(list)
         unknown, is_left = list[tuple[str, Truth]](), steps.all_of([])
         for number, (label, condition) in enumerate(plan.steps, 1):
-            holds, fails, _, is_partial = self._verdict(condition)
+            holds, fails, is_open, is_partial = self._verdict(condition)
             holds = steps.test(f"step {number} holds", holds)
             fails = steps.test(f"step {number} fails", fails)
             found.cases += [*self._given(scheme, codes, label, holds), (steps.no(fails), NO_CLASS)]
@@ -208,6 +202,7 @@ class ClassSteps:
                 f"it stops at step {number}", steps.all_of([is_left, steps.no(fails)])
             )
             is_unknown = steps.all_of([stops, steps.no(holds)])
+            found.is_open = steps.any_of([found.is_open, steps.all_of([is_unknown, is_open])])
             unknown.append((f"it cannot be told whether {condition.text}", is_unknown))
             wanting[diagram_in(label)].append(steps.all_of([stops, holds]))
             for test in (each for each in condition.inputs if isinstance(each, HasClass)):
@@ -219,6 +214,7 @@ class ClassSteps:
             has_class = steps.has(codes[name])
             rows = steps.all_of([steps.any_of(wanting[name]), steps.no(has_class)])
             rows = steps.test(f"it needs a class in {name}", rows)
+            found.is_open = steps.any_of([found.is_open, steps.all_of([rows, each.is_open])])
             found.reasons += [(f"in {name}, {w}", steps.all_of([rows, t])) for w, t in each.reasons]
             found.cautions += [(why, steps.all_of([has_class, t])) for why, t in each.cautions]
             found.untested += each.untested

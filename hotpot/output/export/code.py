@@ -29,6 +29,8 @@ class CodeWriter(Writer):
     has_gaps = False
     #: If not, all must fit in one short formula.
     has_room = True
+    #: Whether it is handed a table's numbers as hotpot read them.
+    has_numbers_as_read = False
 
     def signed(self, expr: sp.Basic) -> Signed:
         if (value := self.value(expr)) is None:
@@ -56,7 +58,7 @@ class CodeWriter(Writer):
 
     # A table's cells
 
-    def number_in(self, cell: Code, has_text: bool) -> tuple[Code, Code | None]:
+    def number_in(self, cell: Code, may_be_text: bool) -> tuple[Code, Code | None]:
         """Return a cell's number, and what must hold for it to have one, if that is not seen to."""
         return Code(f"number({cell.text})"), None
 

@@ -61,9 +61,9 @@ class SqlWriter(FiniteWriter):
     def identifier(cls, name: str) -> str:
         return cls.quote + name.replace(cls.quote, 2 * cls.quote) + cls.quote
 
-    def number_in(self, cell: Code, has_text: bool) -> tuple[Code, Code | None]:
+    def number_in(self, cell: Code, may_be_text: bool) -> tuple[Code, Code | None]:
         value = Code(f"CAST({cell.text} AS {self.double})")
-        if not has_text:
+        if not may_be_text:
             return value, self.is_finite(cell)
         value = self.choose([(self.is_number(cell), value)], Code(self.missing))
         return value, self.is_known(value)

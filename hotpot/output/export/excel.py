@@ -40,7 +40,7 @@ class ExcelWriter(FiniteWriter):
     def number(self, value: float) -> Code:
         return Code(digits(value).upper())
 
-    def number_in(self, cell: Code, has_text: bool) -> tuple[Code, Code | None]:
+    def number_in(self, cell: Code, may_be_text: bool) -> tuple[Code, Code | None]:
         return cell, self.is_known(cell)
 
     def is_among(self, cell: Code, texts: Sequence[str], is_exact: bool) -> Code:

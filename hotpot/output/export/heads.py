@@ -49,6 +49,12 @@ def reading_lines(reading: TableReading, places: Sequence[int], further: str) ->
         yield from _of_own_columns(plane)
         if others := [place for place in places if place >= len(plane.columns)]:
             yield f"{further} {listed(others)}."
+    if (
+        (parts := reading.plan.parts)
+        and not parts.whole.may_lack_one
+        and len(parts.members) > len(plane.columns)
+    ):
+        yield f"A row that lacks one of {', '.join(parts.whole.parts)} is taken as it is."
     if plane.own.meanings.is_preparing:
         yield "It prepares each row as hotpot does, but a limit such as <5 gives no class."
 

@@ -42,9 +42,8 @@ class Verdict(NamedTuple):
 
 
 class PreparationSteps:
-    def __init__(self, steps: Steps, cells: CellSteps, is_table_given: bool) -> None:
+    def __init__(self, steps: Steps, cells: CellSteps) -> None:
         self.steps, self.writer, self.cells = steps, steps.writer, cells
-        self.is_table_given = is_table_given
         #: By quantity, its range in the rows that a rule was fitted to.
         self.usual: dict[str, tuple[float, ...]] = {}
         #: For one formula: the ways without which no row has a class. They are tested once, at
@@ -95,6 +94,9 @@ class PreparationSteps:
                 found = found and steps.named(f"{way.given.name} in {way.unit}", found)
                 # A unit that the table has not shown may yet convert.
                 is_new = steps.all_of([steps.has(given.number), steps.no(steps.has(found))])
+                self.cells.unfollowed[f"{way.header_of_units} has no unit that is known here"] = (
+                    is_new
+                )
                 return Value(found, steps.any_of([given.is_open, is_new]))
             case Worked():
                 return self._worked(way)
@@ -106,7 +108,7 @@ class PreparationSteps:
     def _measured(self, way: Measured) -> Value:
         usual = self.usual.get(way.name, ())
         if way.words:
-            return self.cells.of_words(way, self.is_table_given)
+            return self.cells.of_words(way)
         if not (way in self.essential and self.cells.is_as_it_stands(way)):
             return self.cells.of_numbers(way, usual)
         number, has_one = self.cells.number(way.place)

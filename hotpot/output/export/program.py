@@ -33,8 +33,8 @@ class Program:
         written out where it is used."""
         self.reading, self.rule, plan = reading, reading.exported.rule, reading.plan
         self.steps = Steps(kind)
-        self.cells = CellSteps(self.steps, reading.source, cell, reading.strictness)
-        preparation = PreparationSteps(self.steps, self.cells, reading.is_given)
+        self.cells = CellSteps(self.steps, reading, cell)
+        preparation = PreparationSteps(self.steps, self.cells)
         if plan.plane.is_plain:
             preparation.usual = dict(zip(plan.plane.features, reading.exported.usual, strict=False))
         self.classes = ClassSteps(preparation, reading.further is Further.OF_CAUTIONS)
@@ -42,6 +42,8 @@ class Program:
             self.classed = self.classes.of_rule(self.rule, plan, is_one_formula)
         else:
             self.classed = self.classes.of_scheme(self.rule, plan)
+        if not kind.has_numbers_as_read:
+            self.cells.require_read_alike()
 
     @property
     def labels(self) -> list[Any]:

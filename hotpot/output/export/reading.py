@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,11 @@ from hotpot.data.features import facing, plane_for
 from hotpot.data.planning import TableReader
 from hotpot.data.recipes import Measured, Plan, Way, parts_of
 from hotpot.data.sources import Source, in_memory
-from hotpot.output.export.cells import Strictness
 from hotpot.rules import Plane, Rule
 from hotpot.rules.conditions import TOTAL, is_helper, parse_test
 from hotpot.rules.names import quantities_in, word_test
 from hotpot.rules.plane import ABSENT
-from hotpot.rules.pointing import with_columns
+from hotpot.rules.pointing import is_arithmetic, with_columns
 from hotpot.rules.procedure import Procedure
 from hotpot_core import InputError
 from hotpot_core.arrays import Pair
@@ -27,6 +27,15 @@ class Further(IntEnum):
     """Which columns an export reads beside the rule's own, if it is given no table."""
 
     NONE, OF_THE_WHOLE, OF_EXCLUSIONS, OF_CAUTIONS = range(4)
+
+
+class Strictness(NamedTuple):
+    """The places of the columns in which a word is more than a gap."""
+
+    #: Those of a whole's parts, where a trace is not lacking.
+    of_traces: set[int]
+    #: Those of a whole that may lack one, where only a blank is filled in.
+    of_words: set[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +58,12 @@ class Exported:
 
     def _with_own_columns(self, further: Further) -> "TableReading":
         plane = self.rule.plane
-        pointed = {name: to for name, to in plane.pointed.items() if name not in plane.columns}
+        _require_plain_pointing(plane, is_by_name=further is Further.OF_THE_WHOLE)
+        # A covariate in another unit is shown by its own name, and so is taken in its own unit.
+        unshown = set(plane.own.covariate_names) & set(plane.covariate_names)
+        pointed = {
+            n: to for n, to in plane.pointed.items() if n not in unshown or to in plane.columns
+        }
         names = [pointed.get(name, name) for name in _quantities(plane.own, further)]
         names = [*plane.columns, *(name for name in names if name != ABSENT)]
         if further >= Further.OF_EXCLUSIONS:
@@ -60,6 +74,21 @@ class Exported:
         reader = TableReader(source, for_new_rows=True)
         plan = reader.plan(with_columns(plane.own, pointed), self.usual)
         return TableReading(self, further, source, plan)
+
+
+def _require_plain_pointing(plane: Plane, is_by_name: bool) -> None:
+    """Only a table shows what is left to work a quantity out from."""
+    own = {*plane.own.columns, *plane.own.features}
+    inputs = {
+        n
+        for name in own
+        for text in plane.own.meanings.of(name).formulas
+        for n in quantities_in(text)
+    }
+    for name, text in plane.pointed.items():
+        is_lost = name in own and (text == ABSENT or (is_by_name and is_arithmetic(text)))
+        if is_lost or (name in inputs - own - set(plane.own.meanings.members) and text != ABSENT):
+            raise InputError(f"With {name} as {text!r}, an export must be given the table too.")
 
 
 def _quantities(plane: Plane, further: Further) -> Iterator[str]:

@@ -18,9 +18,9 @@ FIRST_LISTED, CLASSES, REASONS = 2, "C", "D"
 
 
 class SheetWriter(ExcelWriter):
-    has_room = True
+    has_room = has_numbers_as_read = True
 
-    def number_in(self, cell: Code, has_text: bool) -> tuple[Code, Code | None]:
+    def number_in(self, cell: Code, may_be_text: bool) -> tuple[Code, Code | None]:
         """A text with an exponent added is no date, and is read alike in every language."""
         from_text = f'_xlfn.NUMBERVALUE({cell.text}&"E0", ".", "¤")'
         return Code(f"IF(ISNUMBER({cell.text}), {cell.text}, {from_text})"), None
@@ -56,7 +56,10 @@ class SheetFormulas:
 
     def _reason(self) -> Code:
         steps, cases = self.steps, list[tuple[Truth, Code]]()
-        for text, truth in self.program.classed.reasons:
+        classed, unfollowed = self.program.classed, self.program.cells.unfollowed
+        is_open = steps.test("a cell cannot be followed", classed.is_open)
+        of_cells = [(text, steps.all_of([is_open, truth])) for text, truth in unfollowed.items()]
+        for text, truth in of_cells + classed.reasons:
             if truth is not False:
                 self.reasons += [text] * (text not in self.reasons)
                 cases.append((truth, steps.writer.number(self.reasons.index(text) + 1)))

@@ -82,6 +82,7 @@ def _lay_out(sheet: Any, formulas: SheetFormulas, last: int) -> None:
     for number, title in enumerate(titles, 1):
         sheet.column_dimensions[get_column_letter(number)].width = _WIDTHS.get(title, _USUAL_WIDTH)
     sheet.row_dimensions[1].height, sheet.freeze_panes = _HEAD_HEIGHT, "A2"
+    sheet.print_area = f"A1:{get_column_letter(formulas.first + formulas.shown)}{last}"
     # A step with no value is an error, which later steps need and a reader does not.
     corner = f"{get_column_letter(formulas.first + formulas.shown + 1)}2"
     steps = f"{corner}:{get_column_letter(len(titles))}{last}"

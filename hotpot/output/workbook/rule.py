@@ -4,6 +4,8 @@ import textwrap
 from itertools import zip_longest
 from typing import Any
 
+from openpyxl.worksheet.properties import PageSetupProperties
+
 from hotpot import __version__
 from hotpot.output.workbook.cells import BOLD, EVENLY_SPACED, text_cell
 from hotpot.output.workbook.formulas import CLASSES, REASONS, SheetFormulas
@@ -26,7 +28,9 @@ def write_rule(sheet: Any, text: str, formulas: SheetFormulas) -> None:
     ]
     for column, width in (("A", _WIDTH), ("B", 3), (CLASSES, 30), (REASONS, 80)):
         sheet.column_dimensions[column].width = width
-    sheet.sheet_view.showGridLines = False
+    sheet.sheet_view.showGridLines, sheet.page_setup.fitToHeight = False, 0
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.print_area = f"A1:A{len(lines) + 1}"
     titles = ("The rule", "", "Classes", "Why a row may have no class")
     sheet.append([text_cell(sheet, title, BOLD) for title in titles])
     for line, *listed in zip_longest(lines, [], program.labels, formulas.reasons):
