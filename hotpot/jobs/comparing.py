@@ -217,7 +217,8 @@ def _apart_from(shapes: list[Boundary], name: str) -> str:
 def _as_it_stands(model: Model, selection: Selection, split: Split) -> Scorecard:
     """A row to which a diagram gives no class counts as wrong, as it does for a fit."""
     rows, plane, source = split.rows, model.rule.plane, selection.source
-    if plane.covariates or (plane.own.meanings.is_preparing and has_columns(source, plane)):
+    needs_table = plane.own.meanings.is_preparing or not set(plane.columns) <= set(rows.names)
+    if plane.covariates or (needs_table and not plane.is_unnamed and has_columns(source, plane)):
         classed = apply_rule(model.rule, TableReader(source), model.usual_ranges)
         kept = split.origins
         if selection.kept is not None:

@@ -110,7 +110,7 @@ class Paired:
     def cells(self) -> list[list[str]]:
         table = [["", "difference", "95% interval", "p"]]
         for measure, found in self.to_dict().items():
-            title = measure.replace("auc", "AUC")
+            title = measure.replace("auc", "AUC").replace("undecided", "undecided (less is better)")
             if self.is_of_a_score:
                 sides = zip(*self.pairs, strict=True)
                 own, other = (estimate(e, "auc", self.positive_code, None).value for e in sides)

@@ -50,7 +50,10 @@ def study(name, seed):
     """Return each target's rate on new rows, and the share undecided."""
     options, design = CASES[name]
     table = patients(np.random.default_rng(seed), 400, **design)
-    model = hotpot.fit(table, "state", features=("a", "b"), positive="ill", **options)
+    try:
+        model = hotpot.fit(table, "state", features=("a", "b"), positive="ill", **options)
+    except hotpot.InputError:  # too few rows
+        return [np.nan] * 3
     new = patients(np.random.default_rng(10**6 + seed), 40_000, **design | {"visits": 1})
     result = model.evaluate(new, "state", prevalence=options.get("prevalence"))
     return [*(getattr(result, t.split()[0]) for t in options["target"]), result.undecided]
@@ -58,11 +61,17 @@ def study(name, seed):
 
 if __name__ == "__main__":
     samples = int(sys.argv[1]) if sys.argv[1:] else 200
-    print("| Case | To rule out | To rule in | Both held | Undecided |\n" + "| --- " * 5 + "|")
+    print(
+        "| Case | To rule out | To rule in | Both held | Undecided | Refused |\n"
+        + "| --- " * 6
+        + "|"
+    )
     with Pool(2) as pool:
         for name, (options, _) in CASES.items():
             found = np.array(pool.map(partial(study, name), range(samples)))
+            refused, found = np.isnan(found[:, 0]).mean(), found[~np.isnan(found[:, 0])]
             least = [float(each.split()[-1]) for each in options["target"]]
             out, into, undecided = found.mean(axis=0)
             held = np.mean((found[:, :2] >= least).all(axis=1))
-            print(f"| {name} | {out:.3f} | {into:.3f} | {held:.2f} | {undecided:.3f} |", flush=True)
+            cells = f"{out:.3f} | {into:.3f} | {held:.2f} | {undecided:.3f} | {refused:.2f}"
+            print(f"| {name} | {cells} |", flush=True)

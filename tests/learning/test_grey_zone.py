@@ -181,6 +181,9 @@ def test_compare_ranks_by_the_share_undecided():
     assert (ranked.ranked_by, ranked.best.name) == ("undecided", "line")
     assert ranked["line"].result.undecided < ranked["x > a"].result.undecided
     assert ranked["defined rule"].result.undecided == PUBLISHED.evaluate(TABLE, "state").undecided
+    other = hotpot.define({"ill": "x > 1", "well": "x < 0"}, "?", ("age", "a"), undecided="?")
+    ranked = hotpot.compare(TABLE, "state", ["line", other], target=RATES, **GIVEN)
+    assert ranked["defined rule"].result.undecided == TABLE.age.between(0, 1).mean()
     with pytest.raises(hotpot.InputError, match="two targets"):
         hotpot.compare(TABLE, "state", ["line", PUBLISHED], **GIVEN)
 

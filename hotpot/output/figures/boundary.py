@@ -77,7 +77,8 @@ OF_MARKS = (_OF_ARROWS, _OF_STROKES)
 _BROKEN = (0, (4, 2.5))
 _NOTHING_STATED = Presentation()
 _BANDS = {"colour": "#c4b5ac", "print": "0.82"}
-_GREY_ZONE = "#e4e4e4"
+#: In colour it is bluish, so as not to look like a band.
+_GREY_ZONES = {"colour": "#d9e2ec", "print": "0.92"}
 #: Where there are several bands, each is this share of the way from its ground's colour to black.
 _BAND_DARKENING, _BAND_EDGE_WIDTH = 0.16, 0.5
 
@@ -169,7 +170,7 @@ class DrawnFields(NamedTuple):
 
 def _fill(rule: Rule, code: int, style: str, is_pale: bool) -> str:
     if code == rule.undecided:
-        return _GREY_ZONE
+        return _GREY_ZONES[style]
     colour = look(code, style).field
     if not is_pale or colour == "none":
         return colour
