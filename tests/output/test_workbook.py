@@ -189,14 +189,15 @@ def test_rows_that_the_table_did_not_show():
     later = {"EC": [1.2, 900], "EC units": ["dS/m", ""], "SAR": [3, 3]}
     assert in_python(hotpot.get_diagram("ussl"), table, later) == [None, "C3-S1"]
     table = {"Y": [10, 20, 30, 40, 50], "Nb": [5, 10, 20, 30, 40]}
-    assert in_python(hotpot.get_diagram("nb-y"), table, {"Y": [20], "Nb": [9999]}) == [None]
+    codes = {"Y": [20] * 5, "Nb": [9999, 999.9, 9999.9, 999999, 1e20]}
+    assert in_python(hotpot.get_diagram("nb-y"), table, codes) == [None] * 5
     later = LAVAS[:3].assign(**{"MnO (wt%)": ["bdl", "n.d.", "<0.01"]})
     assert in_python(hotpot.get_diagram("tas"), LAVAS, later) == [*classes(later, "tas")[:2], None]
 
 
 def test_points_between_thousands_are_refused_for_code(cli, tmp_path):
-    (tmp_path / "t.csv").write_text("EC (uS/cm);SAR\n1.250;4\n300,5;2,5\n")
-    assert "is 1250" in cli("export", "ussl", "--to", "r", "--table", "t.csv").err
+    (tmp_path / "t.csv").write_text("EC (uS/cm);SAR\n980;4\n300;2,5\n1200;2,5\n")
+    assert "has decimal commas" in cli("export", "ussl", "--to", "r", "--table", "t.csv").err
     assert cli("export", "ussl", "--to", "xlsx", "--table", "t.csv", "-o", "a.xlsx").code == 0
 
 

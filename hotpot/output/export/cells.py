@@ -53,17 +53,13 @@ class CellSteps:
         return self.steps.literal(value), self.steps.literal(test, True) if test else True
 
     def require_read_alike(self) -> None:
-        """Refuse a table whose numbers another program would silently read otherwise."""
+        """Refuse a table whose numbers, or later ones, another program would read otherwise."""
         for place in sorted(self.of_numbers_at):
-            if (numbers := self.source.numbers(place)).decimal == ".":
-                continue
-            for row, text in enumerate(self.source.texts(place)):
-                if _is_plain(text) and abs(float(text) - numbers.values[row]) > 0:
-                    raise InputError(
-                        f"{self.source.cell(row, place)} is {numbers.values[row]:g}, which other "
-                        "programs would not see. Save the table with no marks between thousands, "
-                        "or export a workbook."
-                    )
+            if self.source.numbers(place).decimal != ".":
+                raise InputError(
+                    "This table has decimal commas, so 1.250 in it is 1250, which other programs "
+                    "would read as 1.25. Save it with decimal points, or export a workbook."
+                )
 
     def number_or_gap(self, place: int) -> Code:
         value, test = self.number(place)
@@ -145,8 +141,20 @@ class CellSteps:
             code for code in dict.fromkeys(codes) if not (code < 0 <= low or code > 999 > high)
         ]
         writer = self.steps.writer
-        tests = (writer.compare("!=", number, writer.constant(code)) for code in codes)
-        return self.steps.all_of(tests)
+
+        def is_so(sign: str, other: float) -> Code:
+            return writer.compare(sign, number, writer.constant(other))
+
+        def is_clear_of(code: float) -> Truth:
+            """A table's code stands for its kind: 999 for 999.9, and 99999 for all beyond it."""
+            if not (self.is_given and code in _CODES + _FURTHER_CODES):
+                return is_so("!=", code)
+            short, past = ("<", ">=") if code > 0 else (">", "<=")
+            if abs(code) == max(_FURTHER_CODES):
+                return is_so(short, code)
+            return self.steps.any_of([is_so(short, code), is_so(past, code + np.sign(code))])
+
+        return self.steps.all_of(map(is_clear_of, codes))
 
     def of_numbers(self, column: Measured, usual: tuple[float, ...]) -> Value:
         assert column.origin

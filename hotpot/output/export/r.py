@@ -15,7 +15,7 @@ from hotpot.rules import NO_CLASS
 _NUMBER = [
     "number <- function(cells) {",
     "  found <- as.double(if (is.factor(cells)) as.character(cells) else cells)",
-    "  ifelse(is.finite(found), found, NA_real_)",
+    '  ifelse(is.finite(found) & !grepl("x", cells, ignore.case = TRUE), found, NA_real_)',
     "}",
 ]
 _AMONG = [
