@@ -3,6 +3,7 @@
 from hotpot_core.boundary import Boundary, Param
 from hotpot_core.columns import Column, Whole
 from hotpot_core.diagram import Diagram, Guide
+from hotpot_core.diagram_file import read_diagram
 from hotpot_core.discovery import get_boundary, list_boundaries, list_diagrams, list_schemes
 from hotpot_core.errors import CurveError, FormulaError, HotpotError, InputError, PluginWarning
 from hotpot_core.hookspecs import hookimpl
@@ -32,6 +33,7 @@ __all__ = [
     "list_boundaries",
     "list_diagrams",
     "list_schemes",
+    "read_diagram",
     "x",
     "y",
 ]

@@ -43,13 +43,21 @@ class Diagram:
     covariates : as for `hotpot.define`
     at : dict, optional
         For each covariate, the values at which its figure draws the edges.
+    lines : list, optional
+        With ``fields``, in place of regions. Each is a list of vertices, or a formula such as
+        ``"y = 8 - x/2"``. They cut the ``frame``, or the triangle, into faces.
+    fields : dict, or list of pairs, optional
+        For each label, a point in its face, or a list of points if it has several.
+    undecided : label, optional
+        As for `hotpot.define`.
     columns : list of Column, optional
         What each column means, with any that it may be worked out from. Others are ignored, so
-        several diagrams may share a list.
+        several diagrams may share a list. The name of an installed plugin, such as ``"rocks"``,
+        or of a diagram, stands for its columns.
     units : dict, optional
         Each column's unit, if that is all that there is to say of it.
     whole : Whole, optional
-        The columns that are first recalculated to 100.
+        The columns that are first recalculated to 100; or the name of a diagram that has them.
     excludes : dict, optional
         For each reason why the diagram does not apply to a row, a condition on its columns, on
         the ``total`` of its whole, or on other diagrams' classes, as in ``"tas == 'dacite'"``.
@@ -88,8 +96,11 @@ class Diagram:
     description: str = ""
     covariates: Sequence[str] | Mapping[str, Sequence[str]] = ()
     at: Mapping[str, Any] = field(default_factory=dict)
-    columns: Sequence[Column] = ()
-    whole: Whole | None = None
+    lines: Sequence[Any] = ()
+    fields: Mapping[Any, Any] | Sequence[tuple[Any, Any]] = ()
+    undecided: Any = None
+    columns: Sequence[Column | str] | str = ()
+    whole: Whole | str | None = None
     excludes: Mapping[str, str] = field(default_factory=dict)
     cautions: Mapping[str, str] = field(default_factory=dict)
     unplaced: Mapping[Any, str] = field(default_factory=dict)

@@ -10,8 +10,8 @@ import shapely
 
 from hotpot.api.defining import get_diagram
 from hotpot.measuring.wording import printable
-from hotpot.models.model import Model
-from hotpot.models.records import of_diagram
+from hotpot.models.model import Model, Path, as_model
+from hotpot.models.records import is_diagram
 from hotpot.output.figures.view import View
 from hotpot.rules import NO_CLASS, Rule
 from hotpot.rules.axes import off_axes
@@ -47,14 +47,18 @@ class DiagramReport:
 
     name: str
     faults: list[str]
+    #: What was done to its lines.
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         sound = ["Every field can be reached, and no polygons overlap or leave a sliver."]
-        return "\n  ".join([printable(self.name), *(self.faults or sound)])
+        return "\n  ".join(
+            [printable(self.name), *(self.faults or sound), *map(printable, self.notes)]
+        )
 
 
 def check_diagram(
-    diagram: str | Diagram | Model, *, at: Mapping[str, Any] | None = None
+    diagram: Path | Diagram | Model, *, at: Mapping[str, Any] | None = None
 ) -> DiagramReport:
     """Look for a field that no point can reach, and for polygons that overlap or leave a sliver.
 
@@ -62,7 +66,7 @@ def check_diagram(
 
     Parameters
     ----------
-    diagram : an installed diagram's name, a Diagram, or a defined rule
+    diagram : an installed diagram's name, a file, a Diagram, or a defined rule
     at : dict, optional
         For each covariate, the values at which to look; by default, its typical ones. A field
         need be reached at only one of them.
@@ -73,8 +77,8 @@ def check_diagram(
         With ``faults``, which is empty if there are none.
     """
     try:
-        model = get_diagram(diagram) if isinstance(diagram, str) else diagram
-        model = Model.of_record(of_diagram(model)) if isinstance(model, Diagram) else model
+        is_name = isinstance(diagram, str) and not is_diagram(diagram)
+        model = get_diagram(str(diagram)) if is_name else as_model(diagram)
         slices = slices_of(model.rule, valued(model.rule.plane.covariates, at))
     except InputError as error:
         return DiagramReport(str(getattr(diagram, "name", diagram)), [str(error)])
@@ -84,7 +88,7 @@ def check_diagram(
     faults = [fault for place, fault in first.items() if all(place in each for each in others)]
     for checker in checkers:
         faults += [*checker.overlaps(), *checker.slivers()]
-    return DiagramReport(model.name, faults)
+    return DiagramReport(model.name, faults, model.presentation.notes)
 
 
 class _Checker:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hotpot.models.model import Model
-from hotpot.models.records import defined, installed_diagram, saved_or_installed
+from hotpot.models.records import defined, installed_diagram, is_diagram_file, saved_or_installed
 from hotpot.models.scheme import SchemeModel
 from hotpot.rules import LINEAR
 from hotpot.rules.read_plane import read_plane
@@ -63,7 +63,7 @@ def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Any:
     Parameters
     ----------
     name : str
-        One of `list_diagrams`, or of `list_schemes`.
+        One of `list_diagrams`, or of `list_schemes`; or the path of a diagram's TOML file.
     columns : dict, optional
         A table's own name for each of the diagram's columns that it calls something else, or a
         formula of the table's columns.
@@ -75,7 +75,8 @@ def get_diagram(name: str, columns: Mapping[str, str] | None = None) -> Any:
     """
     if name in registry().schemes:
         return SchemeModel.of(registry().schemes[name].offer).with_columns(columns or {})
-    return Model.of_record(installed_diagram(name)).with_columns(columns or {})
+    record = saved_or_installed(name) if is_diagram_file(name) else installed_diagram(name)
+    return Model.of_record(record).with_columns(columns or {})
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -84,7 +85,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     Parameters
     ----------
     path : str or path
-        Or, if there is no such file, the name of an installed diagram.
+        Or a diagram's TOML file. Or, if there is no such file, the name of an installed diagram.
 
     Returns
     -------

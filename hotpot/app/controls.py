@@ -26,7 +26,7 @@ _PLANES = {
     "logratio": "three parts, as log-ratios",
 }
 _BELOW_LIMIT = {
-    "": "take it as a range; a fit asks",
+    "": "take it as a range",
     "limit": "put it at its limit",
     "half": "put it at half its limit",
 }
@@ -163,7 +163,7 @@ class Controls:
         if self.task == "score":
             if rule := self.choices.rule:
                 parts.append(hint(f"The rule is {rule.model.name}, {rule.origin}."))
-            parts.append(file_button("model", "Open a saved model", "model"))
+            parts.append(file_button("model", "Open a saved model, or a diagram's file", "model"))
         return _step("2. Job", *parts)
 
     def _columns(self) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from htmltools import HTML, Tag, tags
 
-from hotpot.app import views
+from hotpot.app import sketch_views, views
 from hotpot.app.choices import Choices, Values
 from hotpot.app.controls import Controls, file_button, hint
 from hotpot.app.examples import EXAMPLES
@@ -20,7 +20,13 @@ LARGEST_UPLOAD = 200_000_000
 TOO_LARGE = f"That file is over the page's limit of {LARGEST_UPLOAD // 10**6} MB."
 
 _HERE = Path(__file__).parent
-_TABS = {"result": "Result", "table": "Table", "code": "Code", "lesson": "Lesson"}
+_TABS = {
+    "result": "Result",
+    "table": "Table",
+    "code": "Code",
+    "draw": "Draw a diagram",
+    "lesson": "Lesson",
+}
 _OF_THE_FORM = ("job", "columns", "rule", "matches", "standard-errors", "looks")
 _NOT_RUN = "Choose the job and the columns, and press Run."
 #: The page asks several times a second during work, so this many forms and results stay laid out.
@@ -68,6 +74,7 @@ def _tabs() -> list[Tag]:
         "result": [_part("result")],
         "table": [_part("preview")],
         "code": [_part("code")],
+        "draw": sketch_views.frame(),
         "lesson": [tags.p(idea, " Turn it by hand."), slider, _part("lesson")],
     }
     tabs = (
@@ -111,8 +118,8 @@ def page() -> str:
     return f"<!doctype html>\n{tags.html(head, body, lang='en')}"
 
 
-def script() -> str:
-    return (_HERE / "page.js").read_text(encoding="utf-8")
+def script(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
 
 
 @lru_cache(_KEPT)
@@ -151,11 +158,12 @@ def state(visit: Visit, shown: dict[str, str]) -> dict[str, Any]:
         "result": hint(_NOT_RUN if visit.table else WELCOME),
         "code": hint("First run a job."),
     }
-    marked = marked | {name: _marked(part) for name, part in parts.items()}
+    drawn, typed = sketch_views.parts_of(visit.sketch)
+    marked = marked | {name: _marked(part) for name, part in (parts | drawn).items()}
     marked |= _of_outcome(visit.outcome) if visit.outcome else {}
     return {
         "parts": {name: own for name, own in marked.items() if shown.get(name) != own[0]},
-        "values": values,
+        "values": {**values, **typed},
         "is_stale": bool(changes),
         "work": work and {"title": work.title, "share": work.share},
         "turning": visit.turning,

@@ -16,6 +16,7 @@ from hotpot.rules.classes import MAX_CLASSES
 from hotpot.tables import Reading, open_table
 from hotpot.tables.guessing import likely_columns
 from hotpot_core import InputError
+from hotpot_core.diagram_file import LARGEST_FILE
 
 #: A column with more different labels than this is offered with only so many.
 _MOST_LABELS = 10 * MAX_CLASSES
@@ -25,6 +26,15 @@ class Upload(NamedTuple):
     path: Path
     #: What its owner calls it.
     name: str
+
+    def text(self) -> str:
+        """Read a small file, which is then no longer kept."""
+        try:
+            if self.path.stat().st_size > LARGEST_FILE:
+                raise InputError(f"{self.name} is over the limit of {LARGEST_FILE:,} bytes.")
+            return self.path.read_text(encoding="utf-8-sig", errors="replace")
+        finally:
+            self.path.unlink()
 
     def by_own_name(self, message: str) -> str:
         return message.replace(str(self.path), self.path.name).replace(self.path.name, self.name)

@@ -145,6 +145,10 @@ class Outcome:
         found["rule.xlsx"] = Download("Rule", "Excel workbook", save)
         if model:
             found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: model.export("gatingml"))
+            if all(region.computed for region in model.rule.regions):
+                found["rule.toml"] = Download(
+                    "Rule", "Diagram's file", lambda _: model.export("toml")
+                )
             if isinstance(model.learned, LearnedClasses):
                 found |= self._exports(model, "Probability", probability=True)
         return found

@@ -1,5 +1,7 @@
 // The server keeps the visit and lays out each part. This sends it what the visitor does, and
 // shows what comes back.
+import {startDrawing} from "./drawing.js";
+
 const $ = (id) => document.getElementById(id);
 const visit = (sessionStorage.visit ??= crypto.randomUUID());
 const HEARTBEAT = 1500;
@@ -9,6 +11,7 @@ const STOPPED =
 
 const shown = {}; // each part's mark
 let changed = {}; // the controls that the server has not yet heard of
+const waiting = []; // those that were changed before each action that is still in the queue
 let turns = null; // how many times it has asked for a tab
 let queue = Promise.resolve();
 let timer;
@@ -35,14 +38,16 @@ async function ask(path, options) {
 
 // One request at a time, so that the server hears of things in the order in which they were done.
 function inOrder(task) {
-  return (queue = queue.then(task).catch((error) => trouble(error.message)));
+  return (queue = queue.then(() => task()).catch((error) => trouble(error.message)));
 }
 
 async function exchange(action = null, value = null) {
   clearTimeout(timer);
-  const sent = changed;
+  // An action goes with the controls as they were when it was done, and no later change passes it.
+  let sent = {};
+  if (action) sent = waiting.shift();
+  else if (!waiting.length) [sent, changed] = [changed, {}];
   let wait = HEARTBEAT;
-  changed = {};
   if (action || Object.keys(sent).length) document.body.classList.add("asking");
   try {
     const body = JSON.stringify({changed: sent, action, value, shown});
@@ -63,8 +68,9 @@ function show({parts, values, is_stale, work, turning}) {
     replace($(name), html);
     shown[name] = mark;
   }
-  for (const control of document.querySelectorAll("aside [name]")) {
-    const value = changed[control.name] ?? values[control.name];
+  Object.assign(values, ...waiting, changed);
+  for (const control of document.querySelectorAll(":is(aside, #panel-draw) [name]")) {
+    const value = values[control.name];
     if (control.type === "radio") control.checked = control.value === value;
     else if (control.type === "checkbox") control.checked = value;
     else if (control.value !== value && !control.dataset.isBeingTyped) control.value = value;
@@ -117,6 +123,8 @@ function choose(control) {
 
 function act(action, value) {
   trouble("");
+  waiting.push(changed);
+  changed = {};
   inOrder(() => exchange(action, value));
 }
 
@@ -132,7 +140,7 @@ function upload(kind, file) {
 }
 
 async function download(button) {
-  const name = button.dataset.download;
+  const name = button.dataset.download ?? button.dataset.keep;
   trouble("");
   button.ariaBusy = "true";
   try {
@@ -197,13 +205,13 @@ document.addEventListener("change", ({target}) => {
 document.addEventListener("click", ({target}) => {
   const button = target.closest("button");
   if (button?.dataset.action) act(button.dataset.action, button.dataset.value);
-  if (button?.dataset.download) download(button);
+  if (button?.dataset.download || button?.dataset.keep) download(button);
   if (button?.dataset.tab) turnTo(button.dataset.tab);
   if (target.closest("#trouble") && !document.body.classList.contains("stopped")) trouble("");
 });
 
 document.addEventListener("keydown", ({key, target}) => {
-  if (key !== "Enter" || target.type !== "text") return;
+  if (key !== "Enter" || target.type !== "text" || !target.closest("aside")) return;
   target.dispatchEvent(new Event("change", {bubbles: true}));
   act("run");
 });
@@ -212,8 +220,13 @@ document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  upload("table", event.dataTransfer.files[0]);
+  const [file] = event.dataTransfer.files;
+  const isPicture = file.type.startsWith("image/") && !file.type.includes("fits");
+  if (isPicture) turnTo("draw");
+  if (isPicture || event.target.closest("#panel-draw")) takeForDrawing(file);
+  else upload("table", file);
 });
 
+const takeForDrawing = startDrawing({visit, act, upload, trouble});
 turnTo(sessionStorage.tab ?? "result");
 inOrder(exchange);

@@ -3,6 +3,8 @@
 import tempfile
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 from threading import Lock
 from typing import Any
@@ -17,6 +19,8 @@ from starlette.routing import Route
 from hotpot.app import layout, views
 from hotpot.app.lesson import lesson_for
 from hotpot.app.opened import Upload
+from hotpot.app.sketch import Sketch
+from hotpot.app.tracing import Tracing
 from hotpot.app.visit import Visit
 from hotpot.app.wording import in_the_pages_words
 from hotpot.app.work import in_turn
@@ -34,6 +38,12 @@ _ACTIONS: dict[str, Callable[[Visit, Any], None]] = {
     "example": Visit.open_example,
     "go_back": lambda visit, _: visit.go_back(),
     "dismiss": lambda visit, _: visit.dismiss(),
+    "picture": lambda visit, size: visit.draw(lambda own: replace(own, size=size and tuple(size))),
+    "click": lambda visit, at: visit.draw(lambda own: own.clicked((at[0], at[1]), at[2])),
+    "end_line": lambda visit, _: visit.draw(Sketch.ended),
+    "undo": lambda visit, _: visit.draw(Sketch.undone),
+    "clear": lambda visit, _: visit.draw(Sketch.cleared),
+    "apply_sketch": lambda visit, _: visit.apply_sketch(),
     "untick": lambda visit, _: visit.choose(
         {f"diagram:{n}": False for n in visit.choices.diagrams}
     ),
@@ -46,9 +56,7 @@ class Site:
         self.app = Starlette(
             routes=[
                 Route("/", lambda _: HTMLResponse(layout.page())),
-                Route(
-                    "/page.js", lambda _: Response(layout.script(), media_type="text/javascript")
-                ),
+                *(Route(f"/{name}", partial(_script, name)) for name in ("page.js", "drawing.js")),
                 Route("/{visit:uuid}/update", self.update, methods=["POST"]),
                 Route("/{visit:uuid}/upload/{kind}", self.upload, methods=["POST"]),
                 Route("/{visit:uuid}/file/{name}", self.download),
@@ -92,6 +100,8 @@ class Site:
         with visit.lock:
             outcome, is_stale = visit.outcome, bool(visit.changes())
         try:
+            if name == "diagram.toml":
+                return Response(Tracing(visit.sketch).text(), media_type="application/toml")
             if not outcome or name not in outcome.downloads:
                 raise InputError("There is no such result any longer: press Run.")
             if is_stale and "shown" not in request.query_params:
@@ -108,6 +118,10 @@ class Site:
         return HTMLResponse(str(lesson_for(self._visit(request).outcome)))
 
 
+def _script(name: str, _: Request) -> Response:
+    return Response(layout.script(name), media_type="text/javascript")
+
+
 def _updated(visit: Visit, asked: dict[str, Any]) -> dict[str, Any]:
     with visit.lock, speaking(in_the_pages_words):
         visit.settle()
@@ -122,7 +136,9 @@ def _updated(visit: Visit, asked: dict[str, Any]) -> dict[str, Any]:
 
 def _opened(visit: Visit, kind: str, upload: Upload) -> None:
     with visit.lock, speaking(in_the_pages_words):
-        if kind == "model" or upload.path.suffix.lower() == ".json":
+        if kind == "digitized":
+            visit.draw(lambda own: own.with_digitized(upload.text()))
+        elif kind == "model" or upload.path.suffix.lower() in (".json", ".toml"):
             visit.open_model(upload)
         else:
             visit.choose({"task": "score"} if kind == "scored" else {})

@@ -22,6 +22,8 @@ from hotpot.app.choices import (
 from hotpot.app.examples import EXAMPLES, example
 from hotpot.app.opened import OpenTable, OwnRule, Upload
 from hotpot.app.outcome import Outcome
+from hotpot.app.sketch import PREFIX, Sketch
+from hotpot.app.tracing import Tracing
 from hotpot.app.work import Work
 from hotpot.data.features import has_columns
 from hotpot.jobs.study import Study
@@ -56,6 +58,7 @@ class Visit:
         self.asks_what_for = False
         #: The tab to turn to, and how many times one has been asked for.
         self.turning = ("result", 0)
+        self.sketch = Sketch()
 
     @property
     def choices(self) -> Choices:
@@ -75,6 +78,9 @@ class Visit:
     # What the visitor does
 
     def choose(self, changed: Values) -> None:
+        typed = {n.removeprefix(PREFIX): str(v) for n, v in changed.items() if n.startswith(PREFIX)}
+        self.sketch = self.sketch.typed(typed)
+        changed = {name: own for name, own in changed.items() if not name.startswith(PREFIX)}
         if changed:
             self.values = self.choices.changed(changed)
         if "task" in changed:
@@ -100,20 +106,38 @@ class Visit:
     def open_model(self, upload: Upload) -> None:
         def load() -> Model:
             try:
-                return as_model(upload.path)
+                model = as_model(upload.path)
             except InputError as error:
                 raise InputError(upload.by_own_name(str(error))) from None
             finally:
                 upload.path.unlink()
+            # A diagram's file may leave its name to be the file's.
+            model.name = Path(upload.name).stem if model.name == upload.path.stem else model.name
+            return model
 
+        self._begin("Opening the model", load, partial(self._take_rule, f"from {upload.name}"))
+
+    def draw(self, change: Callable[[Sketch], Sketch]) -> None:
+        try:
+            self.sketch, self.problem = change(self.sketch), None
+        except InputError as error:
+            self.problem = error
+
+    def apply_sketch(self) -> None:
         def take(work: Work) -> None:
-            self.rule = OwnRule(work.result, f"from {upload.name}")
-            self._forget(OF_THE_FRAME["x"] + OF_THE_FRAME["y"])
-            self.choose({"task": "score"})
-            if self.table and has_columns(self.table.source, work.result.rule.plane):
+            self._take_rule("as it was drawn", work)
+            if not self.work:  # so that it says what the table lacks, or that there is none
                 self.run()
 
-        self._begin("Opening the model", load, take)
+        self.sketch = sketch = self.sketch.ended()
+        self._begin("Making the diagram", lambda: Tracing(sketch).model(), take)
+
+    def _take_rule(self, origin: str, work: Work) -> None:
+        self.rule = OwnRule(work.result, origin)
+        self._forget(OF_THE_FRAME["x"] + OF_THE_FRAME["y"])
+        self.choose({"task": "score"})
+        if self.table and has_columns(self.table.source, work.result.rule.plane):
+            self.run()
 
     def answer(self, place: int) -> None:
         if isinstance(self.problem, Question):

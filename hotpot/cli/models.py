@@ -1,6 +1,5 @@
 """The commands that write down a rule, or use a saved one."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,16 +31,13 @@ from hotpot.jobs.job import Framed, Marked, Renaming, Styled
 from hotpot.jobs.naming import as_model_or_scheme, renamed, with_units_by_header
 from hotpot.models.model import Model
 from hotpot.options.declaring import names_of
-from hotpot.options.forms import PAIRS, read_labelled
+from hotpot.options.forms import PAIRS, read_labelled, read_region
 from hotpot.output.export import FORMATS
 from hotpot.output.report import LEVEL
 from hotpot.tables import Reading
-from hotpot.tables.cells import PLAIN
 from hotpot.tables.labels import label_key, matching
 from hotpot.tables.writing import require_writable
 from hotpot_core import InputError
-
-_VERTEX = re.compile(rf"\((\s*{PLAIN['.']}(?:\s*,\s*{PLAIN['.']})+)\s*\)")
 
 Output = Annotated[
     Path | None,
@@ -83,18 +79,11 @@ def define(
     *labels, rest = (
         texts if any(isinstance(label_key(text), str) for text in texts) else map(label_key, texts)
     )
-    pairs = zip(labels, (_region(text) for _, text in parts), strict=True)
+    pairs = zip(labels, (read_region(text) for _, text in parts), strict=True)
     name = name or (save.stem if save else "defined rule")
     grey = None if undecided is None else matching(undecided, [*labels, rest])
     model = defining.define(pairs, rest, name=name, undecided=grey, **plane)
     _print_and_save(model, save)
-
-
-def _region(text: str) -> Any:
-    """Return a polygon's vertices, if that is all that the text holds."""
-    if _VERTEX.sub("", text).strip("[],; \n") or not text:
-        return text
-    return [list(map(float, vertex.split(","))) for vertex in _VERTEX.findall(text)]
 
 
 @expanding(

@@ -8,7 +8,7 @@ from typing import Annotated
 import sympy as sp
 from typer import Argument, Exit, Option
 
-from hotpot.api.defining import get_diagram
+from hotpot.api.defining import get_diagram, load
 from hotpot.cli.options import Given, require_apart, say
 from hotpot.cli.parsing import Group, expanding
 from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold_curve, scaffold_diagram
@@ -25,7 +25,7 @@ from hotpot_core import (
 )
 from hotpot_core.discovery import as_boundary, registry
 
-_CURVE_HELP = "A curve's or a diagram's name, a formula in x, or a condition in x and y."
+_CURVE_HELP = "A curve's or a diagram's name or file, a formula in x, or a condition in x and y."
 
 
 def list_plugins(
@@ -83,7 +83,9 @@ def _by_subject(words: list[str]) -> dict[str, list[tuple[str, str]]]:
     """Return each diagram's name and description, under its subject and its distribution."""
     found = defaultdict(list)
     for name, (diagram, distribution, version) in registry().classifiers.items():
-        fields = dict(diagram.steps if isinstance(diagram, Scheme) else diagram.regions)
+        fields = dict(
+            diagram.steps if isinstance(diagram, Scheme) else diagram.regions or diagram.fields
+        )
         texts = [name, diagram.subject, diagram.description, diagram.citation, distribution]
         known = " ".join(map(str, [*texts, *diagram_plane(name).columns, *fields])).casefold()
         if all(word.casefold() in known for word in words):
@@ -106,7 +108,7 @@ def show(
         print(get_diagram(curve))
         return
     if is_diagram(curve):
-        print(get_diagram(curve).latex() if latex else get_diagram(curve))
+        print(load(curve).latex() if latex else load(curve))
         return
     boundary = as_boundary(curve)
     if latex:
@@ -166,7 +168,7 @@ def check(
         faults += [f"{report.boundary.name} is {fault}" for fault in report.faults]
     for name in list_diagrams() if curve is None else [curve] * is_diagram(curve):
         print(found := check_diagram(name), end="\n\n" if curve is None else "\n")
-        faults += [f"in {name}, {fault}" for fault in found.faults]
+        faults += [f"in {name}, {fault.splitlines()[0]}" for fault in found.faults]
     for fault in faults:
         say(f"hotpot: {fault}")
     if faults or (curve is None and registry().problems):  # each of which has had its warning

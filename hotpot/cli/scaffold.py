@@ -26,32 +26,30 @@ def hotpot_boundaries() -> list[Boundary]:
     ]
 '''
 _DIAGRAM = '''\
-"""The {name} diagram for hotpot."""
+"""The {name} diagrams for hotpot: one for each file beside this."""
 
-from hotpot_core import Diagram, hookimpl
+from pathlib import Path
+
+from hotpot_core import Diagram, hookimpl, read_diagram
 
 
 @hookimpl
 def hotpot_diagrams() -> list[Diagram]:
-    return [
-        Diagram(
-            "{name}",
-            # The first region that holds a point names it: a polygon, or a condition.
-            regions={{
-                "low": [(0, 0), (4, 0), (4, 2), (0, 5)],
-                "high": "y > 8 - x/2",
-            }},
-            otherwise="middle",
-            features=("a", "b + c"),
-            citation="Give the authors, the year and the journal.",
-            description="Say in a line what it tells apart.",
-            units={{"a": "ppm", "b": "ppm", "c": "ppm"}},
-            conditions="Say what it may be used for.",
-            frame=((0, 10), (0, 10)),
-            labels=("a (ppm)", "b + c (ppm)"),
-        )
-    ]
+    return [read_diagram(path) for path in sorted(Path(__file__).parent.glob("*.toml"))]
 '''
+_DIAGRAM_FILE = """\
+name = "{name}"
+citation = "Give the authors, the year and the journal."
+description = "Say in a line what it tells apart."
+conditions = "Say what it may be used for."
+features = ["a", "b + c"]
+units = {{a = "ppm", b = "ppm", c = "ppm"}}
+labels = ["a (ppm)", "b + c (ppm)"]
+frame = [[0, 10], [0, 10]]
+# Each line is its vertices, or a formula. Each field is a point in it.
+lines = [[[0, 5], [4, 2], [4, 0]], "y = 8 - x/2"]
+fields = {{low = [1, 1], middle = [6, 2], high = [8, 8]}}
+"""
 _PYPROJECT = """\
 [build-system]
 requires = ["hatchling>=1.27"]
@@ -69,7 +67,7 @@ dependencies = ["hotpot-core>=0.5"]
 {name} = "{module}"
 
 [tool.hatch.build.targets.wheel]
-only-include = ["{module}.py"]
+only-include = ["{shipped}"]
 """
 _README = """\
 # {folder}
@@ -115,20 +113,23 @@ def _free_name(name: str, prefix: str) -> str:
     return name
 
 
-def _write(folder: str, source: str, test: str, **fields: str) -> Path:
+def _write(folder: str, sources: dict[str, str], test: str, **fields: str) -> Path:
+    """A source's name may hold {module}."""
     module = folder.replace("-", "_")
-    files = {f"{module}.py": source, f"test_{module}.py": test}
-    Path(folder).mkdir()
-    for name, template in (files | {"pyproject.toml": _PYPROJECT, "README.md": _README}).items():
-        content = template.format(folder=folder, module=module, **fields)
-        Path(folder, name).write_text(content, encoding="utf-8")
+    files = {name.format(module=module): template for name, template in sources.items()}
+    fields |= {"folder": folder, "module": module, "shipped": Path(next(iter(files))).parts[0]}
+    files |= {f"test_{module}.py": test, "pyproject.toml": _PYPROJECT, "README.md": _README}
+    for name, template in files.items():
+        (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(template.format(**fields), encoding="utf-8")
     return Path(folder)
 
 
 def scaffold_diagram(name: str) -> Path:
     name = _free_name(name, "hotpot-diagrams-")
     fields = {"kind": "diagram", "statement": "", "command": f"hotpot predict {name} data.csv"}
-    return _write(f"hotpot-diagrams-{name}", _DIAGRAM, _DIAGRAM_TEST, name=name, **fields)
+    sources = {"{module}/__init__.py": _DIAGRAM, f"{{module}}/{name}.toml": _DIAGRAM_FILE}
+    return _write(f"hotpot-diagrams-{name}", sources, _DIAGRAM_TEST, name=name, **fields)
 
 
 def scaffold_curve(name: str, formula: str, params: dict[str, Any], domain: str | None) -> Path:
@@ -149,7 +150,9 @@ def scaffold_curve(name: str, formula: str, params: dict[str, Any], domain: str 
         "imports": "Boundary, Param, hookimpl" if curve.params else "Boundary, hookimpl",
         "arguments": "\n".join(f"{' ' * 12}{each}," for each in _arguments(curve, report.symmetry)),
     }
-    return _write(f"hotpot-boundary-{name}", _CURVE, _CURVE_TEST, name=name, **fields)
+    return _write(
+        f"hotpot-boundary-{name}", {"{module}.py": _CURVE}, _CURVE_TEST, name=name, **fields
+    )
 
 
 def _arguments(curve: Boundary, symmetry: str | None) -> list[str]:

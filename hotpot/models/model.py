@@ -41,13 +41,14 @@ from hotpot.models.learned import (
     LearnedRegion,
     learned_from,
 )
-from hotpot.models.records import of_diagram, saved_or_installed
+from hotpot.models.records import is_diagram_file, of_diagram, saved_or_installed, source_of
 from hotpot.models.step import Step
 from hotpot.models.uncertainty import Uncertainty
 from hotpot.output.export import export
 from hotpot.output.export.probability import wanted_classes
 from hotpot.output.export.program import Export
 from hotpot.output.export.reading import Exported
+from hotpot.output.export.toml import to_toml
 from hotpot.output.files import replacing
 from hotpot.output.notation.latex import latex_equation
 from hotpot.output.notation.markup import html_equation
@@ -477,7 +478,7 @@ class Model:
 
         Parameters
         ----------
-        to : {"latex", "python", "r", "sql", "excel", "gatingml"}
+        to : {"latex", "python", "r", "sql", "excel", "gatingml", "toml"}
         X : frame or dict, optional
             A table whose own columns and units the export is to read.
         probability : bool
@@ -534,9 +535,14 @@ class Model:
         Parameters
         ----------
         path : str or path
+            If it ends in .toml, a defined rule is written as a diagram's file.
         """
         self._require_closed_form()
-        write_record(self.record(), path)
+        if not is_diagram_file(path):
+            write_record(self.record(), path)
+            return
+        with replacing(path) as draft:
+            draft.write_text(self.export("toml"), encoding="utf-8")
 
     # Pictures
 
@@ -818,6 +824,11 @@ class Model:
 
     def as_export(self, to: str, X: Any, probability: bool, options: dict[str, Any]) -> Export:
         """As `export`, with what it does not carry."""
+        if to == "toml":
+            if X is not None or probability or options:
+                raise InputError("A diagram's file is of the rule alone, and takes no options.")
+            source = source_of(self.name, self.rule)
+            return Export(to_toml(self.name, self.rule, self.presentation, source))
         exported = self._exported(self._printed if to == "latex" else self.rule, X)
         wanted = wanted_classes(*self._odds(), options.pop("label", None)) if probability else None
         return export(to, exported, wanted, **options)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,6 +28,7 @@ from hotpot.rules.procedure import NoAxes, Procedure, diagram_in
 from hotpot.rules.read_plane import read_plane
 from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import (
+    Column,
     CurveError,
     Diagram,
     FormulaError,
@@ -35,6 +37,7 @@ from hotpot_core import (
     list_boundaries,
     list_diagrams,
     list_schemes,
+    read_diagram,
 )
 from hotpot_core.discovery import NAME, as_boundary, registry
 from hotpot_core.errors import did_you_mean, listed
@@ -77,7 +80,22 @@ def _with_last(labels: list[Any], undecided: Any) -> list[Any]:
 
 
 def is_diagram(name: Any) -> bool:
+    """Whether it is an installed diagram's name, or a file's, and so no curve."""
+    if isinstance(name, str | os.PathLike) and Path(name).suffix.lower() in (".toml", ".json"):
+        return True
     return isinstance(name, str) and name in list_diagrams() and name not in list_boundaries()
+
+
+def is_diagram_file(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == ".toml"
+
+
+def source_of(name: str, rule: Rule) -> Diagram | None:
+    """Return the installed diagram that a rule is, if it is one."""
+    found = registry().diagrams.get(name)
+    own = of_diagram(found.offer).rule.regions if found else ()
+    is_same = [each.shape for each in own] == [each.shape for each in rule.regions]
+    return found.offer if found and is_same else None
 
 
 def _installed(name: str) -> Diagram:
@@ -116,10 +134,35 @@ def _blaming(offer: Diagram | Scheme) -> Iterator[None]:
 def _meanings(offer: Diagram | Scheme) -> Meanings:
     """A scheme's columns mean what they do in its diagrams, unless it says otherwise."""
     if isinstance(offer, Diagram):
-        return Meanings(tuple(offer.columns), offer.whole).with_units(offer.units)
+        whole = _installed(offer.whole).whole if isinstance(offer.whole, str) else offer.whole
+        if isinstance(whole, str) or (offer.whole and not whole):
+            raise InputError(f"{offer.whole} has no whole of its own.")
+        return Meanings(_columns(offer), whole).with_units(offer.units)
     theirs = (c for name in _diagrams_of(offer) for c in diagram_plane(name).meanings.columns)
     by_name = {column.name: column for column in (*theirs, *offer.columns)}
     return Meanings(tuple(by_name.values()), offer.whole)
+
+
+def _columns(diagram: Diagram) -> tuple[Column, ...]:
+    """Its own take the place of any of the same name that it borrows."""
+    given = [diagram.columns] if isinstance(diagram.columns, str) else diagram.columns
+    own = [each for each in given if not isinstance(each, str)]
+    borrowed = {c.name: c for name in given if isinstance(name, str) for c in _lent_by(name)}
+    return (*(each for name, each in borrowed.items() if name not in {c.name for c in own}), *own)
+
+
+def _lent_by(name: str) -> list[Column]:
+    """Where a plugin's diagrams differ on a column, it is as most of them have it."""
+    lenders = defaultdict(list)
+    for own, (diagram, distribution, _) in registry().diagrams.items():
+        for key in {own, distribution, distribution.removeprefix("hotpot-diagrams-")}:
+            lenders[key].append(diagram)
+    if name not in lenders:
+        raise InputError(
+            f"No plugin or diagram {name!r} is installed.{did_you_mean(name, lenders)}"
+        )
+    counts = Counter(c for each in lenders[name] for c in each.columns if isinstance(c, Column))
+    return [column for column, _ in reversed(counts.most_common())]
 
 
 @lru_cache(maxsize=256)
@@ -142,7 +185,8 @@ def _with_conditions(
     )
     names = [name for text in meanings.conditions for name, _ in words_in(text)]
     names += _passed_on(offer) if isinstance(offer, Scheme) else []
-    described, records = {each.name for each in offer.columns}, {}
+    own = _columns(offer) if isinstance(offer, Diagram) else offer.columns
+    described, records = {each.name for each in own}, {}
     for name in dict.fromkeys(names):
         if name in (*above, offer.name):
             raise InputError(f"Its conditions go round in a circle, by way of {name}.")
@@ -230,7 +274,8 @@ def _record_of(diagram: Diagram, above: tuple[str, ...]) -> Record:
     with _blaming(diagram):
         unplaced = tuple((str(label), text) for label, text in diagram.unplaced.items())
         plane, _ = _with_conditions(plane, diagram, above, unplaced=unplaced)
-        record = defined(diagram.regions, diagram.otherwise, plane, diagram.name)
+        regions, notes = _regions(diagram, plane)
+        record = defined(regions, diagram.otherwise, plane, diagram.name, diagram.undecided)
         for label in diagram.unplaced:
             _class_of(label, record.rule, "unplaced")
         order = tuple(dict.fromkeys(record.rule.codes))
@@ -263,8 +308,22 @@ def _record_of(diagram: Diagram, above: tuple[str, ...]) -> Record:
         order=order,
         citation=str(diagram.citation),
         conditions=str(diagram.conditions),
+        notes=notes,
     )
     return record._replace(presentation=presentation)
+
+
+def _regions(diagram: Diagram, plane: Plane) -> tuple[Any, tuple[str, ...]]:
+    """Return its own regions and then the faces of any lines, with notes on those."""
+    if not (diagram.lines or diagram.fields):
+        return diagram.regions, ()
+    from hotpot.output.lined import Lined, Sheet
+
+    if not diagram.fields:
+        raise InputError("Its lines need fields: a name, with a point, for each face.")
+    lined = Lined(Sheet.of(plane, diagram.frame), diagram.lines, diagram.fields)
+    own = diagram.regions.items() if isinstance(diagram.regions, Mapping) else diagram.regions
+    return [*own, *lined.regions()], tuple(lined.notes(diagram.otherwise))
 
 
 def _codes(diagram: Diagram, rule: Rule) -> tuple[str, ...]:
@@ -289,6 +348,8 @@ def _dashed(diagram: Diagram, rule: Rule) -> tuple[tuple[int, int], ...]:
 
 def _class_of(label: Any, rule: Rule, argument: str) -> int:
     classes: list[Any] = rule.classes.tolist()
+    if label not in classes and label in (texts := list(map(str, classes))):
+        return texts.index(label)  # a file's keys are all texts
     if label not in classes:
         advice = did_you_mean(str(label), list(map(str, classes)))
         raise InputError(f"{argument} names {label!r}, which is none of its fields.{advice}")
@@ -302,7 +363,7 @@ def saved_or_installed(path: str | os.PathLike[str]) -> Record:
     ):
         return installed_diagram(name)
     try:
-        return read_record(path)
+        return of_diagram(read_diagram(path)) if is_diagram_file(path) else read_record(path)
     except FileNotFoundError as error:
         if NAME.fullmatch(name := os.fspath(path)):
             known = ", ".join(list_diagrams()) or "none"

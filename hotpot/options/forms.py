@@ -1,5 +1,6 @@
 """The forms in which values are typed on a command line, each read and written."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,6 +69,8 @@ def _write_pairs(flag: str, pairs: Mapping[Any, Any]) -> list[str]:
     return _repeated(flag, [f"{name}={value}" for name, value in pairs.items()])
 
 
+NUMBER_TEXT = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_VERTEX = re.compile(rf"\((\s*{NUMBER_TEXT}(?:\s*,\s*{NUMBER_TEXT})+)\s*\)")
 #: Among pairs, this leaves the names that they lack to be found.
 FIND_THE_REST = {"*": "auto"}
 
@@ -193,6 +196,13 @@ def _write_boundary(flag: str, boundary: Any) -> list[str]:
     if not isinstance(boundary, Mapping):
         return _words(flag, boundary)
     return _repeated("--step", [f"{label}: {curve}" for label, curve in boundary.items()])
+
+
+def read_region(text: str) -> Any:
+    """Return vertices such as (1, 2) (3, 4), if that is all that the text holds."""
+    if _VERTEX.sub("", text).strip("[],; \n") or not text:
+        return text
+    return [list(map(float, vertex.split(","))) for vertex in _VERTEX.findall(text)]
 
 
 def read_labelled(texts: Sequence[str], example: str) -> list[tuple[str, str]]:

@@ -30,6 +30,8 @@ class Presentation:
     citation: str = ""
     #: Those conditions of its use that no table can test.
     conditions: str = ""
+    #: What was done to its lines to make fields of them.
+    notes: tuple[str, ...] = ()
 
     @property
     def style(self) -> str:

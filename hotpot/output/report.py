@@ -66,7 +66,7 @@ def remarks(record: Record) -> tuple[str, list[str]]:
             notes.append(
                 f"The equation has the columns, and not the parameters, named {joined(shared)}."
             )
-    sources = [printable(text) for text in (about.citation, about.conditions) if text]
+    sources = [printable(text) for text in (*about.notes, about.citation, about.conditions) if text]
     if findings and findings.two_targets and not rule.has_grey_zone:
         notes.append("One boundary meets both targets, so there is no grey zone.")
     for aimed, reached in findings.aims if findings else ():

@@ -29,7 +29,7 @@ _PROGRAMS: dict[str, Callable[..., Export]] = {
 }
 #: And those that have only the fields.
 _OF_THE_FIELDS: dict[str, Callable[..., str]] = {"latex": to_latex, "gatingml": to_gatingml}
-FORMATS = ("latex", *_PROGRAMS, "gatingml")
+FORMATS = ("latex", *_PROGRAMS, "gatingml", "toml")
 
 
 def export(to: str, exported: Exported, wanted: Wanted | None, **options: Any) -> Export:
@@ -37,6 +37,8 @@ def export(to: str, exported: Exported, wanted: Wanted | None, **options: Any) -
     if to == "xlsx":
         raise InputError("A workbook is a file, and not a text: use save_workbook.")
     require_choice("The format", to, FORMATS)
+    if to == "toml":  # which a model writes itself
+        raise InputError("A scheme has no such file: export its diagrams.")
     if "label" in options:
         raise InputError("Only a probability is of one class: add probability=True.")
     if unknown := set(options) - set(signature((_PROGRAMS | _OF_THE_FIELDS)[to]).parameters):

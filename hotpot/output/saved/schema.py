@@ -215,6 +215,7 @@ class About(TypedDict):
     order: tuple[Count, ...]
     citation: str
     conditions: str
+    notes: NotRequired[Texts]
 
 
 class Model(Steps):
