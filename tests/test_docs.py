@@ -140,16 +140,24 @@ def test_docstrings():
     assert tried > 15
 
 
+def prose(page):
+    """Return a page without its code, in which table["predict"](rows) is no link."""
+    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page).lower(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
-        text = page.read_text(encoding="utf-8")
-        for link in re.findall(r'(?:\]\(|src=")([\w./#-]+)[)"]', text):
+        for link in re.findall(r'(?:\]\(|src=")([\w./#-]+)[)"]', prose(page)):
             name, _, anchor = link.partition("#")
             target = page.parent / name if name else page
             assert target.exists(), (page, link)
             if anchor:
-                headings = target.read_text(encoding="utf-8").lower().replace(" ", "-")
-                assert f"#-{anchor}\n" in headings, (page, link)
+                assert anchor in anchors(target), (page, link)
 
 
 def test_the_api_page_has_every_public_name():
