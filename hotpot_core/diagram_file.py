@@ -67,8 +67,9 @@ def parse_diagram(text: str, name: str) -> Diagram:
             wanted = _WORDS[kinds[0] if isinstance(kinds, tuple) else kinds]
             raise InputError(f"{key}{_where(key, text)} must be {wanted}.")
     given.pop("version", None)
-    if not given.get("features") or not (given.get("regions") or given.get("fields")):
-        raise InputError("It needs features, and either regions or lines with fields.")
+    for keys in (["features"], ["regions", "fields"]):
+        if not any(map(given.get, keys)):
+            raise InputError(f"It needs the key {' or '.join(keys)}.")
     if isinstance(columns := given.get("columns"), list):
         given["columns"] = [e if isinstance(e, str) else _made(Column, e, text) for e in columns]
     if isinstance(given.get("whole"), dict):

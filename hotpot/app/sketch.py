@@ -12,6 +12,7 @@ import shapely
 from hotpot.options.forms import NUMBER_TEXT, read_labelled, read_region
 from hotpot.output.export.toml import by_label, toml_text
 from hotpot.output.lined import MOST_VERTICES
+from hotpot.rules.plane import as_formula
 from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import InputError
 from hotpot_core.arrays import Pair
@@ -19,7 +20,7 @@ from hotpot_core.arrays import Pair
 #: Its controls' names start with this.
 PREFIX = "sketch:"
 #: In pixels of the screen: how near a click must be to snap, and to erase.
-_SNAP, _REACH = 4, 14
+_SNAP, _REACH = 6, 14
 _USUAL = {"name": "mine", "tool": "known", "x_scale": "linear", "y_scale": "linear"}
 _BARE_POINT = re.compile(rf"{NUMBER_TEXT}(?:[\s,;]+{NUMBER_TEXT}){{1,2}}")
 
@@ -203,6 +204,7 @@ class Sketch:
                 "axes": self.scales,
                 "apex": apex,
                 "frame": frame,
+                "units": self._units,
                 "columns": self["columns"],
                 "whole": self["whole"],
                 "lines": lines,
@@ -210,6 +212,15 @@ class Sketch:
                 "regions": by_label(self.typed_fields[1]),
             }
         )
+
+    @property
+    def _units(self) -> dict[str, str]:
+        units: dict[str, str] = {}
+        for axis, feature in zip(self.axes, self.features, strict=True):
+            if unit := self[f"{axis}_unit"].strip():
+                formula = as_formula(feature)
+                units |= dict.fromkeys(formula.columns if formula else [feature], unit)
+        return units
 
     @property
     def scales(self) -> str | tuple[str, str]:

@@ -12,7 +12,7 @@ from hotpot.app.controls import hint
 from hotpot.app.sketch import PREFIX, Sketch
 from hotpot.app.tracing import BLANK_SIZE, Tracing
 from hotpot.rules.geometry.windows import Geometry, pieces
-from hotpot_core import HotpotError, Whole
+from hotpot_core import HotpotError
 from hotpot_core.arrays import Floats
 from hotpot_core.diagram_file import OTHERWISE
 from hotpot_core.discovery import registry
@@ -115,6 +115,9 @@ class _Form:
         for number, axis in enumerate(sketch.axes, 1):
             title = f"Part {number}" if sketch["triangle"] else axis
             parts.append(self.text(axis, f"{title}: a column, or a formula", list="names"))
+            parts.append(
+                self.text(f"{axis}_unit", "Unit of those columns in the paper", "such as ppm")
+            )
             if sketch["triangle"]:
                 continue
             pair = [self.text(f"{axis}{n}", f"Value at {axis}{n}") for n in (1, 2) if sketch.size]
@@ -129,9 +132,7 @@ class _Form:
         plugins = sorted(
             {each.distribution.removeprefix("hotpot-diagrams-") for each in diagrams.values()}
         )
-        wholes: dict[Whole | str, str] = {}
-        for name, (diagram, *_) in diagrams.items():
-            wholes.update({diagram.whole: name} if diagram.whole else {})
+        wholes = {name: name for name, found in diagrams.items() if found.offer.whole}
         return TagList(
             *parts,
             self.select(
@@ -140,7 +141,7 @@ class _Form:
             self.select(
                 "whole",
                 "First recalculate, as in",
-                {"": "nothing"} | {n: n for n in wholes.values()},
+                {"": "nothing"} | wholes,
             ),
             tags.div(self.text("name", "Name"), self.text("citation", "Source"), class_="pair"),
         )
@@ -228,7 +229,7 @@ class _Overlay:
                 )
         yield Tag("path", d=path(tracing.sheet.frame), class_="frame")
         for line in tracing.lined.lines:
-            yield Tag("path", d=_path(tracing.pixels(line)), class_="line")
+            yield Tag("path", d=_path(tracing.pixels(line)), class_="traced")
         for fault in tracing.lined.faults:
             yield from (self.dot(at, "fault", 2) for at in tracing.pixels(np.array(fault.places)))
 

@@ -38,12 +38,12 @@ def vertices_on_axes(vertices: Floats, plane: Plane) -> Floats:
         return np.transpose(on_axes(plane.coordinates(list(vertices.T)), plane.axes))
 
 
-def guide_rule(formula: str, plane: Plane) -> Rule:
+def guide_rule(formula: str, plane: Plane, what: str = "guide") -> Rule:
     """Return a rule whose two classes meet where the equation holds."""
     sides = formula.split("=")
     if len(sides) != 2 or re.search("[<>!]", formula):
-        raise InputError(f"A guide's formula must be such as 'y = 2*x', not {formula!r}.")
+        raise InputError(f"A {what}'s formula must be such as 'y = 2*x', not {formula!r}.")
     shape = Boundary("guide", in_x_and_y("<=".join(sides), plane.variables))
     if shape.free:
-        raise InputError(f"The guide {formula!r} has no value for {', '.join(shape.free)}.")
+        raise InputError(f"The {what} {formula!r} has no value for {', '.join(shape.free)}.")
     return Rule(plane, np.arange(2), (Region(shape, shape.defaults),), (1, 0))

@@ -13,6 +13,7 @@ from hotpot.rules import Plane
 from hotpot.rules.axes import off_axes
 from hotpot.rules.geometry.faces import faces_of, without_holes, without_specks
 from hotpot.rules.geometry.fields import atlas_of, by_class, dividers
+from hotpot.rules.geometry.following import curves_in
 from hotpot.rules.geometry.windows import Geometry, padded
 from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import InputError
@@ -20,6 +21,7 @@ from hotpot_core.arrays import Floats
 from hotpot_core.errors import joined
 
 MOST_LINES, MOST_VERTICES, MOST_FORMULAS = 500, 5000, 50
+_FURTHEST = 1000
 #: In shares of the frame: how closely a curve is followed, and how far beyond the frame.
 _TOLERANCE, _BEYOND = 1e-4, 0.05
 #: A corner keeps this many digits of its frame's size. More would be the arithmetic's own.
@@ -117,7 +119,7 @@ class Sheet:
 def _numbers(given: Any, width: int, what: str) -> Floats:
     try:
         found = np.array(given, float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         found = np.empty(0)
     if found.shape[1:] != (width,) or not np.isfinite(found).all():
         raise InputError(
@@ -126,7 +128,7 @@ def _numbers(given: Any, width: int, what: str) -> Floats:
     return found
 
 
-class Fault(NamedTuple):
+class Flaw(NamedTuple):
     sentence: str
     places: list[Floats]
 
@@ -137,7 +139,7 @@ class Lined:
     def __init__(self, sheet: Sheet, lines: Sequence[Any], fields: Any) -> None:
         self.sheet, self.lines, self.points = sheet, _lines(sheet, lines), _points(sheet, fields)
         faces, self.joins, open_ends = faces_of(self.lines, sheet.frame)
-        self.faults: list[Fault] = []
+        self.faults: list[Flaw] = []
         if open_ends:
             advice = "Carry it on to another line or to the frame, or list it among the guides"
             self._fault(f"A line ends in the open, at {{}}. {advice}.", open_ends)
@@ -145,9 +147,11 @@ class Lined:
         self.labels: dict[int, Any] = {}
         self._name(faces)
         self.faces = without_specks(faces, [place in self.labels for place in range(len(faces))])
+        taken = (face for face, now in zip(faces, self.faces, strict=True) if now.is_empty)
+        self._specks = [shapely.get_coordinates(face.point_on_surface())[0] for face in taken]
 
     def _fault(self, sentence: str, places: list[Floats], about: str = "") -> None:
-        self.faults.append(Fault(about + sentence.format(self.sheet.words(places)), places))
+        self.faults.append(Flaw(about + sentence.format(self.sheet.words(places)), places))
 
     def _name(self, faces: list[Geometry]) -> None:
         tree, named_at = shapely.STRtree(faces), dict[int, Floats]()
@@ -170,6 +174,9 @@ class Lined:
         if self.joins:
             places = self.sheet.words([now for _, now in self.joins])
             notes.append(f"Joined ends that nearly meet, at {places}.")
+        if self._specks:
+            places = self.sheet.words(self._specks)
+            notes.append(f"Gave tiny fields with no name to their neighbours, at {places}.")
         if unnamed := self.unnamed:
             notes.append(
                 f"No field is named at {self.sheet.words(unnamed)}, so that is {otherwise!r}."
@@ -213,6 +220,8 @@ def _lines(sheet: Sheet, given: Sequence[Any]) -> list[Floats]:
             found += _of_formula(sheet, line)
             continue
         points = sheet.placed(line, f"Line {number}")
+        if np.abs(points).max() > _FURTHEST:
+            raise InputError(f"Line {number} runs over {_FURTHEST:,} frames away. End it nearer.")
         found.append(points[np.append(True, np.diff(points, axis=0).any(axis=1))])
         if len(found[-1]) < 2:
             raise InputError(f"Line {number} needs two different points or more.")
@@ -220,18 +229,23 @@ def _lines(sheet: Sheet, given: Sequence[Any]) -> list[Floats]:
 
 
 def _of_formula(sheet: Sheet, formula: str) -> list[Floats]:
-    rule, window = guide_rule(formula, sheet.plane), padded(sheet.window, _BEYOND)
+    rule, window = guide_rule(formula, sheet.plane, "boundary"), padded(sheet.window, _BEYOND)
     edges = shapely.transform(
         dividers(by_class(atlas_of(rule).fields_in(window), rule), window), sheet.shares
     )
     if not edges.intersects(sheet.frame):
         raise InputError(f"The line {formula!r} does not pass through the frame.")
-    return list(map(shapely.get_coordinates, shapely.get_parts(edges.simplify(_TOLERANCE))))
+    [region] = rule.regions
+    return curves_in(
+        edges.simplify(_TOLERANCE), lambda at: region.margin(tuple(sheet.on_axes(at).T))
+    )
 
 
 def _points(sheet: Sheet, fields: Any) -> list[tuple[Any, Floats]]:
     """A field in several pieces has a point in each."""
     pairs, found = fields.items() if isinstance(fields, Mapping) else fields, []
+    if not all(isinstance(each, list | tuple) and len(each) == 2 for each in pairs):
+        raise InputError("Give each field a point, as in fields = {basalt = [48, 2]}.")
     for label, given in pairs:
         is_several = isinstance(given, list | tuple) and all(
             isinstance(e, list | tuple) for e in given

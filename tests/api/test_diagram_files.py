@@ -185,3 +185,42 @@ def test_a_file_serves_wherever_a_name_does(cli, written, tmp_path):
     assert cli("check", "m.json").code == 0
     written(MINE.replace("[4, 0]]", "[4, 1]]"))
     assert cli("check", "mine.toml").code == 1
+
+
+def _with_lines(tmp_path, lines, fields, more=""):
+    text = f'features = ["a", "b"]\nframe = [[0, 10], [0, 10]]\nlines = {lines}\n{more}\n'
+    (tmp_path / "d.toml").write_text(text + f"fields = {{{fields}}}\n")
+    return hotpot.load(tmp_path / "d.toml")
+
+
+@pytest.mark.parametrize(
+    ("lines", "point", "holds"),
+    [
+        (["b = a^1.5"], [1, 9], lambda a, b: b > a**1.5),
+        (["b = 2*sqrt(a - 2)"], [9, 1], lambda a, b: b**2 < 4 * (a - 2)),
+        (["b = sqrt(25 - a^2)"], [1, 1], lambda a, b: a**2 + b**2 < 25),
+        (["a = sqrt(25 - b^2)"], [1, 1], lambda a, b: a**2 + b**2 < 25),
+        (["b = 1/(a - 5) + 5"], [1, 9], lambda a, b: (a - 5) * (b - 5) < 1),
+        (
+            [[[5, -0.1], [5, 10.1]], [[5.14, -0.1], [5.14, 10.1]]],
+            [5.07, 5],
+            lambda a, b: (a > 5) & (a < 5.14),
+        ),
+        (
+            [[[0.1, 2], [3, 2], [3, 5], [0.1, 5], [0.1, 2]]],
+            [1, 3],
+            lambda a, b: (a > 0.1) & (a < 3) & (b > 2) & (b < 5),
+        ),
+    ],
+)
+def test_roots_poles_and_lines_that_need_no_mending(tmp_path, lines, point, holds):
+    a, b = 10 * np.random.default_rng(0).random((2, 20_000))
+    found = _with_lines(tmp_path, lines, f"own = {point}").predict(pd.DataFrame({"a": a, "b": b}))
+    assert np.count_nonzero((found == "own") != holds(a, b)) <= 4
+
+
+def test_a_unit_for_no_column_is_refused_and_joins_are_told(tmp_path):
+    with pytest.raises(hotpot.HotpotError, match="a unit for 'A'"):
+        _with_lines(tmp_path, ["a = 5"], "own = [1, 1]", 'units = {A = "ppm"}')
+    model = _with_lines(tmp_path, [[[5, 0], [5, 9.9]]], "own = [1, 1]")
+    assert "Joined ends" in str(hotpot.classify(pd.DataFrame({"a": [1.0], "b": [1.0]}), model))

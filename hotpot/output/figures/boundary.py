@@ -238,7 +238,10 @@ def plot_boundary(
     rule = slices[0].rule
     others = [overlaid_line(other, rule, view) for _, other in overlays]
     labels = [
-        axis_label(feature, rule.plane.unit(feature)) if given is None else _by_line(given)
+        # A triangle's sides are in percent of the three parts, and in no part's own unit.
+        axis_label(feature, None if rule.plane.is_in_percent else rule.plane.unit(feature))
+        if given is None
+        else _by_line(given)
         for feature, given in zip(rule.plane.features, lettering.axis_labels, strict=True)
     ]
     view.apply(ax, labels, **({"parse_math": True} if lettering.tex else literal()))

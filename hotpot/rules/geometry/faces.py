@@ -101,11 +101,13 @@ def _loose_ends(
     places = np.array([lines[line][end] for line, end in ends])
     points = shapely.points(places)
     apart = np.hypot(*(places[:, None] - places).T)
-    # An end is firm if it touches more lines than end there with it.
+    # An end is firm if it touches a line that goes on. So are ends that meet, with no other near.
     touching = shapely.STRtree(drawn).query(points, "dwithin", distance=_SAME)[0]
-    ending = (apart <= _SAME).reshape(len(ends), -1, 2).any(axis=2).sum(axis=1)
-    is_firm = (np.bincount(touching, minlength=len(ends)) > ending) | (ending > 2)
-    loose = np.flatnonzero(~is_firm & shapely.dwithin(frame, points, NEAR))
+    is_same = apart <= _SAME
+    lines_ending = is_same.reshape(len(ends), -1, 2).any(axis=2).sum(axis=1)
+    have_met = (is_same.sum(axis=1) > 1) & (is_same == (apart <= NEAR)).all(axis=1)
+    is_firm = (np.bincount(touching, minlength=len(ends)) > lines_ending) | have_met
+    loose = np.flatnonzero(~is_firm & shapely.covers(frame, points))
     for line in np.flatnonzero(shapely.length(drawn[:-1]) < 2 * NEAR):
         apart[2 * line, 2 * line + 1] = apart[2 * line + 1, 2 * line] = np.inf
     count, groups = connected_components(apart[np.ix_(loose, loose)] <= NEAR, directed=False)
