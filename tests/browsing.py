@@ -1,8 +1,10 @@
 """Drive the page as a visitor does."""
 
+import io
 import shlex
 import shutil
 
+import pandas as pd
 from matplotlib import pyplot
 from playwright.sync_api import expect
 
@@ -20,6 +22,12 @@ def upload(page, folder, content, name="my table.csv", control="#upload"):
 def open_example(page, folder, name):
     shutil.copy(ROOT / "examples" / name, folder)
     page.select_option("#example", name)
+    page.wait_for_selector("#result img")
+
+
+def open_file(page, folder, name):
+    """Open an example's table with none of the example's choices."""
+    upload(page, folder, (ROOT / "examples" / name).read_bytes(), name)
     page.wait_for_selector("#result img")
 
 
@@ -81,15 +89,18 @@ def assert_the_code_gives_the_same(page, cli, folder):
         assert result.code == 0, result.err
     assert (folder / "classified.csv").read_bytes() == classified
     assert not saved or (folder / "model.json").read_bytes() == saved
-    (folder / "figure.png").unlink()
+    for name in ("figure.png", "classified.csv"):
+        (folder / name).unlink()
     exec(page.inner_text("#script"), names := {})
     pyplot.close("all")
     if "found" in names:
-        written = hotpot.read_table(folder / "classified.csv")
-        assert all(written[name].tolist() == own.tolist() for name, own in names["found"].items())
+        assert (folder / "classified.csv").read_bytes() == classified
     else:
         renamed = model.with_columns(dict(zip(model.columns, names["model"].columns, strict=True)))
         assert names["model"].report() == renamed.report()
+        written = pd.read_csv(folder / "classified.csv")[names["model"].name]
+        shown = pd.read_csv(io.BytesIO(classified))
+        assert written.equals(shown["prediction" if "prediction" in shown else model.name])
     assert (folder / "figure.png").exists()
     page.get_by_role("tab", name="Result").click()
     return model

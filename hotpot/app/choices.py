@@ -69,7 +69,16 @@ _DECIMAL_COMMA = re.compile(r"(?!-?[1-9]\d{0,2},\d{3}$)-?\d*,\d+")
 #: The answer that leaves out the rows beyond a limit of detection.
 _BEYOND_A_LIMIT = re.compile(r"[<>≤≥]\*")
 _SURE = 0.95
+#: The controls for what a row is worth, with the job's names for them.
+_WORTH = {"group": "groups", "weight": "sample_weight", "count": "counts"}
+#: A journal's widths, in inches.
+WIDTHS = {"one column": 3.35, "two columns": 7.0}
 _COVARIATES_PARAMETERS = "cdfg"
+
+
+def is_of_reading(control: str) -> bool:
+    """Whether a change to it makes the file be read anew."""
+    return control in READING or control.startswith("unit:")
 
 
 def for_another_table(values: Values) -> Values:
@@ -107,19 +116,22 @@ class Choices:
         if name == "formula":
             return self._suited_formula()
         if name == "truth" and self.rule and self.table:
-            return str(self.rule.label) if self.rule.label in self.table.names else ""
+            own = self.rule.model.presentation.label_column
+            return own if own and own in self.table.names else ""
+        if kind == "unit":
+            return self._told_units.get(which, "")
         if kind == "diagram":
             return bool(self.table and which in self.table.diagrams)
         if kind == "rank":
             ranked = {self.values.get(f"rank:{place}") for place in range(len(self.classes))}
             places = [p for p in range(len(self.classes)) if f"rank:{p}" not in self.values]
             left = [label for label in self.classes if label not in ranked]
+            if left[1:] and not (self.table and self.table.has_order(self["label"])):
+                return ""  # the alphabet's order is no order of stages
             return dict(zip(places, left, strict=False)).get(int(which), "")
         return _USUAL.get(name, "")
 
     def _suited_shape(self) -> str:
-        if self.covariates:  # which no turned shape can take
-            return TYPED
         if self["task"] == "enclose":
             closed = (name for name in list_boundaries() if get_boundary(name).is_condition)
             return next(closed, TYPED)
@@ -132,6 +144,9 @@ class Choices:
     def changed(self, changes: Values) -> Values:
         """Return the values with some changed, and without those that this has made void."""
         values = {**self.values, **changes}
+        if units := {n[5:]: str(values.pop(n)).strip() for n in changes if n.startswith("unit:")}:
+            told = replace(self, values=values)._told_units | units
+            values["units"] = "\n".join(f"{name} = {own}" for name, own in told.items() if own)
         now = replace(self, values=values)
         void = [n for n in values if n.startswith("rank:") and now["label"] != self["label"]]
         for axis in "xy":
@@ -159,6 +174,8 @@ class Choices:
     @property
     def shape(self) -> str:
         """A region has one shape, so the best of all is no choice for it."""
+        if self.covariates:  # which no turned shape can take
+            return TYPED
         is_void = self["shape"] == BEST and self["task"] == "enclose"
         return self._suited_shape() if is_void else str(self["shape"])
 
@@ -222,6 +239,13 @@ class Choices:
         return list(dict.fromkeys(names + self.covariates))
 
     @property
+    def roles(self) -> dict[str, str]:
+        """The subjects, weights, counts and errors that are set: each in words, by its control."""
+        titles = {name: TITLES[role] for name, role in _WORTH.items()}
+        titles |= {n: f"Error of {n[6:]}" for n in self.values if n.startswith("error:")}
+        return {name: f"{title}, {self[name]}" for name, title in titles.items() if self[name]}
+
+    @property
     def moving(self) -> list[str]:
         """The covariates that the figure's edges move with."""
         own = self.covariates if self.is_learning else []
@@ -249,12 +273,16 @@ class Choices:
             },
         )
 
-    def _units(self) -> dict[str, str] | None:
+    @property
+    def _told_units(self) -> dict[str, str]:
         """A later line for the same column takes the place of an earlier one."""
-        pairs = [line.rpartition("=") for line in self._lines("units")]
-        if not all(name.strip() and unit.strip() for name, _, unit in pairs):
+        pairs = (line.rpartition("=") for line in self._lines("units"))
+        return {name.strip(): unit.strip() for name, _, unit in pairs}
+
+    def _units(self) -> dict[str, str] | None:
+        if not all(name and unit for name, unit in self._told_units.items()):
             raise InputError(f"Each line of “{TITLES['units']}” is such as: Meter = mmol/L")
-        return {name.strip(): unit.strip() for name, _, unit in pairs} or None
+        return self._told_units or None
 
     def _errors(self) -> dict[str, str] | str | None:
         typed = self._each("error", self.measured)
@@ -277,7 +305,7 @@ class Choices:
             return ClassifyJob(
                 diagrams=self._named_diagrams(), as_is=bool(self["as_is"]), **options
             )
-        for role, name in (("groups", "group"), ("sample_weight", "weight"), ("counts", "count")):
+        for name, role in _WORTH.items():
             options[role] = self[name] or None
         if self["task"] == "score":
             if not self.rule:
@@ -315,7 +343,11 @@ class Choices:
     @property
     def has_frame(self) -> bool:
         """Whether the figure has one pair of axes."""
-        return self["task"] != "diagram" or len(self.diagrams) == 1
+        if self.is_learning:
+            return str(self["triangle"]) != "ternary"
+        is_one_diagram = len(self.diagrams) == 1 and self.diagrams[0] in registry().diagrams
+        is_one = self["task"] == "score" or is_one_diagram
+        return is_one and not any(plane.is_in_percent for plane in self.planes)
 
     def _learning(self) -> dict[str, Any]:
         axes, is_typed = (self._scale("x"), self._scale("y")), self.shape == TYPED
@@ -353,7 +385,10 @@ class Choices:
         elif self["is_balanced"]:
             options["class_weight"] = "balanced"
         if self["is_ordered"] and len(self.classes) > 2:
-            options["order"] = tuple(self[f"rank:{place}"] for place in range(len(self.classes)))
+            options["order"] = tuple(
+                self._needed(f"rank:{place}", f"the order of the classes: choose stage {place + 1}")
+                for place in range(len(self.classes))
+            )
         return FitJob(
             label=self._needed("label", "the column of classes"),
             positive=self.positive,

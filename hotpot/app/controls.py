@@ -1,23 +1,21 @@
 """The controls, in parts. They carry no values: the page fills those in from `Controls.values`."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import Any
 
-import numpy as np
-from contourpy import contour_generator
-from htmltools import HTML, Tag, TagList, tags
+from htmltools import Tag, TagList, tags
 
-from hotpot.app.choices import BEST, READING, TASKS, TYPED, Choices
+from hotpot.app import thumbnails
+from hotpot.app.choices import BEST, READING, TASKS, TYPED, WIDTHS, Choices, is_of_reading
 from hotpot.app.wording import TITLES
+from hotpot.jobs.catalogue import diagrams_about
 from hotpot.learning.options import DEFAULT
-from hotpot.rules import Region
 from hotpot.rules.classes import MAX_CLASSES
 from hotpot.rules.covariates import MAX_COVARIATES
-from hotpot_core import Boundary
 from hotpot_core.discovery import registry
 
-_NODES = 80
+#: So many quantities are shown even if all were found.
+_FEW_COLUMNS = 4
 _SCALES = {"linear": "linear", "log": "logarithmic", "asinh": "asinh"}
 _MEASURES = ("sensitivity", "specificity", "precision", "NPV")
 _PLANES = {
@@ -30,20 +28,6 @@ _BELOW_LIMIT = {
     "limit": "put it at its limit",
     "half": "put it at half its limit",
 }
-
-
-@cache
-def _thumbnail(shape: Boundary) -> HTML:
-    across, up = np.meshgrid(*[np.linspace(-1.5, 1.5, _NODES)] * 2)
-    margins = np.nan_to_num(Region(shape, shape.defaults).margin((across, -up)), nan=-1).clip(-1, 1)
-    contours: Any = contour_generator(z=margins, fill_type="OuterOffset")
-    rings = (
-        ring
-        for part in zip(*contours.filled(0, 2), strict=True)
-        for ring in np.split(part[0], part[1][1:-1])
-    )
-    path = "".join("M" + " ".join(f"{a:.1f},{b:.1f}" for a, b in ring) + "Z" for ring in rings)
-    return HTML(f'<svg viewBox="2 2 75 75" aria-hidden="true"><path d="{path}"/></svg>')
 
 
 def _step(title: str, *parts: Any) -> Tag:
@@ -86,11 +70,11 @@ class Controls:
 
     # Kinds of control
 
-    def _labelled(self, name: str, title: str, control: Tag, value: Any = None) -> Tag:
+    def _labelled(self, name: str, title: Any, control: Tag, value: Any = None) -> Tag:
         self.values[name] = self.choices[name] if value is None else value
         control.attrs.update(name=name, id=name.replace(":", "-").replace(" ", "_"))
         # The page reads a file anew as soon as one of these changes, so not at each letter.
-        control.attrs.update(data_when_done=name in READING or None)
+        control.attrs.update(data_when_done=is_of_reading(name) or None)
         label = tags.label(title, for_=control.attrs["id"])
         if control.attrs.get("type") == "checkbox":
             return tags.div(control, label, class_="tick")
@@ -125,7 +109,7 @@ class Controls:
     def _where(self) -> Tag:
         return self._text("where", TITLES["where"], "such as site == 'A' and age > 40")
 
-    def _tick(self, name: str, title: str) -> Tag:
+    def _tick(self, name: str, title: Any) -> Tag:
         return self._labelled(name, title, tags.input(type="checkbox"), bool(self.choices[name]))
 
     def _radios(self, name: str, title: str, options: Mapping[str, Any], value: str) -> Tag:
@@ -180,7 +164,7 @@ class Controls:
             is_open=any(choices[name] for name in ("group", "weight", "count")),
         )
         if self.task == "score":
-            truth = self._column("truth", TITLES["label"], "as found")
+            truth = self._column("truth", TITLES["label"], "the rule's own, if it is here")
             return _step("3. Columns", truth, self._where(), worth)
         count = min(len(choices.covariates) + 1, MAX_COVARIATES)
         return _step(
@@ -215,19 +199,37 @@ class Controls:
         return _pair(scale("x"), scale("y"))
 
     def _diagrams(self) -> Tag:
+        """Those that suit the table come first, and the rest are folded away by subject."""
         assert self.choices.table
-        allowed, others = list[Tag](), list[Tag]()
-        for name, found in registry().classifiers.items():
-            tick = self._tick(f"diagram:{name}", f"{name}: {found.offer.description}")
-            (allowed if name in self.choices.table.diagrams else others).append(tick)
-        none = tags.button("Untick all", type="button", data_action="untick")
-        return _step(
-            f"3. {TITLES['diagrams']}",
-            *([none, *allowed] if allowed else [hint("None has its columns in this table.")]),
-            _more("Diagrams whose columns were not found", *others, is_open=not allowed),
-            self._where(),
-            self._tick("as_is", TITLES["as_is"]),
+        words, suited, others = self.choices["search"].split(), [], dict[str, list[str]]()
+        for name in dict.fromkeys([*diagrams_about(words), *self.choices.diagrams]):
+            subject = registry().classifiers[name].offer.subject or "other diagrams"
+            if name in self.choices.table.diagrams:
+                suited.append(name)
+            else:
+                others.setdefault(subject, []).append(name)
+        parts: list[Any] = [self._text("search", "Search", "such as glucose, or granite")]
+        if suited:
+            none = tags.button("Untick all", type="button", data_action="untick")
+            parts += [hint("These suit the table."), none, *map(self._diagram, suited)]
+        parts.append(
+            hint("The columns of these were not found." if others else "There is no other.")
         )
+        for subject, names in sorted(others.items()):
+            is_open = bool(words) or not set(names).isdisjoint(self.choices.diagrams)
+            title = subject[0].upper() + subject[1:]
+            parts.append(_more(title, *map(self._diagram, names), is_open=is_open))
+        as_is = hint(
+            "For values that are already prepared. Nothing is then recalculated to 100, and no row "
+            "is set aside as one that the diagram is not for."
+        )
+        parts += [self._where(), self._tick("as_is", TITLES["as_is"]), as_is]
+        return _step(f"3. {TITLES['diagrams']}", *parts)
+
+    def _diagram(self, name: str) -> Tag:
+        words = tags.span(tags.b(name), f": {registry().classifiers[name].offer.description}")
+        tile = tags.span(thumbnails.of_diagram(name), words, class_="diagram")
+        return self._tick(f"diagram:{name}", tile)
 
     def _rule(self) -> Any:
         choices = self.choices
@@ -251,9 +253,11 @@ class Controls:
             return tags.span(picture, tags.span(name), class_="tile")
 
         curves = sorted(registry().curves.items(), key=lambda each: each[0] != DEFAULT)
-        tiles = {name: tile(_thumbnail(found.offer), name) for name, found in curves}
+        tiles = {name: tile(thumbnails.of_shape(found.offer), name) for name, found in curves}
         if self.task == "fit":
             tiles[BEST] = tile(tags.b("?", aria_hidden="true"), "best of all")
+        if self.choices.covariates:  # only a formula can name them
+            tiles = {}
         tiles[TYPED] = tile(tags.b("f(x)", aria_hidden="true"), "formula")
         return self._radios("shape", TITLES["boundary"], tiles, self.choices.shape)
 
@@ -291,10 +295,9 @@ class Controls:
         if 2 < len(choices.classes) <= MAX_CLASSES:
             parts.append(self._tick("is_ordered", "The classes are in order, as stages are"))
             if choices["is_ordered"]:
-                options = {label: label for label in choices.classes}
                 ranks = (
-                    self._select(f"rank:{n}", f"Stage {n + 1}", options)
-                    for n in range(len(options))
+                    self._one_of(f"rank:{n}", f"Stage {n + 1}", choices.classes, "choose")
+                    for n in range(len(choices.classes))
                 )
                 parts.append(_pair(*ranks))
         return [*parts, self._versus()]
@@ -303,18 +306,23 @@ class Controls:
         return self._column("versus", TITLES["versus"], "none")
 
     def _matches(self) -> Any:
-        choices, parts, is_lacking = self.choices, [], False
+        """Show each quantity, its column and its unit, to be corrected."""
+        choices, parts, is_lacking, headers = self.choices, [], False, set()
         assert choices.table
         for name in choices.matched:
             plane = next(each for each in choices.planes if name in each.known_names)
             own, unit = choices.table.own_name(plane, name), plane.unit(name)
-            title = f"{name} ({unit})" if unit else name
-            if name in plane.formulas:
-                title = f"Or {name}, if it is worked out"
+            title = f"Or {name}, if it is worked out" if name in plane.formulas else name
             none = f"as found: {own}" if own else "not found by name"
-            parts.append(self._column(f"match:{name}", title, none))
+            row = [self._column(f"match:{name}", title, none)]
+            if (header := choices[f"match:{name}"] or own) in self.names and header not in headers:
+                stated = choices.table.unit(header) or (f"taken as {unit}" if unit else "none")
+                row.append(self._text(f"unit:{header}", "Its unit", stated))
+                headers.add(header)
+            parts.append(_pair(*row))
             is_lacking |= bool(choices[f"match:{name}"] or (not own and name in plane.columns))
-        return _more(TITLES["columns"], *parts, is_open=is_lacking) if parts else TagList()
+        is_open = is_lacking or len(parts) <= _FEW_COLUMNS
+        return _more(TITLES["columns"], *parts, is_open=is_open) if parts else TagList()
 
     def _errors(self) -> Any:
         if self.task == "enclose" or not (names := self.choices.measured):
@@ -352,4 +360,6 @@ class Controls:
             parts += [self._text(f"{axis}_label", TITLES[f"{axis}label"]), _pair(*ends)]
         if choices.is_learning:
             parts.append(self._one_of("overlay", TITLES["overlay"], registry().diagrams, "none"))
+        widths = {name: f"{name}, {25.4 * inches:.0f} mm" for name, inches in WIDTHS.items()}
+        parts.append(self._select("width", "Width", {"": "as usual"} | widths))
         return _more("The figure", *parts, self._tick("is_print", "Greyscale, for a journal"))

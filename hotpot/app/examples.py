@@ -10,12 +10,21 @@ _LINES = ("NII", "Ha", "OIII", "Hb")
 #: Each one's title, and the choices that it is first run with.
 EXAMPLES: dict[str, tuple[str, Values]] = {
     "penguin_species.csv": ("Penguins: three species, by their bills", {}),
-    "markers.csv": ("Two markers of a cancer (made up)", {}),
+    "markers.csv": (
+        "Two markers of a cancer (made up)",
+        {"x_scale": "log", "y_scale": "log", "positive": "cancer"},
+    ),
     "basalts.csv": ("Basalts, by titanium and vanadium (made up)", {}),
     "cells.csv": ("Blood cells, by their scatter (made up)", {}),
     "clinic.csv": (
         "Stages of a disease, which move with age (made up)",
-        {"label": "stage", "is_ordered": True, "covariate:0": "age"},
+        {
+            "label": "stage",
+            "is_ordered": True,
+            "covariate:0": "age",
+            "rank:0": "mild",
+            "rank:1": "moderate",
+        },
     ),
     "lavas.csv": ("Lavas, on the published diagrams (made up)", {"task": "diagram", "by": "Suite"}),
     "spectra.csv": (

@@ -28,6 +28,7 @@ _TABS = {
     "lesson": "Lesson",
 }
 _OF_THE_FORM = ("job", "columns", "rule", "matches", "standard-errors", "looks")
+_STEPS = {"job": "Job", "columns": "Columns", "shape": "Shape", "looks": "Figure"}
 _NOT_RUN = "Choose the job and the columns, and press Run."
 #: The page asks several times a second during work, so this many forms and results stay laid out.
 _KEPT = 4
@@ -57,8 +58,10 @@ def _choices() -> Tag:
         _part("reading"),
     )
     run = tags.button("Run", id="run", type="button", data_action="run")
+    # It stays in sight, so that the steps below the window's edge are known to be there.
+    steps = tags.nav(*(tags.a(t, href=f"#{n}") for n, t in _STEPS.items()), aria_label="Steps")
     return tags.aside(
-        table, *map(_part, _OF_THE_FORM), tags.div(run, class_="go"), aria_label="Choices"
+        table, *map(_part, _OF_THE_FORM), tags.div(steps, run, class_="go"), aria_label="Choices"
     )
 
 
@@ -108,7 +111,9 @@ def page() -> str:
         tags.script(src="page.js", type="module"),
     )
     body = tags.body(
-        tags.div(_part("trouble"), _part("message"), role="alert", class_="notices"),
+        tags.div(
+            _part("trouble"), _part("notice"), _part("message"), role="alert", class_="notices"
+        ),
         tags.header(tags.h1("hotpot"), tags.p(about, " Your data stay on this machine.")),
         tags.div(_choices(), tags.main(*_tabs()), class_="halves"),
         _part("status", role="status"),
@@ -153,6 +158,7 @@ def state(visit: Visit, shown: dict[str, str]) -> dict[str, Any]:
     parts = {
         "opened": hint(visit.upload.name) if visit.upload else "",
         "message": views.message(visit),
+        "notice": views.notice(visit.notice),
         "status": views.status(visit),
         "staleness": views.staleness(changes),
         "result": hint(_NOT_RUN if visit.table else WELCOME),

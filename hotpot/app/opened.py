@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hotpot.data.files import FileSource
 from hotpot.data.matching import match
@@ -15,6 +15,7 @@ from hotpot.rules import Plane
 from hotpot.rules.classes import MAX_CLASSES
 from hotpot.tables import Reading, open_table
 from hotpot.tables.guessing import likely_columns
+from hotpot.units.headers import unit_in
 from hotpot_core import InputError
 from hotpot_core.diagram_file import LARGEST_FILE
 
@@ -72,7 +73,7 @@ class OpenTable:
         return allowed_diagrams(self.source)
 
     def classes(self, column: str) -> list[str]:
-        """Return a column's labels; those of SPSS or Stata in the order of their codes."""
+        """Return a column's labels, in their order if `has_order`."""
         if column not in self._classes:  # the form and the job may both ask at once
             self._classes[column] = self._read_classes(column)
         return self._classes[column]
@@ -83,9 +84,25 @@ class OpenTable:
             found = list(map(str, self.source.labels(place).classes[:_MOST_LABELS].tolist()))
         except InputError:  # running the job will say what is wrong with the column
             return []
-        codebook = self.source.table.codebook(place)
+        codes = self._codes(column, found)
+        return sorted(found, key=codes.__getitem__) if codes else found
+
+    def _codes(self, column: str, labels: list[str]) -> dict[str, Any]:
+        """Return the number for each label, if each is one or has a code, as in SPSS or Stata."""
+        codebook = self.source.table.codebook(self.source.place(column))
         codes = {label: code for code, label in codebook.labels.items()} if codebook else {}
-        return sorted(found, key=codes.__getitem__) if codes.keys() >= set(found) else found
+        if codes.keys() >= set(labels):
+            return codes
+        with suppress(ValueError):
+            return {label: float(label) for label in labels}
+        return {}
+
+    def has_order(self, column: str) -> bool:
+        return bool((labels := self.classes(column)) and self._codes(column, labels))
+
+    def unit(self, column: str) -> str | None:
+        """Return the unit that the table itself states."""
+        return self.source.unit(self.source.place(column)) or unit_in(column)
 
     def own_name(self, plane: Plane, name: str) -> str | None:
         """Return the column that plainly holds one of a rule's."""
@@ -102,6 +119,5 @@ class OwnRule(NamedTuple):
     model: Model
     #: Such as "fitted to train.csv".
     origin: str
-    #: If it was fitted here, the identity of its table, and the column of its classes.
+    #: If it was fitted here, the identity of its table.
     training: tuple[bytes, str | None] | None = None
-    label: str | None = None

@@ -7,7 +7,7 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from hotpot.app.choices import TASKS, Choices, PageJob
+from hotpot.app.choices import TASKS, WIDTHS, Choices, PageJob
 from hotpot.app.wording import TITLES, value_text
 from hotpot.jobs import ApplyJob, ClassifyJob, run
 from hotpot.jobs.applying import Applied
@@ -20,10 +20,14 @@ from hotpot.models.scheme import SchemeModel
 from hotpot.options.declaring import chosen
 from hotpot.output.report import remarks
 from hotpot.tables.writing import Copy, encode
+from hotpot_core import HotpotError
+from hotpot_core.arrays import Pair
 
 _SCREEN_DPI, _PRINT_DPI, _ROC_DPI = 150, 300, 200
 #: In inches, the side of one ROC curve's panel; and how many stand in a row.
 _ROC_SIDE, _ROCS_IN_A_ROW = 4.2, 3
+#: Of one panel with its labels, as a share of its width.
+_HEIGHT = 0.9
 _LANGUAGES = {
     "latex": ("tex", "LaTeX"),
     "python": ("py", "Python"),
@@ -48,6 +52,8 @@ def described(choices: Choices) -> dict[str, str]:
         found["Rule"] = f"{choices.rule.model.name}, {choices.rule.origin}"
     if choices.is_learning:
         found[TITLES["boundary"]] = choices.shape
+    if choices["width"]:
+        found["Width"] = choices["width"]
     options = chosen(job) | chosen(choices.reading())
     return found | {TITLES[name]: value_text(value) for name, value in options.items()}
 
@@ -65,7 +71,7 @@ class Outcome:
         self.job: PageJob = choices.job()
         self.result: Study | Applied | Classification = run(self.job, self.table.source)
         self.sections = {title: rows for title, rows in self.result.sections().items() if rows}
-        self.caption = ""
+        self.caption, self.size = "", self._size()
         self.png = _content(partial(self._figure, dpi=_SCREEN_DPI), "figure.png")
         self.warnings: list[str] = []
         #: The rule, unless there are several diagrams, with its heading, equation and remarks.
@@ -79,6 +85,14 @@ class Outcome:
             self.heading, self.remarks = remarks(self.model.record())
             self.equation = self.model.html()
         self.downloads = self._downloads()
+
+    def _size(self) -> Pair | None:
+        """A plate is two columns wide, or one for a lone panel, unless it is told otherwise."""
+        width, narrow = WIDTHS.get(self.choices["width"]), min(WIDTHS.values())
+        count = self.result.panel_count if isinstance(self.result, Classification) else 1
+        if not width or (count > 1 and width > narrow):
+            return None
+        return width, round(width * _HEIGHT * count, 2)
 
     def changes(self, now: Choices) -> list[str]:
         """Say how some choices differ from those that made it."""
@@ -144,7 +158,10 @@ class Outcome:
         save = partial(rule.save_workbook, X=self.table.source)
         found["rule.xlsx"] = Download("Rule", "Excel workbook", save)
         if model:
-            found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: model.export("gatingml"))
+            if _is_a_gate(model):
+                found["gate.xml"] = Download(
+                    "Rule", "Gating-ML", lambda _: model.export("gatingml")
+                )
             if all(region.computed for region in model.rule.regions):
                 found["rule.toml"] = Download(
                     "Rule", "Diagram's file", lambda _: model.export("toml")
@@ -178,17 +195,17 @@ class Outcome:
     def _figure(self, path: Path, dpi: int = _PRINT_DPI) -> None:
         from hotpot.output.figures.style import offscreen, save_figure
 
-        job, figure = self.job, offscreen()
+        job, figure = self.job, offscreen(self.size)
         if not isinstance(self.result, Classification):
             self.caption = self.result.plot(figure.add_subplot()).caption
             save_figure(figure, path, dpi)
             return
         assert isinstance(job, ClassifyJob)
         looks = {name: getattr(job, name) for name in ("by", "marks", "panels", "style", "at")}
-        if path.suffix == ".pdf":
+        if path.suffix == ".pdf" and not self.size:
             self.result.save_pages(path, **looks)
         else:
-            plate = self.result.plot(figure=figure, **looks)
+            plate = self.result.plot(figure=figure, size=self.size, **looks)
             self.caption = plate.caption
             # One panel is only a column wide.
             save_figure(figure, path, _PRINT_DPI if len(plate.panels) == 1 else dpi)
@@ -208,6 +225,14 @@ class Outcome:
         for number, label in enumerate(labels, 1):
             result[label].plot_roc(figure.add_subplot(down, across, number))
         save_figure(figure, path, _ROC_DPI)
+
+
+def _is_a_gate(model: Model) -> bool:
+    try:
+        model.export("gatingml")
+    except HotpotError:
+        return False
+    return True
 
 
 def _content(make: Callable[[Path], bytes | str | None], name: str) -> bytes:

@@ -8,6 +8,9 @@ const HEARTBEAT = 1500;
 const STOPPED =
   "hotpot has stopped, so nothing on this page can be run or downloaded. Start it again with " +
   "“hotpot app”.";
+const RESTARTED =
+  "hotpot has been started anew, so this page's table and result are gone. Its choices are still " +
+  "shown here. Open the new address that hotpot printed.";
 
 const shown = {}; // each part's mark
 let changed = {}; // the controls that the server has not yet heard of
@@ -29,6 +32,10 @@ async function ask(path, options) {
   } catch {
     document.body.classList.add("stopped");
     throw new Error(STOPPED);
+  }
+  if (response.status === 403) {
+    document.body.classList.add("stopped");
+    throw new Error(RESTARTED);
   }
   if (document.body.classList.contains("stopped")) trouble("");
   document.body.classList.remove("stopped");
@@ -158,6 +165,7 @@ function turnTo(name) {
   document.body.dataset.tab = sessionStorage.tab = name;
   for (const tab of document.querySelectorAll("[role=tab]")) {
     tab.ariaSelected = String(tab.dataset.tab === name);
+    tab.tabIndex = tab.dataset.tab === name ? 0 : -1;
     $(`panel-${tab.dataset.tab}`).hidden = tab.dataset.tab !== name;
   }
   if (name === "lesson") openLesson();
@@ -192,7 +200,7 @@ document.addEventListener("input", ({target}) => {
 
 document.addEventListener("change", ({target}) => {
   if (target.dataset.upload && target.files.length) {
-    upload(target.dataset.upload, target.files[0]);
+    take(target.files[0], target.dataset.upload);
     target.value = ""; // or a corrected file of the same name would be no change
   } else if (target.id === "example") {
     if (target.value) act("example", target.value);
@@ -206,12 +214,21 @@ document.addEventListener("click", ({target}) => {
   const button = target.closest("button");
   if (button?.dataset.action) act(button.dataset.action, button.dataset.value);
   if (button?.dataset.download || button?.dataset.keep) download(button);
+  if (button?.id === "enlarge") button.ariaPressed = String(button.ariaPressed !== "true");
   if (button?.dataset.tab) turnTo(button.dataset.tab);
   if (target.closest("#trouble") && !document.body.classList.contains("stopped")) trouble("");
 });
 
 document.addEventListener("keydown", ({key, target}) => {
-  if (key !== "Enter" || target.type !== "text" || !target.closest("aside")) return;
+  if (target.role === "tab") {
+    const tabs = [...target.parentElement.children];
+    const at = tabs.indexOf(target);
+    const place = {ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1}[key];
+    if (place === undefined) return;
+    tabs.at(place).focus();
+    turnTo(tabs.at(place).dataset.tab);
+  }
+  if (key !== "Enter" || target.type !== "text" || target.name === "search" || !target.closest("aside")) return;
   target.dispatchEvent(new Event("change", {bubbles: true}));
   act("run");
 });
@@ -221,11 +238,15 @@ document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   const [file] = event.dataTransfer.files;
-  const isPicture = file.type.startsWith("image/") && !file.type.includes("fits");
-  if (isPicture) turnTo("draw");
-  if (isPicture || event.target.closest("#panel-draw")) takeForDrawing(file);
-  else upload("table", file);
+  if (event.target.closest("#panel-draw")) takeForDrawing(file);
+  else take(file, "table");
 });
+
+function take(file, kind) {
+  if (!file.type.startsWith("image/") || file.type.includes("fits")) return upload(kind, file);
+  turnTo("draw");
+  takeForDrawing(file);
+}
 
 const takeForDrawing = startDrawing({visit, act, upload, trouble});
 turnTo(sessionStorage.tab ?? "result");

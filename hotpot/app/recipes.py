@@ -15,6 +15,7 @@ from hotpot.jobs.study import Study
 from hotpot.models.model import Model
 from hotpot.options.declaring import chosen, command_words, names_of
 from hotpot.tables import Reading
+from hotpot_core.arrays import Pair
 
 Result: TypeAlias = Study | Applied | Classification
 
@@ -23,7 +24,8 @@ _LOOKS = names_of(Looks)
 _RENAMING = names_of(Renaming)
 
 
-def commands(result: Result, reading: Reading, filename: str) -> str:
+def commands(result: Result, reading: Reading, filename: str, size: Pair | None) -> str:
+    figure = [_FIGURE, *(["--size", *map(str, size)] if size else [])]
     file = [f"./{filename}" if filename.startswith("-") else filename, *command_words(reading)]
     job = result.job
 
@@ -31,11 +33,11 @@ def commands(result: Result, reading: Reading, filename: str) -> str:
         return command_words(job, names)
 
     if isinstance(result, Classification):
-        lines = [["classify", *file, *command_words(job), "--plot", _FIGURE, "-o", _TABLE]]
+        lines = [["classify", *file, *command_words(job), "--plot", *figure, "-o", _TABLE]]
     elif isinstance(result, Study):
         first = ["fit" if isinstance(job, FitJob) else "enclose", *file, *command_words(job)]
         lines = [
-            [*first, "--plot", _FIGURE, "--save", _MODEL],
+            [*first, "--plot", *figure, "--save", _MODEL],
             ["predict", _MODEL, *file, *words(["where"]), "-o", _TABLE],
         ]
     else:
@@ -48,7 +50,7 @@ def commands(result: Result, reading: Reading, filename: str) -> str:
                 *file,
                 *words([*_LOOKS, *_RENAMING, "label", "errors", "where"]),
                 "-o",
-                _FIGURE,
+                *figure,
             ]
         )
         lines.append(
@@ -57,15 +59,23 @@ def commands(result: Result, reading: Reading, filename: str) -> str:
     return "\n".join(shlex.join(["hotpot", *line]) for line in lines)
 
 
-def script(result: Result, reading: Reading, filename: str) -> str:
-    lines = [
-        "import hotpot\n",
-        "table = " + _call("hotpot.read_table", filename, **chosen(reading)),
-    ]
+def script(result: Result, reading: Reading, filename: str, size: Pair | None) -> str:
+    read = _call("hotpot.read_table", filename, **chosen(reading))
+    lines = ["import hotpot\n", f"table = {read}"]
     if isinstance(result, Classification):
-        lines += _classifying(result)
+        lines += _classifying(result, {"size": size} if size else {})
     else:
-        lines += _learning(result) if isinstance(result, Study) else _applying(result)
+        place = {}
+        if size:
+            place["ax"] = _Code(
+                f"pyplot.figure(figsize={size}, layout='constrained').add_subplot()"
+            )
+            lines.insert(0, "from matplotlib import pyplot")
+        lines += _learning(result, place) if isinstance(result, Study) else _applying(result, place)
+        options = {"where": result.job.where} if result.job.where else {}
+        lines.append(f"classed = {_call('hotpot.classify', read, _Code('model'), **options)}")
+    classed = "found" if isinstance(result, Classification) else "classed"
+    lines.append(f"{classed}.save({_TABLE!r})")
     return "\n".join([*lines, f"drawn.figure.savefig({_FIGURE!r})"])
 
 
@@ -106,18 +116,18 @@ def _versus(options: dict[str, Any]) -> list[str]:
     return [f"print(result.versus(table[{options['versus']!r}]))"] if "versus" in options else []
 
 
-def _classifying(result: Classification) -> list[str]:
+def _classifying(result: Classification, place: dict[str, Any]) -> list[str]:
     options = chosen(result.job)
     if result.job.diagrams:
         options["diagrams"] = list(result.job.diagrams)
     return [
         f"found = {_call_for(classify, options)}",
         "print(found)",
-        "drawn = " + _call("found.plot", **_taken_by(Classification.plot, options)),
+        "drawn = " + _call("found.plot", **_taken_by(Classification.plot, options), **place),
     ]
 
 
-def _applying(result: Applied) -> list[str]:
+def _applying(result: Applied, place: dict[str, Any]) -> list[str]:
     job, label = result.job, result.selection.label
     model = _call("hotpot.load", _MODEL) + (
         _call(".with_columns", job.columns) if job.columns else ""
@@ -129,10 +139,13 @@ def _applying(result: Applied) -> list[str]:
     else:
         where = {"where": job.where} if job.where else {}
         lines.append(f"print({_call('hotpot.classify', _THE_TABLE, _Code('model'), **where)})")
-    return [*lines, "drawn = " + _call("model.plot", _THE_TABLE, **_taken_by(Model.plot, options))]
+    return [
+        *lines,
+        "drawn = " + _call("model.plot", _THE_TABLE, **_taken_by(Model.plot, options), **place),
+    ]
 
 
-def _learning(study: Study) -> list[str]:
+def _learning(study: Study, place: dict[str, Any]) -> list[str]:
     job, selection = study.job, study.selection
     options = chosen(job) | {"features": selection.rows.plane().features}
     options |= {"y": selection.label} if selection.label else {}
@@ -147,7 +160,7 @@ def _learning(study: Study) -> list[str]:
         lines += [f"result = {_call_for(cross_validate, options)}", "print(result)"]
         lines += _versus(options)
     lines.append("print(model)")
-    looks = {name: options[name] for name in _LOOKS if name in options}
+    looks = {name: options[name] for name in _LOOKS if name in options} | place
     if job.overlay:
         names = [job.columns] if job.columns else []
         looks["overlay"] = [_call("hotpot.get_diagram", name, *names) for name in job.overlay]

@@ -1,6 +1,7 @@
 """What the browser may ask of a visit."""
 
 import tempfile
+from asyncio import CancelledError
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,11 +13,11 @@ from uuid import UUID
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from hotpot.app import layout, views
+from hotpot.app import layout, thumbnails, views
 from hotpot.app.lesson import lesson_for
 from hotpot.app.opened import Upload
 from hotpot.app.sketch import Sketch
@@ -33,7 +34,7 @@ MOST_VISITS = 20
 _PATIENCE = 0.15
 _ACTIONS: dict[str, Callable[[Visit, Any], None]] = {
     "run": Visit.run,
-    "stop": lambda visit, _: visit.stop(),
+    "stop": lambda visit, _: visit.stop_as_asked(),
     "answer": lambda visit, place: visit.answer(int(place)),
     "example": Visit.open_example,
     "go_back": lambda visit, _: visit.go_back(),
@@ -57,6 +58,10 @@ class Site:
             routes=[
                 Route("/", lambda _: HTMLResponse(layout.page())),
                 *(Route(f"/{name}", partial(_script, name)) for name in ("page.js", "drawing.js")),
+                Route(
+                    f"/{thumbnails.SHEET}",
+                    lambda _: Response(thumbnails.sheet(), media_type="image/svg+xml"),
+                ),
                 Route("/{visit:uuid}/update", self.update, methods=["POST"]),
                 Route("/{visit:uuid}/upload/{kind}", self.upload, methods=["POST"]),
                 Route("/{visit:uuid}/file/{name}", self.download),
@@ -65,7 +70,6 @@ class Site:
         )
 
     def _visit(self, request: Request) -> Visit:
-        """The browser makes up its own name, which no other account on the machine can guess."""
         name = request.path_params["visit"]
         with self.lock:
             if name not in self.visits:
@@ -89,9 +93,13 @@ class Site:
         # Its own name is never a path here. Only its endings are kept, which tell its format.
         endings = "".join(each for each in PurePath(name).suffixes[-2:] if each[1:].isalnum())
         path = Path(tempfile.mkdtemp(dir=visit.folder.name)) / f"upload{endings[-40:]}"
-        with path.open("wb") as file:
-            async for part in request.stream():
-                file.write(part)
+        try:
+            with path.open("wb") as file:
+                async for part in request.stream():
+                    file.write(part)
+        except (ClientDisconnect, CancelledError):  # the window was closed, or the server stops
+            path.unlink()
+            return PlainTextResponse("The file did not arrive whole.", 400)
         await run_in_threadpool(_opened, visit, kind, Upload(path, name))
         return Response(status_code=204)
 
@@ -124,6 +132,7 @@ def _script(name: str, _: Request) -> Response:
 
 def _updated(visit: Visit, asked: dict[str, Any]) -> dict[str, Any]:
     with visit.lock, speaking(in_the_pages_words):
+        visit.meet(was_shown=bool(asked["shown"]))
         visit.settle()
         visit.choose(asked["changed"])
         if asked["action"]:

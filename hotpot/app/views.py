@@ -1,6 +1,7 @@
 """The parts of the page that follow the table and the result. Users' text is escaped as a tag's."""
 
 import base64
+import re
 from itertools import count, groupby
 from typing import Any
 
@@ -11,9 +12,10 @@ from hotpot.app.opened import OpenTable
 from hotpot.app.outcome import Outcome
 from hotpot.app.recipes import commands, script
 from hotpot.app.visit import WELCOME, Visit
-from hotpot.app.wording import TITLES, in_the_pages_words
+from hotpot.app.wording import TITLES, in_the_pages_words, plainly
 from hotpot.data.doubts import MissingColumns
 from hotpot.jobs.applying import Applied
+from hotpot.jobs.classification import Classification
 from hotpot.jobs.study import Study
 from hotpot.options.voice import speaking
 from hotpot.tables.cells import as_text
@@ -25,6 +27,11 @@ _ROWS, _COLUMNS = 25, 60
 _BESIDE = 2
 #: A table of more columns than this takes the page's whole width.
 _NARROW = 4
+#: With more diagrams than this, even their shares are folded away.
+_MOST_UNFOLDED = 6
+#: How the headings of the tables that few will read end.
+_DETAILS = (": what was done", "Rows left out", "Rows with no class")
+_POWER_LAW = re.compile(r"(As a power law, .* [<>]=? [-+.\de]+)\*(.+)\*\*([-+.\de]+)")
 
 
 def _button(title: str, action: str, value: Any = None, **more: Any) -> Tag:
@@ -78,6 +85,11 @@ def message(visit: Visit) -> Any:
     return TagList()
 
 
+def notice(text: str) -> Any:
+    close = _button("×", "dismiss", aria_label="Close this message", class_="close")
+    return tags.div(close, tags.p(text), class_="alert") if text else TagList()
+
+
 def status(visit: Visit) -> Any:
     """The page itself moves the bar, so that the button is not made anew under the pointer."""
     if not visit.work:
@@ -117,7 +129,7 @@ def preview(opened: OpenTable | None) -> Any:
     )
 
 
-def _table(heading: str, rows: list[list[str]]) -> Tag:
+def _table(heading: str, rows: list[list[str]], is_folded: bool) -> Tag:
     head = []
     if not rows[0][0]:
         titles, *rows = rows
@@ -126,12 +138,49 @@ def _table(heading: str, rows: list[list[str]]) -> Tag:
         ]
     width = max(map(len, rows), default=1)
     body = (
-        tags.tr(*(tags.td(cell, colspan=str(width) if len(row) == 1 else None) for cell in row))
+        tags.tr(
+            *(
+                tags.td(
+                    plainly(cell) if heading == "Scores" else cell,
+                    colspan=str(width) if len(row) == 1 else None,
+                )
+                for cell in row
+            )
+        )
         for row in rows
     )
     table = tags.table(*head, tags.tbody(*body), class_="facts counted" if head else "facts")
     kind = "wide" if width > _NARROW else None
-    return tags.section(tags.h2(heading), _scrolling(table) if head else table, class_=kind)
+    title, shown = tags.h2(heading), _scrolling(table) if head else table
+    if is_folded:
+        return tags.section(tags.details(tags.summary(title), shown), class_="wide")
+    return tags.section(title, shown, class_=kind)
+
+
+def _tables(outcome: Outcome) -> tuple[list[Tag], list[Tag]]:
+    """Return the tables that are the answer, and then those that are folded away."""
+    has_many = isinstance(outcome.result, Classification) and len(outcome.result) > _MOST_UNFOLDED
+    shown, folded = list[Tag](), list[Tag]()
+    for heading, rows in outcome.sections.items():
+        is_detail = heading.endswith(_DETAILS)
+        table = _table(heading, rows, is_detail or (has_many and heading != "Rows"))
+        (folded if is_detail else shown).append(table)
+    if outcome.evaluation:
+        roc = tags.img(data_picture="roc.png", alt="The ROC curve", class_="roc")
+        shown.append(tags.section(tags.h2("ROC curve"), roc, class_="wide"))
+    if has_many:
+        folded = [
+            tags.section(tags.details(tags.summary(tags.h2("Details")), *folded), class_="wide")
+        ]
+    return shown, folded
+
+
+def _remark(text: str) -> Tag:
+    """Set a power law as a paper would."""
+    if not (law := _POWER_LAW.fullmatch(text)):
+        return hint(text)
+    start, base, exponent = law.groups()
+    return tags.p(f"{start} × {base}", tags.sup(exponent.replace("-", "−")), class_="hint")
 
 
 def _downloads(outcome: Outcome) -> Tag:
@@ -145,14 +194,15 @@ def _downloads(outcome: Outcome) -> Tag:
             tags.div(tags.span(title), *buttons, class_="downloads", role="group", aria_label=title)
         )
     more = [] if outcome.model else [hint("To download a diagram's rule, tick just that one.")]
-    return tags.section(tags.h2("Download"), *rows, *more)
+    return tags.section(tags.h2("Download"), *rows, *more, id="download")
 
 
 def result(outcome: Outcome) -> TagList:
     picture = "data:image/png;base64," + base64.b64encode(outcome.png).decode()
     subject = outcome.model.name if outcome.model else "each diagram"
     figure = tags.figure(
-        tags.img(src=picture, alt=f"The rows and the fields of {subject}"),
+        _scrolling(tags.img(src=picture, alt=f"The rows and the fields of {subject}")),
+        tags.button("Enlarge", type="button", aria_pressed="false", id="enlarge"),
         tags.figcaption(outcome.caption, class_="hint"),
         class_=None if outcome.model else "wide",
     )
@@ -162,28 +212,26 @@ def result(outcome: Outcome) -> TagList:
     cautions = list(outcome.warnings)
     if outcome.is_own_training:
         cautions.append("These are the rows that the rule was fitted to, so they flatter it.")
-    tables = [_table(*section) for section in outcome.sections.items()]
-    if outcome.evaluation:
-        roc = tags.img(data_picture="roc.png", alt="The ROC curve", class_="roc")
-        tables.append(tags.section(tags.h2("ROC curve"), roc, class_="wide"))
+    tables, folded = _tables(outcome)
     equation: list[Any] = []
     if outcome.model:
         equation = [
-            tags.h2(outcome.heading),
+            tags.h2(plainly(outcome.heading)),
             _scrolling(HTML(outcome.equation)),
-            *map(hint, outcome.remarks),
+            *map(_remark, outcome.remarks),
         ]
+    beside = _BESIDE if outcome.model else 0
     further: list[Any] = []
     if isinstance(outcome.result, Study | Applied):
         further = [tags.p(file_button("scored", "Score this rule on another file", "another"))]
     return TagList(
-        tags.p(*made_from, id="made-from"),
+        tags.p(*made_from, tags.a("Downloads", href="#download"), id="made-from"),
         *(tags.p(each, class_="alert caution") for each in cautions),
-        tags.div(figure, tags.div(*tables[:_BESIDE]), class_="outcome"),
+        tags.div(figure, tags.div(*tables[:beside]), class_="outcome"),
         *equation,
+        tags.div(*tables[beside:], *folded, class_="outcome"),
         _downloads(outcome),
         *further,
-        tags.div(*tables[_BESIDE:], class_="outcome"),
     )
 
 
@@ -193,7 +241,7 @@ def code(outcome: Outcome) -> TagList:
     return TagList(
         tags.p(f"Each of these gives the same result, in the folder that holds {name}{also}."),
         tags.h2("Commands"),
-        tags.pre(commands(outcome.result, reading, name), id="commands"),
+        tags.pre(commands(outcome.result, reading, name, outcome.size), id="commands"),
         tags.h2("Python"),
-        tags.pre(script(outcome.result, reading, name), id="script"),
+        tags.pre(script(outcome.result, reading, name, outcome.size), id="script"),
     )

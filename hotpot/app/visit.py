@@ -18,6 +18,7 @@ from hotpot.app.choices import (
     Values,
     answered,
     for_another_table,
+    is_of_reading,
 )
 from hotpot.app.examples import EXAMPLES, example
 from hotpot.app.opened import OpenTable, OwnRule, Upload
@@ -32,8 +33,9 @@ from hotpot.tables.questions import Question
 from hotpot_core import InputError
 
 WELCOME = "Drop in a table with two measurements and a column of classes, or try an example."
+_STOPPED = "Stopped. Your choices are kept: press Run to start again."
 #: A plain table is fitted at once only if no other control than these has been set.
-_OF_A_FIRST_FIT = {"task", "x", "y", "z", "label", *READING}
+_OF_A_FIRST_FIT = {"task", "x", "y", "z", "label", "search", *READING}
 
 
 class Visit:
@@ -51,6 +53,9 @@ class Visit:
         self.rule: OwnRule | None = None
         self.outcome: Outcome | None = None
         self.problem: Exception | None = None
+        #: What the visitor should know, though nothing is wrong.
+        self.notice = ""
+        self._is_met = False
         self.work: Work | None = None
         self._then: Callable[[Work], None] = lambda _: None
         self._is_run_wanted = False
@@ -77,6 +82,11 @@ class Visit:
 
     # What the visitor does
 
+    def meet(self, was_shown: bool) -> None:
+        if was_shown and not self._is_met:
+            self.notice = "hotpot had to forget this window's entries, as many others were open."
+        self._is_met = True
+
     def choose(self, changed: Values) -> None:
         typed = {n.removeprefix(PREFIX): str(v) for n, v in changed.items() if n.startswith(PREFIX)}
         self.sketch = self.sketch.typed(typed)
@@ -85,15 +95,16 @@ class Visit:
             self.values = self.choices.changed(changed)
         if "task" in changed:
             self.asks_what_for = False
-        if self.upload and changed.keys() & READING:
+        if self.upload and any(map(is_of_reading, changed)):
             self._read()
 
     def open_table(self, upload: Upload, is_to_run: bool = False) -> None:
         """The answers about a file's layout serve only for a corrected copy of it."""
         if is_to_run or not self.upload or self.upload.name != upload.name:
-            self._forget(set(READING) - set(OF_CELLS))
+            self._forget({*READING, "as_is"} - set(OF_CELLS))
         self._lent = {name: own for name in OF_CELLS if (own := self.values.get(name))}
         self.upload, self._is_run_wanted, self.asks_what_for = upload, is_to_run, False
+        self.notice = ""
         self._forget_uploads()
         self._read()
 
@@ -157,8 +168,12 @@ class Visit:
 
     def stop(self) -> None:
         if self.work:
-            self.work.is_stopped, self.work = True, None
-        self._is_run_wanted = False
+            self.work.stop()
+        self.work, self._is_run_wanted = None, False
+
+    def stop_as_asked(self) -> None:
+        self.notice = _STOPPED if self.work else self.notice
+        self.stop()
 
     def go_back(self) -> None:
         """Return to the choices, and the table, that made the result."""
@@ -170,7 +185,7 @@ class Visit:
             self.rule = made.rule if made["task"] == "score" else self.rule
 
     def dismiss(self) -> None:
-        self.problem = None
+        self.problem, self.notice = None, ""
 
     def close(self) -> None:
         self.stop()
@@ -189,7 +204,8 @@ class Visit:
 
     def _begin(self, title: str, task: Callable[[], Any], then: Callable[[Work], None]) -> None:
         if self.work:
-            self.work.is_stopped = True
+            self.work.stop()
+        self.notice = "" if self.notice == _STOPPED else self.notice
         self.problem, self.work, self._then = None, Work(title, task), then
 
     def _read(self) -> None:
@@ -217,6 +233,8 @@ class Visit:
         if is_new:
             matches = (name for name in self.values if name.startswith("match:"))
             self._forget(name for name in matches if self.values[name] not in table.names)
+        if before and before.upload.name != table.upload.name:
+            self._forget_roles(table)
         suits_rule = is_new and self.rule and has_columns(table.source, self.rule.model.rule.plane)
         if self._is_run_wanted or (suits_rule and self.choices["task"] == "score"):
             self.run()
@@ -226,6 +244,18 @@ class Visit:
             self.run()
         elif is_new:
             self._turn_to("table")
+
+    def _forget_roles(self, table: OpenTable) -> None:
+        """Subjects, weights and errors were another file's, unless this has their columns too."""
+        lacking = {
+            n: own for n, own in self.choices.roles.items() if self.values[n] not in table.names
+        }
+        self._forget(lacking)
+        if lacking:
+            self.notice = (
+                f"These were for the last file, and are not used for {table.upload.name}: "
+                f"{'; '.join(lacking.values())}."
+            )
 
     def _is_alike(self, before: OpenTable, table: OpenTable) -> bool:
         are_plotted = all(self.values.get(axis) in table.names for axis in "xy")
@@ -240,9 +270,7 @@ class Visit:
         self.outcome, outcome.warnings, self._is_run_wanted = outcome, work.warnings, False
         if isinstance(study := outcome.result, Study):
             table = outcome.table
-            self.rule = OwnRule(
-                study.model, f"fitted to {table.upload.name}", table.identity, study.selection.label
-            )
+            self.rule = OwnRule(study.model, f"fitted to {table.upload.name}", table.identity)
         self._turn_to("result")
 
     def _turn_to(self, tab: str) -> None:

@@ -1,5 +1,6 @@
 """What the page calls each option: on its control, in a message, and beside a result."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -51,6 +52,19 @@ TITLES = {
     "sheet": "Sheet",
     "encoding": "Text encoding",
 }
+
+
+#: What the command prints for brevity, and how the page says it.
+_PLAINLY = {
+    r" in (\d+) steps\b": r", with \1 boundaries",
+    r"^majority class *$": "always guessing the commonest class",
+}
+
+
+def plainly(text: str) -> str:
+    for brief, plain in _PLAINLY.items():
+        text = re.sub(brief, plain, text)
+    return text
 
 
 def value_text(value: Any) -> str:

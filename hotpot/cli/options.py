@@ -13,6 +13,7 @@ from hotpot.cli.parsing import Group
 from hotpot.data.files import FileSource, open_file
 from hotpot.jobs import ApplyJob, Job, run
 from hotpot.jobs.applying import Applied
+from hotpot.jobs.copying import save_copy
 from hotpot.models.model import as_model
 from hotpot.output.files import replacing
 from hotpot.tables import Reading
@@ -73,8 +74,7 @@ def emit(content: bytes, output: Path | None) -> None:
 def emit_copy(copy: Copy, output: Path | None) -> None:
     """A table is written as it is made, and so is never held whole."""
     if output:
-        with replacing(output) as draft, draft.open("wb") as file:
-            write_copy(copy, output, file)
+        save_copy(copy, output)
     elif sys.stdout.isatty():
         emit(encode(copy, None), None)
     else:

@@ -12,12 +12,12 @@ from hotpot.api.defining import get_diagram, load
 from hotpot.cli.options import Given, require_apart, say
 from hotpot.cli.parsing import Group, expanding
 from hotpot.cli.scaffold import DEFAULT_FORMULA, scaffold_curve, scaffold_diagram
+from hotpot.jobs.catalogue import diagrams_about
 from hotpot.jobs.job import Constrained
 from hotpot.measuring.wording import aligned_lines, printable, share
-from hotpot.models.records import diagram_plane, is_diagram
+from hotpot.models.records import is_diagram
 from hotpot_core import (
     InputError,
-    Scheme,
     check_boundary,
     list_boundaries,
     list_diagrams,
@@ -82,15 +82,10 @@ def _curve_lines() -> list[str]:
 def _by_subject(words: list[str]) -> dict[str, list[tuple[str, str]]]:
     """Return each diagram's name and description, under its subject and its distribution."""
     found = defaultdict(list)
-    for name, (diagram, distribution, version) in registry().classifiers.items():
-        fields = dict(
-            diagram.steps if isinstance(diagram, Scheme) else diagram.regions or diagram.fields
-        )
-        texts = [name, diagram.subject, diagram.description, diagram.citation, distribution]
-        known = " ".join(map(str, [*texts, *diagram_plane(name).columns, *fields])).casefold()
-        if all(word.casefold() in known for word in words):
-            heading = f"{diagram.subject or 'other diagrams'} ({distribution} {version})"
-            found[heading].append((name, printable(diagram.description or diagram.citation)))
+    for name in diagrams_about(words):
+        diagram, distribution, version = registry().classifiers[name]
+        heading = f"{diagram.subject or 'other diagrams'} ({distribution} {version})"
+        found[heading].append((name, printable(diagram.description or diagram.citation)))
     return dict(sorted(found.items()))
 
 

@@ -18,6 +18,8 @@ from hotpot_core.errors import listed
 
 _NO_PAIR_TO_CHOOSE = "auto chooses two columns to fit labels with: here, name the columns."
 _NUMBER_WORDS = {2: "two", 3: "three"}
+#: Classes that say nothing of what was asked.
+_OF_ANY_QUESTION = {"0", "1", "2", "0.0", "1.0", "2.0", "true", "false", "yes", "no", "y", "n"}
 
 
 class Labelling(Enum):
@@ -93,6 +95,23 @@ def choose_columns(source: Source, roles: Roles, axes: Any, is_labelled: bool) -
     return Chosen(plane, places_in(source, plane), label, notes)
 
 
+def by_own_label(
+    source: Source, roles: Roles, labelling: Labelling, fitted_to: str | None
+) -> tuple[Roles, Labelling]:
+    """Unless told, a model is scored only by the column that it was fitted to. Another column of
+    0 and 1 may be anything."""
+    if not fitted_to or roles.label is not None or labelling is Labelling.AS_GIVEN:
+        return roles, labelling
+    if len(places := source.places_called(fitted_to)) == 1:
+        return replace(roles, label=source.names[places[0]]), labelling
+    if labelling is Labelling.NEEDED:
+        raise InputError(
+            f"The rule was fitted to the classes in {fitted_to!r}, and the columns here are "
+            f"{listed(source.names, 40)}. If one of them holds those, give {spelled('label')}."
+        )
+    return roles, Labelling.AS_GIVEN
+
+
 def choose_for_rule(source: Source, roles: Roles, rule: Rule, labelling: Labelling) -> Chosen:
     """Find a rule's features in a source and, if it has them, labels of its classes."""
     own, features, needs_labels = rule.plane, roles.features, labelling is Labelling.NEEDED
@@ -109,7 +128,14 @@ def choose_for_rule(source: Source, roles: Roles, rule: Rule, labelling: Labelli
         least = 0.5 if needs_labels else 1.0
         if rule.enclosed is not None:  # beside it, any other label means outside
             classes, least = [*classes, rule.enclosed], 0.0
-        label = source.label_among(classes, free, least)
+        if not {str(each).casefold() for each in classes} <= _OF_ANY_QUESTION:
+            label = source.label_among(classes, free, least)
+        elif needs_labels and free:
+            others = listed([source.names[place] for place in free], 40)
+            raise InputError(
+                f"Classes such as {classes[0]} could be those of any question. If one of the "
+                f"columns {others} holds them, give {spelled('label')}."
+            )
         if label is None and needs_labels:
             if not free:
                 raise InputError(

@@ -34,8 +34,8 @@ _KINDS_OF_ERROR = (Holds.ERROR, Holds.TWO_ERRORS, Holds.INVERSE_VARIANCE, Holds.
 
 #: An inverse variance of zero marks a bad value, as a negative error does.
 _FORMULAS = {
-    Holds.INVERSE_VARIANCE: "Piecewise((1/sqrt(cell), cell > 0), (-1, cell <= 0))",
-    Holds.SIGNAL_TO_NOISE: "Piecewise((abs(value/cell), abs(cell) > 0), (-1, cell <= 0))",
+    Holds.INVERSE_VARIANCE: "piecewise((1/sqrt(cell), cell > 0), (-1, cell <= 0))",
+    Holds.SIGNAL_TO_NOISE: "piecewise((abs(value/cell), abs(cell) > 0), (-1, cell <= 0))",
 }
 
 

@@ -198,10 +198,13 @@ class FileSource(Source, Mapping[str, Array]):
 
     def _transposed(self) -> "FileSource | None":
         try:
-            table = self.table.transposed()
+            if not (table := self.table.transposed()):
+                return None
+            turned = FileSource(table).with_units(self.reading.units)
+            turned.told_units  # noqa: B018  (the user's units must be of its columns)
         except InputError:  # then it is no table, that way round
             return None
-        return FileSource(table).with_units(self.reading.units) if table else None
+        return turned
 
     def labels(self, place: int) -> Labels:
         codes, distinct, notes = read_labels(self.table, place)

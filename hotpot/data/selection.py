@@ -1,5 +1,6 @@
 """From rows that have been placed in a plane to checked rows, with their labels and weights."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -112,11 +113,12 @@ def labelled(source: Source, roles: Roles, chosen: Chosen, placed: PlacedRows) -
         _require_no_gap(source, placed, is_out, rows.label_name, gaps)
     kept, omissions = ~is_out if is_out.any() else None, None
     if kept is not None:
-        gaps = {f"Column {name!r}": np.isnan(each) for name, each in placed.columns.items()} | gaps
+        missing = {name: np.isnan(each) for name, each in placed.columns.items()}
+        gaps = {f"Column {name!r}": rows for name, rows in missing.items()} | gaps
         lacks = (
             Fault(own & is_out, f"{title} has no value", Cause.GAP) for title, own in gaps.items()
         )
-        omissions = Reasons(count, [*placed.faults, *lacks])
+        omissions = Reasons(count, [*_limits_left_out(source, missing), *placed.faults, *lacks])
         rows = _without(rows, is_out)
         values = {role: each[kept] for role, each in values.items()}
     rows = replace(rows, weights=checked_weights(*map(values.get, WORTH)))
@@ -126,6 +128,15 @@ def labelled(source: Source, roles: Roles, chosen: Chosen, placed: PlacedRows) -
     return Selection(
         rows, source, label, read.get("label"), placed.places, notes, reasons, kept, omissions
     )
+
+
+def _limits_left_out(source: Source, missing: dict[str, Bools]) -> Iterator[Fault]:
+    """Such a cell is a gap only because the user has said that it means no value."""
+    for name in filter(source.has, missing if source.reading.missing else ()):
+        is_limit = np.array(
+            [text.startswith(tuple("<>≤≥")) for text in source.texts(source.place(name))]
+        )
+        yield Fault(missing[name] & is_limit, f"Column {name!r} is only a limit", Cause.GAP)
 
 
 def _rows(source: Source, placed: PlacedRows, labels: Labels | None, label: Any) -> Rows:

@@ -4,16 +4,18 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hotpot.data.files import FileSource
 from hotpot.data.labels import Labels, NamedLabels
 from hotpot.data.marking import MOST_NAMES, Marking
 from hotpot.data.reasons import Reasons, rows_text
 from hotpot.data.selection import read_role
 from hotpot.data.sources import Source
-from hotpot.jobs.copying import copy_of_rows
+from hotpot.jobs.copying import copy_of_rows, save_copy
 from hotpot.jobs.counting import Counts, counted
 from hotpot.jobs.job import ClassifyJob, Framed
 from hotpot.jobs.predicting import OnDiagram, Prediction
@@ -118,6 +120,10 @@ class Classification(Mapping[str, Array]):
         every = [own for each in self.predictions.values() for own in each.on_diagrams]
         found = {each.model.name: each for each in every if each.model.name not in self}
         return found | {n: own for n, own in self.predictions.items() if isinstance(own, OnDiagram)}
+
+    @property
+    def panel_count(self) -> int:
+        return len(self.job.panels or self._drawable)
 
     def _by(self, by: Any) -> Any:
         """A name may be that of a diagram or a scheme of this very run."""
@@ -307,6 +313,18 @@ class Classification(Mapping[str, Array]):
                 name += "_2"
             added[name] = values[:]
         return pandas.concat([frame, pandas.DataFrame(added, frame.index)], axis=1)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the table with the classes beside it, as ``hotpot classify -o`` does.
+
+        Parameters
+        ----------
+        path : str or path
+            Its ending gives the format. The table must have come from `hotpot.read_table`.
+        """
+        if not isinstance(self.source, FileSource):
+            raise InputError("Only a table that was read from a file is saved: use to_pandas.")
+        save_copy(self.table(), Path(path))
 
     def table(self) -> Copy:
         located = [own for each in self.predictions.values() for own in each.located]

@@ -1,13 +1,15 @@
 """A file's table, with a job's results beside its rows."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from hotpot.data.files import FileSource
 from hotpot.data.locating import LocatedRows
 from hotpot.data.sources import Source
-from hotpot.tables.writing import CodedColumn, Copy
+from hotpot.output.files import replacing
+from hotpot.tables.writing import CodedColumn, Copy, write_copy
 from hotpot.units.vocabulary import PURE
 from hotpot_core.arrays import Array, Ints
 
@@ -35,3 +37,8 @@ def copy_of_rows(
     read = [place for each in located for place in each.places]
     is_converted = any(each.plan.is_converted for each in located)
     return copy_with(source, added, source.lines, read, is_converted)
+
+
+def save_copy(copy: Copy, path: Path) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        write_copy(copy, path, file)

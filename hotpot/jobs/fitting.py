@@ -133,7 +133,9 @@ def run_fit(job: FitJob, source: Source) -> Study:
     fit = fit_rule(rows, shapes, options, job.progress)
     if options.two_targets:
         require_enough_rows(fit)
-    model = Model.of_fit(replace(fit, rule=replace(fit.rule, merged_positive=rows.merged_positive)))
+    model = Model.of_fit(
+        replace(fit, rule=replace(fit.rule, merged_positive=rows.merged_positive)), selection.label
+    )
     uncertainty = model.uncertainty(level, job.progress) if job.intervals else None
     study = Study(job, replace(selection, rows=rows), model, overlay, uncertainty)
     if not job.cv:
@@ -177,7 +179,7 @@ def run_enclose(job: EncloseJob, source: Source) -> Study:
     if len(shapes) > 1 or job.boundary == "auto":
         raise InputError("Name one shape to enclose the rows with.")
     fit = enclose_rows(rows, shapes[0], options, job.side)
-    model = Model.of_fit(replace(fit, rule=replace(fit.rule, enclosed=inside)))
+    model = Model.of_fit(replace(fit, rule=replace(fit.rule, enclosed=inside)), selection.label)
     if inside is not None:
         note = f"Enclosed the {model.rows:,} rows of {printable(inside)}."
         selection = replace(selection, notes=[*selection.notes, note])

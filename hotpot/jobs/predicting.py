@@ -192,7 +192,7 @@ class OnDiagram(Prediction):
         return {short.get(name, name): values for name, values in self.rows.prepared.items()}
 
     def notes_on_preparation(self) -> list[str]:
-        return [*self.assumed, *super().notes_on_preparation()]
+        return [*self.assumed, *super().notes_on_preparation(), *self.model.presentation.notes]
 
     def notes_on_chances(self) -> list[str]:
         rows = self.rows

@@ -161,7 +161,7 @@ class LearnedClasses(LearnedFromRows):
         each = zip(rule.decided.tolist(), found.T, strict=True)
         own = np.pad(found, [(0, 0), (0, 1)], constant_values=np.nan)  # none, if it is undecided
         return {
-            "probability": own[np.arange(len(codes)), codes],
+            "probability of the prediction": own[np.arange(len(codes)), codes],
             **{f"probability of {label}": column for label, column in each},
         }
 

@@ -12,7 +12,7 @@ import numpy as np
 import sympy as sp
 
 from hotpot.data.applying import ClassedRows, apply_to
-from hotpot.data.choosing import Labelling
+from hotpot.data.choosing import Labelling, by_own_label
 from hotpot.data.codes import looked_up
 from hotpot.data.columns import classified, where
 from hotpot.data.errors import no_error_for
@@ -92,9 +92,10 @@ class Model:
         self.name, self.rule, self.presentation, self.learned = name, rule, presentation, learned
 
     @classmethod
-    def of_fit(cls, fit: Fit) -> Self:
+    def of_fit(cls, fit: Fit, label_column: str | None = None) -> Self:
         names = dict.fromkeys(region.shape.name for region in fit.rule.regions)
-        return cls(", ".join(names), fit.rule, Presentation(), learned_from(fit.findings, fit))
+        about = Presentation(label_column=label_column)
+        return cls(", ".join(names), fit.rule, about, learned_from(fit.findings, fit))
 
     @classmethod
     def of_record(cls, record: Record) -> Self:
@@ -384,7 +385,7 @@ class Model:
         printed = printed_rule(rule, fit.rows.coordinates if fit else no_rows, findings)
         name, presentation = (
             f"{100 * share:g}% {rule.labels[0]}",
-            Presentation(extent=findings.extent),
+            Presentation(extent=findings.extent, label_column=self.presentation.label_column),
         )
         contour = Model(name, rule, presentation, ContourOf(self.learned, share))
         contour._printed = printed
@@ -798,6 +799,7 @@ class Model:
     def select(self, source: Source, roles: Roles, labelling: Labelling) -> Selection:
         source = facing(source, self.rule.plane, roles.features)
         source = keeping(source, roles.where, {self.name: self.rule}, roles.errors)
+        roles, labelling = by_own_label(source, roles, labelling, self.presentation.label_column)
         return select_for(self.rule, source, roles, labelling, self.usual_ranges)
 
     def evaluate_selection(

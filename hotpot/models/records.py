@@ -274,6 +274,10 @@ def _record_of(diagram: Diagram, above: tuple[str, ...]) -> Record:
     with _blaming(diagram):
         unplaced = tuple((str(label), text) for label, text in diagram.unplaced.items())
         plane, _ = _with_conditions(plane, diagram, above, unplaced=unplaced)
+        if unknown := [name for name in diagram.units if name not in plane.known_names]:
+            raise InputError(
+                f"It has a unit for {listed(unknown)}, but its columns are {listed(plane.columns)}."
+            )
         regions, notes = _regions(diagram, plane)
         record = defined(regions, diagram.otherwise, plane, diagram.name, diagram.undecided)
         for label in diagram.unplaced:

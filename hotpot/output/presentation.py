@@ -32,6 +32,8 @@ class Presentation:
     conditions: str = ""
     #: What was done to its lines to make fields of them.
     notes: tuple[str, ...] = ()
+    #: The column of classes that it was fitted to, if that had a name.
+    label_column: str | None = None
 
     @property
     def style(self) -> str:

@@ -183,8 +183,8 @@ def in_x_and_y(text: str, features: Mapping[str, str], declared: Collection[str]
     subject = re.fullmatch(r"([^<>=≤≥!]*)=[^<>=≤≥]*", text)
     if subject and meant.get(name := subject[1].strip(" `")) in ("x", "(10^x)"):
         raise FormulaError(
-            f"A curve gives the second feature from the first. To solve it for {name}, name that "
-            f"second in {named('features')}."
+            f"A curve gives the second measurement from the first. To solve it for {name}, "
+            f"name that second in {named('features')}."
         )
     return renamed(text, meant)
 

@@ -17,6 +17,7 @@ from browsing import (
     cells,
     download,
     open_example,
+    open_file,
     run,
     settled,
     unfold,
@@ -56,7 +57,7 @@ def test_an_example_is_fitted_at_once_and_everything_downloads(page, cli, tmp_pa
 
 
 def test_a_typed_formula_with_a_target_and_error_bars(page, cli, tmp_path):
-    open_example(page, tmp_path, "markers.csv")
+    open_file(page, tmp_path, "markers.csv")
     page.get_by_role("radio", name="formula", exact=True).check()
     for scale in ("#x_scale", "#y_scale"):
         page.select_option(scale, "log")
@@ -83,13 +84,15 @@ def test_a_published_diagram_applied_and_overlaid(page, cli, tmp_path):
     page.select_option("#overlay", "ti-v")
     page.select_option("#match-TiO2", "titania")
     page.get_by_role("radio", name="line", exact=True).check()
-    run(page, "line in 2 steps")
+    run(page, "line, with 2 boundaries")
     assert_the_code_gives_the_same(page, cli, tmp_path)
     page.get_by_label("Apply published diagrams").check()
+    page.fill("#search", "silica")
     page.check("#diagram-tas")
     page.click("#run")
     expect(page.locator("#message")).to_contain_text("SiO2")
     page.uncheck("#diagram-tas")
+    page.fill("#search", "Shervais")
     page.check("#diagram-ti-v")
     for name, text in {"x_label": "Titanium", "y_low": "0", "y_high": "777"}.items():
         page.fill(f"#{name}", text)
@@ -175,7 +178,7 @@ def test_the_scores_the_curve_and_the_rows_left_out(page, cli, tmp_path):
 
 @pytest.mark.parametrize("way", ["dropped in", "by its button"])
 def test_a_fitted_rule_is_scored_on_a_second_file(page, cli, tmp_path, way):
-    open_example(page, tmp_path, "markers.csv")
+    open_file(page, tmp_path, "markers.csv")
     other = pd.read_csv(ROOT / "examples" / "markers_test.csv").iloc[:, ::-1]
     control = "#upload" if way == "dropped in" else "#another"
     upload(page, tmp_path, other.to_csv(index=False), "other.csv", control)
@@ -189,7 +192,7 @@ def test_a_fitted_rule_is_scored_on_a_second_file(page, cli, tmp_path, way):
 
 
 def test_a_downloaded_model_is_opened_again(page, cli, tmp_path):
-    open_example(page, tmp_path, "markers.csv")
+    open_file(page, tmp_path, "markers.csv")
     (tmp_path / "mine.json").write_bytes(download(page, "model.json"))
     page.evaluate("sessionStorage.clear()")  # as on another day
     page.reload()

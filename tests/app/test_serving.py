@@ -35,7 +35,7 @@ def test_an_upload_past_the_limit_is_refused(page, tmp_path):
 )
 def test_it_answers_only_its_own_page(server, path, headers, status):
     connection = http.client.HTTPConnection(urlsplit(server.url).netloc)
-    connection.request("GET", path, headers=headers)
+    connection.request("GET", urlsplit(server.url).path + path[1:], headers=headers)
     assert connection.getresponse().status == status
     connection.close()
 
@@ -55,3 +55,41 @@ def test_it_listens_on_loopback_alone_and_keeps_no_upload(serve, page, tmp_path,
     assert not list(own.scratch.iterdir())
     expect(page.locator(".notices")).to_contain_text("hotpot has stopped")
     expect(page.locator("#result")).to_have_css("opacity", "0.4")
+
+
+@pytest.mark.parametrize("path", ["/", "/page.js", f"/{UUID(int=1)}/lesson", "/guess/", "/%C3%A9/"])
+def test_it_refuses_whoever_lacks_the_secret(server, path):
+    connection = http.client.HTTPConnection(urlsplit(server.url).netloc)
+    connection.request("GET", path)
+    answer = connection.getresponse()
+    assert answer.status == 403
+    assert urlsplit(server.url).path not in answer.read().decode()
+    connection.close()
+
+
+def test_a_restarted_server_says_so_and_the_choices_stay_in_sight(serve, page):
+    first = serve(PENGUINS)
+    page.goto(first.url)
+    expect(page.locator("#result")).to_contain_text("Read 342 rows")
+    first.process.terminate()
+    first.process.wait(30)
+    serve("--port", urlsplit(first.url).port)
+    expect(page.locator(".notices")).to_contain_text("has been started anew")
+    expect(page.locator("#label")).to_have_value("species")
+
+
+@pytest.mark.parametrize("is_dropped", [True, False])
+def test_an_unfinished_upload_leaves_no_traceback_and_no_server(serve, capfd, is_dropped):
+    address = urlsplit((own := serve()).url)
+    connection = http.client.HTTPConnection(address.netloc)
+    path = f"{address.path}{UUID(int=1)}/upload/table?name=a.csv"
+    connection.request("POST", path, b"a,b\n", {"Content-Length": "1000"})
+    while not list(own.scratch.rglob("upload*")):
+        assert own.process.poll() is None
+    if is_dropped:
+        connection.close()
+    own.process.send_signal(signal.SIGHUP)
+    assert own.process.wait(30) == 0
+    connection.close()
+    assert "Traceback" not in capfd.readouterr().err
+    assert not list(own.scratch.iterdir())

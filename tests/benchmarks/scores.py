@@ -150,7 +150,7 @@ def held_out_auc(case, seed):
     result = split.hold_out(discriminant([0, 1], fits))
     gaps, variances = design[4] * np.sum(fits, 1), (1 + design[3] ** 2) * np.square(fits).sum(1)
     auc, slope = ndtr(gaps / np.sqrt(2 * variances)).mean(), gaps.mean() / variances.mean()
-    pooled = split.scored(result.outcomes.predicted, result.probabilities).auc
+    pooled = split.scored(result.outcomes.predicted, result.probabilities, None).auc
     first, second = (split.hold_out(discriminant([column], [])) for column in (0, 1))
     spans = result.interval("auc"), result.interval("calibration_slope")
     each = zip(spans, (auc, slope), strict=True)

@@ -204,7 +204,7 @@ def test_the_command(cli, tmp_path):
     assert set(pd.read_csv(tmp_path / "held.csv").prediction) == {"ill", "well", "undecided"}
     cli("predict", "m.json", "t.csv", "-o", "p.csv")
     found = pd.read_csv(tmp_path / "p.csv")
-    assert found.probability.isna().equals(found.prediction == "undecided")
+    assert found["probability of the prediction"].isna().equals(found.prediction == "undecided")
     assert found.prediction.tolist() == grey().predict().tolist()
     cli("define", "well: x < 0", "ill: x > 1.5", "--otherwise", "grey", "--undecided", "grey",
         "--features", "a", "b", "-o", "old.json")  # fmt: skip

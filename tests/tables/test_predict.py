@@ -57,7 +57,7 @@ def test_predict_on_a_single_row_and_on_its_own_output(cli, model):
     assert once.splitlines()[1].startswith("50,5;16,5;no;0,")
     twice = cli("predict", "model.json", "-", stdin=once.encode()).out
     header = twice.splitlines()[0].split(";")
-    assert header[:4] == ["length", "depth", "prediction", "probability"]
+    assert header[:4] == ["length", "depth", "prediction", "probability of the prediction"]
     assert header[6:] == [f"{name}_2" for name in header[2:6]]
 
 
@@ -144,7 +144,7 @@ def test_a_lone_carriage_return_stays_in_its_cell(cli, tmp_path, model):
 
 def test_the_header_and_its_units_are_both_kept(cli, model):
     out = cli("predict", "model.json", "-", stdin=FORMS["units"].encode()).out
-    added = ",prediction,probability,probability of =1+1,probability of no"
+    added = ",prediction,probability of the prediction,probability of =1+1,probability of no"
     assert out.splitlines()[:2] == [HEADER + added, "mm,cm,name,,,,"]
 
 
@@ -184,3 +184,30 @@ def test_a_rule_with_no_names_takes_the_two_columns_of_numbers(cli):
     )
     scored = cli("evaluate", "rule.json", "-", stdin=b"p,q,kind\n1,3,high\n3,1,low\n")
     assert "kind from p and q" in scored.out
+
+
+def test_python_saves_the_table_that_the_command_does(cli, tmp_path, model):
+    (tmp_path / "new.csv").write_text(NEW)
+    assert cli("classify", "new.csv", "--diagram", "model.json", "-o", "command.csv").code == 0
+    found = hotpot.classify(hotpot.read_table(tmp_path / "new.csv"), str(tmp_path / "model.json"))
+    found.save(tmp_path / "python.csv")
+    assert "'=1+1" in (saved := (tmp_path / "python.csv").read_text())
+    assert saved == (tmp_path / "command.csv").read_text()
+    with pytest.raises(hotpot.InputError, match="to_pandas"):
+        hotpot.classify(FRAME, model).save(tmp_path / "frame.csv")
+
+
+@pytest.mark.parametrize("is_fitted", [True, False])
+def test_another_column_of_0_and_1_is_scored_only_when_named(cli, tmp_path, is_fitted):
+    rows = FRAME[["length", "depth"]].assign(ill=Y.astype(int))
+    if is_fitted:
+        rule = hotpot.fit(rows, "ill")
+    else:
+        rule = hotpot.define({1: "x > 41"}, 0, features=("length", "depth"))
+    rule.save(tmp_path / "rule.json")
+    rows.rename(columns={"ill": "smoker"}).to_csv(tmp_path / "other.csv", index=False)
+    asked = cli("evaluate", "rule.json", "other.csv")
+    assert asked.code != 0
+    assert "smoker" in asked.err
+    assert "--label" in asked.err
+    assert "accuracy" in cli("evaluate", "rule.json", "other.csv", "--label", "smoker").out

@@ -14,7 +14,7 @@ from hotpot.data.recipes import (
     Way,
 )
 from hotpot.output.export.cells import Value
-from hotpot.output.export.preparing import PreparationSteps, Verdict
+from hotpot.output.export.preparing import PreparationSteps, RowVerdict
 from hotpot.output.export.steps import Number, Truth
 from hotpot.output.notation.writer import Code
 from hotpot.rules import NO_CLASS, Rule
@@ -167,7 +167,7 @@ class ClassSteps:
         found.rest = rule.codes[-1]
         found.reasons.append(("the rule is undefined there", True))
 
-    def _verdict(self, condition: Condition) -> Verdict:
+    def _verdict(self, condition: Condition) -> RowVerdict:
         return self.preparation.verdict(condition, self._has_class)
 
     def _has_class(self, test: HasClass) -> Value:

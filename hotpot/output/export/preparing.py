@@ -32,7 +32,7 @@ from hotpot_core import Column
 _SHORT = 40
 
 
-class Verdict(NamedTuple):
+class RowVerdict(NamedTuple):
     holds: Truth
     fails: Truth
     #: Where one of its values is open.
@@ -175,7 +175,7 @@ class PreparationSteps:
 
     # Conditions
 
-    def verdict(self, condition: Condition, has_class: Callable[[HasClass], Value]) -> Verdict:
+    def verdict(self, condition: Condition, has_class: Callable[[HasClass], Value]) -> RowVerdict:
         steps, test = self.steps, parse_test(condition.text)
         inputs = [
             has_class(each)
@@ -196,7 +196,7 @@ class PreparationSteps:
             return steps.any_of(holds), steps.all_of(fails)
 
         is_open = steps.any_of(each.is_open for each in inputs)
-        return Verdict(*of(test.expr), is_open, len(given) < len(inputs))
+        return RowVerdict(*of(test.expr), is_open, len(given) < len(inputs))
 
     def _compared(self, comparison: sp.Rel, given: dict[sp.Symbol, Code]) -> tuple[Truth, Truth]:
         """As `conditions.truth`."""

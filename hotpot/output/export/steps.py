@@ -22,7 +22,7 @@ _MOST_CASES = 15
 _LONGEST_NAME = 24
 
 
-class Step(NamedTuple):
+class NamedStep(NamedTuple):
     #: None for one that is written out wherever it is used.
     title: str | None
     #: Its text, with the places of earlier steps where they are used.
@@ -43,8 +43,12 @@ class Steps:
     """Users' text is only in steps that are added by `literal`, and is never looked through."""
 
     def __init__(self, kind: type[CodeWriter]) -> None:
-        self.kind, self.all, self._places = kind, list[Step](), dict[tuple[str | int, ...], int]()
-        self.writer = kind(Region(Boundary("line", "x"), {}))
+        self.kind, self.all, self._places = (
+            kind,
+            list[NamedStep](),
+            dict[tuple[str | int, ...], int](),
+        )
+        self.writer = kind(Region(Boundary("placeholder", "x"), {}))
         self.writer.has_gaps = self.writer.may_be_undefined = True
         #: Values that every row with a class has, so that nothing need ask.
         self.certain: set[Code] = set()
@@ -54,15 +58,15 @@ class Steps:
     def named(self, title: str | None, code: Code, is_truth: bool = False) -> Code:
         """Return what stands for a value from now on. Equal steps are taken once."""
         if not (marked := _MARKED.fullmatch(code.text)):
-            return self._added(Step(title, parts_of(code), code.level, is_truth))
+            return self._added(NamedStep(title, parts_of(code), code.level, is_truth))
         if (step := self.all[place := int(marked[1])]).title is None:
             self.all[place] = step._replace(title=title)
         return code
 
     def literal(self, code: Code, is_truth: bool = False) -> Code:
-        return self._added(Step(None, (code.text,), code.level, is_truth))
+        return self._added(NamedStep(None, (code.text,), code.level, is_truth))
 
-    def _added(self, step: Step) -> Code:
+    def _added(self, step: NamedStep) -> Code:
         if (place := self._places.setdefault(step.parts, len(self.all))) == len(self.all):
             self.all.append(step)
         return Code(_MARK.format(place))

@@ -30,7 +30,7 @@ def plot_calibration(ax: Axes | None, result: Scorecard) -> CalibrationPlot:
     """The bins hold about equal weight, so that none is empty."""
     code, outcomes = result.plotted_class(), result.outcomes
     if outcomes.probabilities is None:
-        raise InputError("A region from one class has no probabilities to plot.")
+        raise InputError("This rule ranks the rows, but has no probabilities to plot.")
     # By repeat and row.
     chances = np.array([np.asarray(each.probabilities)[:, code] for each in result.by_repeat])
     weights = np.broadcast_to(outcomes.weights.each(chances.shape[1]), chances.shape)

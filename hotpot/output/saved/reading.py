@@ -43,7 +43,7 @@ _DECIMAL = "only a condition or a polygon that was written down can be decimal"
 
 
 def from_document(document: dict[str, Any]) -> Record:
-    return _record(msgspec.convert(_current(document), schema.Model))
+    return _record(msgspec.convert(_current(document), schema.SavedModel))
 
 
 def _current(document: dict[str, Any]) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def _current(document: dict[str, Any]) -> dict[str, Any]:
     return document
 
 
-def _record(saved: schema.Model) -> Record:
+def _record(saved: schema.SavedModel) -> Record:
     labels, positive, merged_positive = (
         saved["classes"],
         saved["positive"],
@@ -84,7 +84,7 @@ def _record(saved: schema.Model) -> Record:
     )
 
 
-def _plane(saved: schema.Plane) -> Plane:
+def _plane(saved: schema.SavedPlane) -> Plane:
     features, triangle = saved["features"], saved["triangle"]
     _require(len(features) == (3 if triangle else 2), "the axes must be two names, or three parts")
     meanings = Meanings(
@@ -111,7 +111,7 @@ def _plane(saved: schema.Plane) -> Plane:
     return with_columns(plane, saved["pointed"])
 
 
-def _covariates(saved: list[schema.Covariate]) -> tuple[Covariate, ...]:
+def _covariates(saved: list[schema.SavedCovariate]) -> tuple[Covariate, ...]:
     levels = {each["name"]: each["levels"] for each in saved}
     _require(len(levels) == len(saved), "the covariates must have different names")
     found = []
@@ -123,7 +123,7 @@ def _covariates(saved: list[schema.Covariate]) -> tuple[Covariate, ...]:
     return tuple(found)
 
 
-def _presentation(saved: schema.About, rule: Rule) -> Presentation:
+def _presentation(saved: schema.SavedAbout, rule: Rule) -> Presentation:
     plane, classes = rule.plane, range(len(rule.classes))
     is_triangle = len(plane.features) == 3
     _require(len(saved["corners"]) in (0, 3 if is_triangle else 0), "only three parts have corners")
@@ -143,14 +143,14 @@ def _presentation(saved: schema.About, rule: Rule) -> Presentation:
     return Presentation(**{**saved, **checked})
 
 
-def _with_steps(rule: Rule, saved: schema.Steps) -> Rule:
+def _with_steps(rule: Rule, saved: schema.SavedSteps) -> Rule:
     steps = saved["steps"]
     codes = (*(step["label"] for step in steps), saved["otherwise"])
     _require(max(*codes, rule.positive or 0) < len(rule.classes), "a class is unknown")
     return replace(rule, regions=tuple(_step(step, rule.plane) for step in steps), codes=codes)
 
 
-def _step(saved: schema.Step, plane: Plane) -> Region:
+def _step(saved: schema.SavedStep, plane: Plane) -> Region:
     region = _region(_shape(saved["shape"]), saved["rule"], saved["inside"])
     _require(
         len(region.shape.covariates) in (0, len(plane.covariates)),
@@ -166,7 +166,7 @@ def _step(saved: schema.Step, plane: Plane) -> Region:
     return replace(region, computed=plane.computed)
 
 
-def _shape(saved: schema.Shape) -> Boundary:
+def _shape(saved: schema.SavedShape) -> Boundary:
     name, formula = saved["name"], saved["formula"]
     if "vertices" in saved:
         _require(re.fullmatch(r"[-+0-9.e(), ]*", formula), "a polygon lists numbers")
@@ -179,7 +179,7 @@ def _shape(saved: schema.Shape) -> Boundary:
     return Boundary(name, formula, params, *fields, covariates=saved.get("covariates", ()))
 
 
-def _region(shape: Boundary, saved: schema.Constants, is_inside: bool) -> Region:
+def _region(shape: Boundary, saved: schema.SavedConstants, is_inside: bool) -> Region:
     values = {name: saved["values"][name] for name in shape.params}
     frame, scales = Frame(saved["origin"], saved["u"], saved["v"]), saved["scales"]
     _require(any(frame.u) and any(frame.v), "u and v must not be zero")
@@ -187,7 +187,7 @@ def _region(shape: Boundary, saved: schema.Constants, is_inside: bool) -> Region
     return Region(shape, values, frame, is_inside, saved["height"], scales)
 
 
-def _printed(region: Region, saved: schema.Printed | None) -> Region:
+def _printed(region: Region, saved: schema.SavedPrinted | None) -> Region:
     if region.computed:  # it prints as it was written
         return region
     saved = _given(saved, "printed")
@@ -198,7 +198,7 @@ def _printed(region: Region, saved: schema.Printed | None) -> Region:
     return _region(shape, saved, region.is_inside)
 
 
-def _draws(region: Region, saved: schema.Draws, fitted: Calibration | None) -> StepDraws:
+def _draws(region: Region, saved: schema.SavedDraws, fitted: Calibration | None) -> StepDraws:
     _require(saved["columns"] == [*DRAWN, *region.shape.free], "the draws do not suit the curve")
     regions = []
     for x, y, u1, u2, v1, v2, height, inside, *free in saved["rows"]:
@@ -219,7 +219,7 @@ def _draws(region: Region, saved: schema.Draws, fitted: Calibration | None) -> S
     return StepDraws(tuple(regions), unbounded, *found, links)
 
 
-def _findings(saved: schema.Model, fit: schema.Fit, rule: Rule) -> Findings:
+def _findings(saved: schema.SavedModel, fit: schema.SavedFit, rule: Rule) -> Findings:
     for way in (learn := tuple(_given(step["learn"], "learn") for step in saved["steps"])):
         require_choice("learn", way, WAYS)
     counts, extent = np.array(fit["confusion"]), _extent(fit["extent"], rule.plane)
@@ -246,7 +246,9 @@ def _findings(saved: schema.Model, fit: schema.Fit, rule: Rule) -> Findings:
     return findings
 
 
-def _with_two_targets(findings: Findings, saved: tuple[schema.Aim, ...], rule: Rule) -> Findings:
+def _with_two_targets(
+    findings: Findings, saved: tuple[schema.SavedAim, ...], rule: Rule
+) -> Findings:
     targets = TwoTargets(*(_target(each["target"]) for each in saved))
     is_paired = [each.opposite for each in targets] == ["specificity", "sensitivity"]
     _require(
@@ -262,7 +264,7 @@ def _with_two_targets(findings: Findings, saved: tuple[schema.Aim, ...], rule: R
     return replace(findings, two_targets=targets, both_reached=reached)
 
 
-def _target(saved: schema.Target) -> Target:
+def _target(saved: schema.SavedTarget) -> Target:
     target = read_target(f"{saved['measure']} >= {saved['least']:.17f}", saved["confidence"])
     return _given(target, "target").at_prevalence(saved.get("prevalence"))
 
@@ -271,7 +273,7 @@ def _share(value: float, rows: float, degrees: float | None) -> Share:
     return Share(value, rows, degrees or math.inf)
 
 
-def _odds(rule: Rule, saved: schema.Steps, extent: tuple[Pair, Pair]) -> Odds:
+def _odds(rule: Rule, saved: schema.SavedSteps, extent: tuple[Pair, Pair]) -> Odds:
     _require(not any(region.computed for region in rule.regions), _DECIMAL)
     if "multinomial" in saved:
         return _meeting_odds(rule, saved["multinomial"])
@@ -293,7 +295,7 @@ def _odds(rule: Rule, saved: schema.Steps, extent: tuple[Pair, Pair]) -> Odds:
     return CumulativeOdds(rule, found)
 
 
-def _meeting_odds(rule: Rule, saved: schema.Multinomial) -> SoftmaxOdds:
+def _meeting_odds(rule: Rule, saved: schema.SavedMultinomial) -> SoftmaxOdds:
     _require(len(saved["scores"]) == len(rule.codes), "each class must have a score")
     _require(
         len(set(rule.codes)) == len(rule.codes) > 2, "lines meet between three classes or more"

@@ -22,7 +22,7 @@ TextPairs = tuple[tuple[str, str], ...]
 Texts = tuple[str, ...]
 
 
-class Column(TypedDict, total=False):
+class SavedColumn(TypedDict, total=False):
     name: str
     unit: str | None
     aliases: Texts
@@ -41,7 +41,7 @@ class Column(TypedDict, total=False):
     limit_flags: TextPairs
 
 
-class Whole(TypedDict, total=False):
+class SavedWhole(TypedDict, total=False):
     parts: Texts
     minor: Texts
     within: tuple[int | Finite, int | Finite]
@@ -51,50 +51,50 @@ class Whole(TypedDict, total=False):
     description: str
 
 
-class Covariate(TypedDict):
+class SavedCovariate(TypedDict):
     name: str
     levels: list[str]
     typical: tuple[Finite, ...]
     extent: Pair | None
 
 
-class Plane(TypedDict):
+class SavedPlane(TypedDict):
     features: Texts
     formulas: list[bool]
     triangle: Literal["ternary", "logratio"] | None
     axes: tuple[str, str]
-    columns: list[Column]
+    columns: list[SavedColumn]
     published: frozenset[str]
-    whole: Whole | None
+    whole: SavedWhole | None
     excludes: TextPairs
     cautions: TextPairs
     unplaced: TextPairs
-    related: list["Model"]
+    related: list["SavedModel"]
     fitted: bool
-    covariates: NotRequired[list[Covariate]]
+    covariates: NotRequired[list[SavedCovariate]]
     pointed: dict[str, str]
 
 
-class Param(TypedDict):
+class SavedParam(TypedDict):
     value: int | Finite
     bounds: tuple[Finite | None, Finite | None]
     fixed: bool
 
 
-class Shape(TypedDict):
+class SavedShape(TypedDict):
     """A polygon has vertices, and any other shape the keys that follow them."""
 
     name: str
     formula: str
     vertices: NotRequired[tuple[Pair, ...]]
-    params: NotRequired[dict[str, Param]]
+    params: NotRequired[dict[str, SavedParam]]
     symmetry: NotRequired[str | None]
     description: NotRequired[str]
     domain: NotRequired[str | None]
     covariates: NotRequired[Texts]
 
 
-class Constants(TypedDict):
+class SavedConstants(TypedDict):
     origin: Pair
     u: Pair
     v: Pair
@@ -103,12 +103,12 @@ class Constants(TypedDict):
     scales: tuple[Positive, ...]
 
 
-class Printed(Constants):
+class SavedPrinted(SavedConstants):
     formula: str
     domain: str | None
 
 
-class Calibration(TypedDict):
+class SavedCalibration(TypedDict):
     sharpness: PositivePair
     ceilings: PositivePair
     is_proportional: bool
@@ -116,7 +116,7 @@ class Calibration(TypedDict):
     noise: NotRequired[PositivePair | None]
 
 
-class Placement(TypedDict):
+class SavedPlacement(TypedDict):
     centre: Pair
     scale: Pair
     angle: Finite
@@ -126,7 +126,7 @@ class Placement(TypedDict):
     height: Finite
 
 
-class Draws(TypedDict):
+class SavedDraws(TypedDict):
     converged: bool
     agreement: Finite
     lack_of_fit: Probability | None
@@ -136,40 +136,40 @@ class Draws(TypedDict):
     links: list[tuple[Positive, Positive, Positive]]
 
 
-class Step(TypedDict):
+class SavedStep(TypedDict):
     label: Count
     inside: bool
     decimal: bool
-    shape: Shape
-    rule: Constants
-    calibration: Calibration | None
+    shape: SavedShape
+    rule: SavedConstants
+    calibration: SavedCalibration | None
     # Only the rule's own steps have these.
-    printed: NotRequired[Printed | None]
+    printed: NotRequired[SavedPrinted | None]
     learn: NotRequired[str | None]
-    placement: NotRequired[Placement | None]
-    draws: NotRequired[Draws | None]
+    placement: NotRequired[SavedPlacement | None]
+    draws: NotRequired[SavedDraws | None]
 
 
-class Multinomial(TypedDict):
+class SavedMultinomial(TypedDict):
     centre: Pair
     scale: PositivePair
     scores: list[tuple[Finite, Finite, Finite]]
 
 
-class Steps(TypedDict):
-    steps: Annotated[list[Step], Meta(min_length=1, max_length=MAX_REGIONS)]
+class SavedSteps(TypedDict):
+    steps: Annotated[list[SavedStep], Meta(min_length=1, max_length=MAX_REGIONS)]
     otherwise: Count
     ordered: NotRequired[bool]
-    multinomial: NotRequired[Multinomial]
+    multinomial: NotRequired[SavedMultinomial]
 
 
-class Reference(TypedDict):
+class SavedReference(TypedDict):
     distances: Annotated[tuple[Finite, ...], Meta(min_length=1)]
     shares: tuple[Probability, ...]
     is_proportional: bool
 
 
-class Target(TypedDict):
+class SavedTarget(TypedDict):
     measure: str
     least: Probability
     confidence: Probability | None
@@ -180,29 +180,29 @@ class Target(TypedDict):
 Reached = tuple[Probability, NotNegative, NotNegative | None]
 
 
-class Aim(TypedDict):
-    target: Target
+class SavedAim(TypedDict):
+    target: SavedTarget
     reached: Reached
 
 
-class Fit(TypedDict):
-    reference: Reference | None
+class SavedFit(TypedDict):
+    reference: SavedReference | None
     rows: Count
     confusion: list[list[Count | NotNegative]]
     extent: tuple[Pair, Pair]
-    target: Target | None
+    target: SavedTarget | None
     reached: Reached | None
-    two_targets: NotRequired[tuple[Aim, Aim]]
-    probabilities: Steps | None
+    two_targets: NotRequired[tuple[SavedAim, SavedAim]]
+    probabilities: SavedSteps | None
 
 
-class Guide(TypedDict):
+class SavedGuide(TypedDict):
     path: str | list[list[Finite]]
     label: str
     dashed: bool
 
 
-class About(TypedDict):
+class SavedAbout(TypedDict):
     frame: tuple[Pair, Pair] | None
     extent: tuple[Pair, Pair] | None
     names_fields: bool
@@ -210,22 +210,23 @@ class About(TypedDict):
     apex: Literal[0, 1, 2]
     corners: Texts
     codes: Texts
-    guides: list[Guide]
+    guides: list[SavedGuide]
     dashed: tuple[tuple[Count, Count], ...]
     order: tuple[Count, ...]
     citation: str
     conditions: str
     notes: NotRequired[Texts]
+    label_column: NotRequired[str | None]
 
 
-class Model(Steps):
+class SavedModel(SavedSteps):
     name: str
-    plane: Plane
+    plane: SavedPlane
     classes: Annotated[list[Label], Meta(min_length=2)]
     positive: Count | None
     merged: tuple[Label, ...]
     merged_positive: tuple[Label, ...]
     enclosed: Label | None
     grey_zone: NotRequired[bool]
-    about: About
-    fit: Fit | None
+    about: SavedAbout
+    fit: SavedFit | None

@@ -6,9 +6,9 @@ from typing import Any
 
 from openpyxl.worksheet.properties import PageSetupProperties
 
-from hotpot import __version__
 from hotpot.output.workbook.cells import BOLD, EVENLY_SPACED, text_cell
 from hotpot.output.workbook.formulas import CLASSES, REASONS, SheetFormulas
+from hotpot_core import __version__
 
 _WIDTH = 110
 _USE = (
