@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from browsing import cells, download, open_example, run, settled, unfold, upload
+from browsing import cells, download, open_example, open_file, run, settled, unfold, upload
 from hotpot import InputError
 from hotpot.app.choices import Choices
 from hotpot.app.opened import OpenTable, Upload
@@ -30,7 +30,7 @@ def assert_stale(page, words):
 
 
 def test_a_change_or_a_typo_marks_the_result_until_it_is_undone(page, tmp_path):
-    open_example(page, tmp_path, "markers.csv")
+    open_file(page, tmp_path, "markers.csv")
     first = download(page, "model.json")
     expect(page.locator("#made-from")).to_contain_text("Shape: sigmoid")
     page.select_option("#x_scale", "log")
@@ -55,7 +55,7 @@ def test_a_change_in_a_late_digit_is_a_change():
 
 
 def test_a_download_that_outruns_the_mark_is_refused_in_sight(page, tmp_path):
-    open_example(page, tmp_path, "markers.csv")
+    open_file(page, tmp_path, "markers.csv")
     page.evaluate("""() => {
         document.querySelector("#has_intervals").click();
         document.querySelector("#model_json").click();
@@ -66,10 +66,15 @@ def test_a_download_that_outruns_the_mark_is_refused_in_sight(page, tmp_path):
 
 
 def test_a_download_that_cannot_be_made_says_why(page, tmp_path):
-    open_example(page, tmp_path, "clinic.csv")
-    page.click("#gate_xml")
-    expect(page.locator(".notices")).to_contain_text("gate.xml was not made")
-    expect(page.locator(".notices")).to_contain_text("age")
+    upload(page, tmp_path, FRAME.to_csv(index=False, sep=";", decimal=","))
+    page.wait_for_selector("#result img")
+    upload(
+        page, tmp_path, FRAME[:30].to_csv(index=False, sep=";", decimal=","), "b.csv", "#another"
+    )
+    expect(page.locator("#made-from")).to_contain_text("b.csv")
+    page.click("#rule_sql")
+    expect(page.locator(".notices")).to_contain_text("rule.sql was not made")
+    expect(page.locator(".notices")).to_contain_text("decimal commas")
     expect(page.locator(".notices")).to_be_in_viewport()
 
 
@@ -247,7 +252,7 @@ def test_long_work_holds_nothing_up_and_when_stopped_leaves_the_old_result_marke
     page.get_by_role("button", name="Stop").click()  # so the work had not ended
     expect(page.locator("#status")).to_be_empty()
     page.get_by_role("tab", name="Result").click()
-    expect(page.locator("#result")).to_contain_text("sigmoid in 4 steps")
+    expect(page.locator("#result")).to_contain_text("sigmoid, with 4 boundaries")
     assert_stale(page, "Shape: it was sigmoid, and is now auto")
 
 
@@ -274,7 +279,7 @@ def test_the_lesson_follows_a_held_key_with_no_help_from_the_server(page, tmp_pa
     while not page.evaluate("document.activeElement.id == 'run'"):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("#result")).to_contain_text("ellipse in 2 steps")
+    expect(page.locator("#result")).to_contain_text("ellipse, with 2 boundaries")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("tab", name="Lesson").press("Enter")
     expect(page.locator("#key")).to_contain_text("the other classes")
