@@ -116,7 +116,7 @@ def test_a_git_url_and_then_the_tutorial(source, shell):
         if language == "console":
             shell(code.splitlines()[0].removeprefix("$ "))
         elif language == "python" and "@hookimpl" in code:  # test_docs.py runs any other
-            assert code in shell("cat hotpot-*/hotpot_*.py hotpot-*/*/__init__.py")
+            assert code in shell("find hotpot-* -name '*.py' -exec cat {} +")
         elif language == "sh":
             shell(code.replace("-m build", "-m build --no-isolation"))
     assert_fits(shell, "softsign")

@@ -266,7 +266,7 @@ NOT_FOR_THE_PAGE = (
     "Reading this {} file needs",
 )
 #: These write code, markup or a value's repr.
-NOT_PROSE = re.compile(r"\n|^\s*<|^\) AS |^Step\(|^np\.|^\[|^width=|dtype=")
+NOT_PROSE = re.compile(r"\n|^\s*<|^\) AS |^Step\(|^np\.|^\[|^width=|dtype=|^, is_exact=")
 
 
 def trees():

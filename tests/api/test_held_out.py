@@ -133,7 +133,7 @@ def test_classes_that_do_not_overlap_have_no_slope_and_a_defined_rule_no_calibra
     defined = hotpot.define({1: "y > 0.5"}, 0).evaluate(X, Y)
     assert "calibration" not in str(defined)
     with pytest.raises(hotpot.InputError, match="no probabilities"):
-        defined.plot_roc()
+        defined.plot_calibration()
 
 
 @pytest.mark.parametrize("plot", ["plot_roc", "plot_calibration"])
