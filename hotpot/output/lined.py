@@ -7,23 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+import sympy as sp
 
 from hotpot.output.guides import guide_rule, vertices_on_axes
 from hotpot.rules import Plane
 from hotpot.rules.axes import off_axes
 from hotpot.rules.geometry.faces import faces_of, without_holes, without_specks
-from hotpot.rules.geometry.fields import atlas_of, by_class, dividers
-from hotpot.rules.geometry.following import curves_in
-from hotpot.rules.geometry.windows import Geometry, padded
+from hotpot.rules.geometry.following import Values, curves_of, factors_of, near_misses, simplified
+from hotpot.rules.geometry.windows import Geometry
 from hotpot.rules.rule import MAX_REGIONS
 from hotpot_core import InputError
 from hotpot_core.arrays import Floats
 from hotpot_core.errors import joined
+from hotpot_core.numeric import evaluator
 
 MOST_LINES, MOST_VERTICES, MOST_FORMULAS = 500, 5000, 50
 _FURTHEST = 1000
-#: In shares of the frame: how closely a curve is followed, and how far beyond the frame.
-_TOLERANCE, _BEYOND = 1e-4, 0.05
 #: A corner keeps this many digits of its frame's size. More would be the arithmetic's own.
 _DIGITS = 11
 #: The places that a sentence names, and the size of a picture in letters.
@@ -229,16 +228,28 @@ def _lines(sheet: Sheet, given: Sequence[Any]) -> list[Floats]:
 
 
 def _of_formula(sheet: Sheet, formula: str) -> list[Floats]:
-    rule, window = guide_rule(formula, sheet.plane, "boundary"), padded(sheet.window, _BEYOND)
-    edges = shapely.transform(
-        dividers(by_class(atlas_of(rule).fields_in(window), rule), window), sheet.shares
-    )
-    if not edges.intersects(sheet.frame):
+    def values_of(expr: sp.Expr) -> Values:
+        def at(shares: Floats) -> Floats:
+            first, second = sheet.on_axes(shares).T
+            with np.errstate(all="ignore"):
+                return np.broadcast_to(evaluator(expr)({"x": first, "y": second}), first.shape)
+
+        return at
+
+    [region] = guide_rule(formula, sheet.plane, "boundary").regions
+    difference, found = region.shape.expr.lhs - region.shape.expr.rhs, list[Floats]()
+    for factor in factors_of(difference):
+        curves = curves_of(values_of(factor), values_of(difference))
+        close = near_misses(curves)
+        if len(close := close[shapely.contains_xy(sheet.frame, *close.T)]):
+            raise InputError(
+                f"The line {formula!r} meets itself, or all but, at {sheet.words([close[0]])}. "
+                "Give each of its branches as a line."
+            )
+        found += map(simplified, curves)
+    if not any(sheet.frame.intersects(shapely.LineString(each)) for each in found):
         raise InputError(f"The line {formula!r} does not pass through the frame.")
-    [region] = rule.regions
-    return curves_in(
-        edges.simplify(_TOLERANCE), lambda at: region.margin(tuple(sheet.on_axes(at).T))
-    )
+    return found
 
 
 def _points(sheet: Sheet, fields: Any) -> list[tuple[Any, Floats]]:

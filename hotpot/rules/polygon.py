@@ -18,6 +18,8 @@ from hotpot_core.boundary import Boundary
 from hotpot_core.errors import CurveError
 from hotpot_core.vocabulary import x, y
 
+#: The product of two coordinates must still be a float.
+_FURTHEST = 1e150
 MAX_VERTICES = 500
 
 Corner = tuple[Fraction, Fraction]
@@ -41,8 +43,8 @@ class Polygon(Boundary):
     vertices: tuple[Pair, ...] = ()
 
     def __post_init__(self) -> None:
-        if not np.isfinite(self.vertices).all():
-            raise CurveError("A polygon's vertices must be finite.")
+        if not (np.abs(self.vertices) <= _FURTHEST).all():
+            raise CurveError(f"A polygon's vertices must be finite, and within {_FURTHEST:g}.")
         if len(self.vertices) > MAX_VERTICES + (self.vertices[:1] == self.vertices[-1:]):
             raise CurveError(
                 f"The polygon has {len(self.vertices):,} vertices; the limit is {MAX_VERTICES}."

@@ -201,6 +201,23 @@ def _with_lines(tmp_path, lines, fields, more=""):
         (["b = sqrt(25 - a^2)"], [1, 1], lambda a, b: a**2 + b**2 < 25),
         (["a = sqrt(25 - b^2)"], [1, 1], lambda a, b: a**2 + b**2 < 25),
         (["b = 1/(a - 5) + 5"], [1, 9], lambda a, b: (a - 5) * (b - 5) < 1),
+        (["b = 0.01/(a - 5.03) + 5"], [1, 9], lambda a, b: (a - 5.03) * (b - 5) < 0.01),
+        (["b = 2*sqrt(a - 2) + 0.1"], [9, 1], lambda a, b: (b - 0.1).clip(0) ** 2 < 4 * (a - 2)),
+        (["(b - 5)/(a - 5) = 2"], [1, 9], lambda a, b: b - 5 > 2 * (a - 5)),
+        (["b = (a^2 - 25)/(a - 5)/2"], [1, 9], lambda a, b: b > (a + 5) / 2),
+        (["(a - 5)*(b - 5) = 0"], [1, 9], lambda a, b: (a < 5) & (b > 5)),
+        (["b = tan(a/2)"], [1, 9], lambda a, b: (a < np.pi) & (b > np.tan(a / 2))),
+        ([[[0, 5], [5.1, 5]], [[5, 0], [5, 5.1]]], [1, 1], lambda a, b: (a < 5) & (b < 5)),
+        (
+            [[[0, 5], [5.14, 5], [10, 5]], [[5, 0], [5, 4.99]]],
+            [1, 1],
+            lambda a, b: (a < 5) & (b < 5),
+        ),
+        (
+            [[[0, 5], [5, 5]], [[5, 0], [5, 5]], [[5.1, 5.1], [10, 5.1]], [[5.1, 5.1], [5.1, 10]]],
+            [1, 1],
+            lambda a, b: (a < 5) & (b < 5),
+        ),
         (
             [[[5, -0.1], [5, 10.1]], [[5.14, -0.1], [5.14, 10.1]]],
             [5.07, 5],
@@ -217,6 +234,28 @@ def test_roots_poles_and_lines_that_need_no_mending(tmp_path, lines, point, hold
     a, b = 10 * np.random.default_rng(0).random((2, 20_000))
     found = _with_lines(tmp_path, lines, f"own = {point}").predict(pd.DataFrame({"a": a, "b": b}))
     assert np.count_nonzero((found == "own") != holds(a, b)) <= 4
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("b = 2*sqrt(a - 2) + 1", r"ends in the open, at \(2, 1\)"),
+        ("(b - 5)^2 = (a - 5)^2", "meets itself"),
+    ],
+)
+def test_a_formula_that_divides_nothing_for_sure_is_refused(tmp_path, line, words):
+    with pytest.raises(hotpot.HotpotError, match=words):
+        _with_lines(tmp_path, [line], "own = [9, 0.5]")
+
+
+def test_a_pole_on_log_axes(tmp_path):
+    (path := tmp_path / "pole.toml").write_text(
+        'features = ["a", "b"]\naxes = "log"\nframe = [[0.1, 1000], [0.1, 1000]]\n'
+        'lines = ["b = 10/(a - 3)"]\nfields = {own = [900, 900]}'
+    )
+    a, b = 10 ** np.random.default_rng(0).uniform(-1, 3, (2, 20_000))
+    found = hotpot.classify({"a": a, "b": b}, str(path))["pole"]
+    assert np.count_nonzero((found == "own") != (b * (a - 3) > 10)) <= 4
 
 
 def test_a_unit_for_no_column_is_refused_and_joins_are_told(tmp_path):

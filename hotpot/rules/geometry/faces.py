@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from scipy.sparse.csgraph import connected_components
+from shapely.ops import substring
 
 from hotpot.rules.geometry.windows import Geometry, pieces
 from hotpot_core import InputError
@@ -14,6 +15,8 @@ from hotpot_core.arrays import Floats
 #: An end is joined to what lies this near: 9 pixels of a picture that is 600 wide. Along its own
 #: line it is carried twice as far.
 NEAR = 0.015
+#: An end is not joined to the stretch of its own line that is this near along it.
+_LEAST_LOOP = 4 * NEAR
 #: What is no further apart than this is one place.
 _SAME, _GRID = 1e-8, 1e-12
 _MOST_CROSSINGS, _SEGMENTS_AT_ONCE = 20_000, 100
@@ -79,10 +82,13 @@ def _joined(
         if len(group) == 1:  # it may also return to itself
             [(line, end)] = group
             inwards = lines[line][:: -1 if end else 1]
-            others += [shapely.LineString(inwards[2:])] if len(inwards) > 3 else []
+            if (whole := shapely.LineString(inwards)).length > _LEAST_LOOP:
+                others.append(substring(whole, _LEAST_LOOP, whole.length))
             target = _met(centre, centre - inwards[1], others)
         else:
             target = _met(centre, None, others)
+            if target is None and len(group) == len(set(own)) == 2:  # each may pass the other
+                target = _nearest(shapely.intersection(*drawn[own]), centre)
         for (line, end), place in zip(group, places, strict=True):
             lines[line][end] = centre if target is None else target
             drawn[line] = shapely.LineString(lines[line])
@@ -101,12 +107,9 @@ def _loose_ends(
     places = np.array([lines[line][end] for line, end in ends])
     points = shapely.points(places)
     apart = np.hypot(*(places[:, None] - places).T)
-    # An end is firm if it touches a line that goes on. So are ends that meet, with no other near.
+    # An end is firm if it touches another line, or closes its own.
     touching = shapely.STRtree(drawn).query(points, "dwithin", distance=_SAME)[0]
-    is_same = apart <= _SAME
-    lines_ending = is_same.reshape(len(ends), -1, 2).any(axis=2).sum(axis=1)
-    have_met = (is_same.sum(axis=1) > 1) & (is_same == (apart <= NEAR)).all(axis=1)
-    is_firm = (np.bincount(touching, minlength=len(ends)) > lines_ending) | have_met
+    is_firm = (np.bincount(touching, minlength=len(ends)) > 1) | ((apart <= _SAME).sum(axis=1) > 1)
     loose = np.flatnonzero(~is_firm & shapely.covers(frame, points))
     for line in np.flatnonzero(shapely.length(drawn[:-1]) < 2 * NEAR):
         apart[2 * line, 2 * line + 1] = apart[2 * line + 1, 2 * line] = np.inf
@@ -116,15 +119,9 @@ def _loose_ends(
 
 
 def _met(end: Floats, onwards: Floats | None, others: list[Geometry]) -> Floats | None:
-    """Return the vertex that an end is near; else where it would run into a line; else the nearest
-    place on one."""
+    """Return where an end would run into a line; else the nearest place on one."""
     point, reach = shapely.Point(end), 2 * NEAR
-    near = [each for each in others if shapely.dwithin(each, point, reach)]
-    if not near:
-        return None
-    vertices = shapely.get_coordinates(near)
-    if (distances := np.hypot(*(vertices - end).T)).min() <= NEAR:
-        return np.asarray(vertices[distances.argmin()])
+    near = (each for each in others if shapely.dwithin(each, point, reach))
     whole = shapely.MultiLineString([shapely.get_coordinates(each) for each in near])
     if onwards is not None:
         step = onwards * reach / np.hypot(*onwards)
@@ -133,8 +130,13 @@ def _met(end: Floats, onwards: Floats | None, others: list[Geometry]) -> Floats 
         )
         if len(hits):
             return np.asarray(hits[np.hypot(*(hits - end).T).argmin()])
-    nearest = shapely.shortest_line(point, whole)
-    return np.asarray(shapely.get_coordinates(nearest)[1]) if nearest.length <= NEAR else None
+    return _nearest(whole, end)
+
+
+def _nearest(geometry: Geometry, end: Floats) -> Floats | None:
+    if not shapely.dwithin(geometry, point := shapely.Point(end), NEAR):
+        return None
+    return np.asarray(shapely.get_coordinates(shapely.shortest_line(point, geometry))[1])
 
 
 def without_specks(faces: list[Geometry], is_named: Sequence[bool]) -> list[Geometry]:

@@ -25,7 +25,7 @@ TOLERANCE = 2e-5
 _BEND = 0.06
 _BISECTIONS, _SHARPENINGS = 34, 9
 #: The grid is set off from round numbers, on which edges tend to lie, by this share of a cell.
-_OFFSET = 0.3183
+GRID_OFFSET = 0.3183
 
 
 def trace(holds: Callable[[Columns], Bools], window: Window, cells: int = CELLS) -> Geometry:
@@ -35,7 +35,7 @@ def trace(holds: Callable[[Columns], Bools], window: Window, cells: int = CELLS)
     def test(points: Array) -> Bools:
         return holds((left + width * points.real, bottom + height * points.imag))
 
-    lines = np.concatenate([[0], (np.arange(cells) + _OFFSET) / cells, [1]])
+    lines = np.concatenate([[0], (np.arange(cells) + GRID_OFFSET) / cells, [1]])
     grid = test((lines + 1j * lines[:, None]).ravel()).reshape(len(lines), -1)
     contours: Any = contour_generator(z=grid, fill_type="ChunkCombinedOffsetOffset")
     (places,), (offsets,), (outers,) = contours.filled(0.5, 2)
