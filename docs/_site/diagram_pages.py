@@ -73,6 +73,8 @@ def diagram_page(offer, plugin):
         f"# {escape(name)}",
         escape(offer.description[:1].upper() + offer.description[1:]),
         figure,
+        "With no code, run `hotpot app`, choose *Apply published diagrams*, and search for "
+        f"{escape(name)}. Or give this command.",
         block(f"hotpot classify table.csv --diagram {name} --plot {name}.pdf -o classes.csv", "sh"),
         "## Source",
         escape(offer.citation),

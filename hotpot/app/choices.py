@@ -126,7 +126,7 @@ class Choices:
             ranked = {self.values.get(f"rank:{place}") for place in range(len(self.classes))}
             places = [p for p in range(len(self.classes)) if f"rank:{p}" not in self.values]
             left = [label for label in self.classes if label not in ranked]
-            if left[1:] and not (self.table and self.table.has_order(self["label"])):
+            if left[1:] and not (self.table and self.table.has_order(self["label"], self.classes)):
                 return ""  # the alphabet's order is no order of stages
             return dict(zip(places, left, strict=False)).get(int(which), "")
         return _USUAL.get(name, "")
@@ -148,7 +148,12 @@ class Choices:
             told = replace(self, values=values)._told_units | units
             values["units"] = "\n".join(f"{name} = {own}" for name, own in told.items() if own)
         now = replace(self, values=values)
-        void = [n for n in values if n.startswith("rank:") and now["label"] != self["label"]]
+        void = [
+            name
+            for name, own in values.items()
+            if name.startswith("rank:")
+            and (now["label"] != self["label"] or own not in now.classes)
+        ]
         for axis in "xy":
             if now.plotted(axis) != self.plotted(axis):
                 void += OF_THE_FRAME[axis]
@@ -188,7 +193,7 @@ class Choices:
     @property
     def classes(self) -> list[str]:
         column = self["truth" if self["task"] == "score" else "label"]
-        return self.table.classes(column) if self.table and column else []
+        return self.table.classes(column, self["where"].strip()) if self.table and column else []
 
     @property
     def positive(self) -> str | None:

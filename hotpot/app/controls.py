@@ -213,7 +213,9 @@ class Controls:
             none = tags.button("Untick all", type="button", data_action="untick")
             parts += [hint("These suit the table."), none, *map(self._diagram, suited)]
         parts.append(
-            hint("The columns of these were not found." if others else "There is no other.")
+            hint(
+                "For these, you must say which columns to read." if others else "There is no other."
+            )
         )
         for subject, names in sorted(others.items()):
             is_open = bool(words) or not set(names).isdisjoint(self.choices.diagrams)
@@ -307,22 +309,26 @@ class Controls:
 
     def _matches(self) -> Any:
         """Show each quantity, its column and its unit, to be corrected."""
-        choices, parts, is_lacking, headers = self.choices, [], False, set()
+        choices, is_lacking, headers = self.choices, False, set()
         assert choices.table
+        plain, worked_out = list[Tag](), list[Tag]()
         for name in choices.matched:
             plane = next(each for each in choices.planes if name in each.known_names)
             own, unit = choices.table.own_name(plane, name), plane.unit(name)
-            title = f"Or {name}, if it is worked out" if name in plane.formulas else name
-            none = f"as found: {own}" if own else "not found by name"
-            row = [self._column(f"match:{name}", title, none)]
+            row = [self._column(f"match:{name}", name, f"as found: {own}" if own else "not found")]
             if (header := choices[f"match:{name}"] or own) in self.names and header not in headers:
                 stated = choices.table.unit(header) or (f"taken as {unit}" if unit else "none")
                 row.append(self._text(f"unit:{header}", "Its unit", stated))
                 headers.add(header)
-            parts.append(_pair(*row))
+            if name in plane.formulas and not header:
+                worked_out += row
+            else:
+                plain.append(_pair(*row))
             is_lacking |= bool(choices[f"match:{name}"] or (not own and name in plane.columns))
-        is_open = is_lacking or len(parts) <= _FEW_COLUMNS
-        return _more(TITLES["columns"], *parts, is_open=is_open) if parts else TagList()
+        is_open = is_lacking or len(plain) <= _FEW_COLUMNS
+        if worked_out:
+            plain.append(_more("If the table has a sum or a ratio worked out", *worked_out))
+        return _more(TITLES["columns"], *plain, is_open=is_open) if plain else TagList()
 
     def _errors(self) -> Any:
         if self.task == "enclose" or not (names := self.choices.measured):
@@ -343,11 +349,15 @@ class Controls:
     def _looks(self) -> Tag:
         choices = self.choices
         of_run = choices.diagrams if self.task == "diagram" else []
-        parts = [self._column("by", TITLES["by"], "their class", of_run)]
+        parts = [self._column("by", TITLES["by"], "nothing" if of_run else "their class", of_run)]
         if choices["by"]:
-            parts.append(self._lines("marks", "Arc = ^, red"))
+            advice = hint("A group's name, its symbol (o, s, ^ or D) and its colour.")
+            parts += [self._lines("marks", "Arc = ^, red"), advice]
         if of_run:
-            parts.append(self._lines("panels", "tas = 40:80, 0:15"))
+            advice = hint(
+                "The diagrams to draw, in order. After a name may come its x and y ranges."
+            )
+            parts += [self._lines("panels", "tas = 40:80, 0:15"), advice]
         for name in choices.moving:
             parts.append(
                 self._text(f"at:{name}", f"{TITLES['at']} {name}", "typical values, or 40, 60")

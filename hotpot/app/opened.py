@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from hotpot.data.files import FileSource
 from hotpot.data.matching import match
 from hotpot.jobs.classifying import allowed_diagrams
+from hotpot.models.keeping import keeping
 from hotpot.models.model import Model
 from hotpot.rules import Plane
 from hotpot.rules.classes import MAX_CLASSES
 from hotpot.tables import Reading, open_table
 from hotpot.tables.guessing import likely_columns
 from hotpot.units.headers import unit_in
-from hotpot_core import InputError
+from hotpot_core import HotpotError, InputError
 from hotpot_core.diagram_file import LARGEST_FILE
 
 #: A column with more different labels than this is offered with only so many.
@@ -50,7 +51,7 @@ class OpenTable:
     #: The columns of measurements, and those that could be the classes, the likeliest last.
     numbers: list[str]
     labels: list[str]
-    _classes: dict[str, list[str]] = field(default_factory=dict)
+    _classes: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, upload: Upload, reading: Reading) -> "OpenTable":
@@ -72,18 +73,21 @@ class OpenTable:
     def diagrams(self) -> list[str]:
         return allowed_diagrams(self.source)
 
-    def classes(self, column: str) -> list[str]:
-        """Return a column's labels, in their order if `has_order`."""
-        if column not in self._classes:  # the form and the job may both ask at once
-            self._classes[column] = self._read_classes(column)
-        return self._classes[column]
+    def classes(self, column: str, where: str = "") -> list[str]:
+        """Return the labels of the wanted rows, in their order if `has_order`."""
+        if (column, where) not in self._classes:  # the form and the job may both ask at once
+            self._classes[column, where] = self._read_classes(column, where)
+        return self._classes[column, where]
 
-    def _read_classes(self, column: str) -> list[str]:
+    def _read_classes(self, column: str, where: str) -> list[str]:
         try:
-            place = self.source.place(column)
-            found = list(map(str, self.source.labels(place).classes[:_MOST_LABELS].tolist()))
+            labels = self.source.labels(self.source.place(column))
         except InputError:  # running the job will say what is wrong with the column
             return []
+        with suppress(HotpotError):  # or with the condition, which may be half typed
+            is_left_out = keeping(self.source, where or None).is_left_out
+            labels = labels._replace(codes=labels.codes[~is_left_out]).present()
+        found = list(map(str, labels.classes[:_MOST_LABELS].tolist()))
         codes = self._codes(column, found)
         return sorted(found, key=codes.__getitem__) if codes else found
 
@@ -97,8 +101,8 @@ class OpenTable:
             return {label: float(label) for label in labels}
         return {}
 
-    def has_order(self, column: str) -> bool:
-        return bool((labels := self.classes(column)) and self._codes(column, labels))
+    def has_order(self, column: str, labels: list[str]) -> bool:
+        return bool(labels and self._codes(column, labels))
 
     def unit(self, column: str) -> str | None:
         """Return the unit that the table itself states."""

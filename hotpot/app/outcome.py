@@ -23,7 +23,7 @@ from hotpot.tables.writing import Copy, encode
 from hotpot_core import HotpotError
 from hotpot_core.arrays import Pair
 
-_SCREEN_DPI, _PRINT_DPI, _ROC_DPI = 150, 300, 200
+_SCREEN_DPI, PRINT_DPI, _ROC_DPI = 150, 300, 200
 #: In inches, the side of one ROC curve's panel; and how many stand in a row.
 _ROC_SIDE, _ROCS_IN_A_ROW = 4.2, 3
 #: Of one panel with its labels, as a share of its width.
@@ -108,12 +108,25 @@ class Outcome:
             found.append("Rule: it has been fitted or opened anew.")
         return found
 
-    @property
-    def is_own_training(self) -> bool:
-        rule = self.choices.rule
-        return isinstance(self.result, Applied) and bool(
-            rule and rule.training == self.table.identity
-        )
+    def cautions(self) -> list[str]:
+        """Return what must be seen before the result is read."""
+        found, result, rule = list(self.warnings), self.result, self.choices.rule
+        if isinstance(result, Classification):
+            each = ((name, own.rows) for name, own in result.predictions.items())
+            found += [
+                f"{name} classes none of the rows. {' '.join(rows.reasons.notes()[:1])}"
+                for name, rows in each
+                if not rows.has_class.any()
+            ]
+        elif isinstance(result, Applied) and rule:
+            if rule.training == self.table.identity:
+                found.append("These are the rows that the rule was fitted to, so they flatter it.")
+            if result.selection.labels is None and (own := rule.model.presentation.label_column):
+                found.append(
+                    f"The rule is not scored on this file, which has no column {own!r}. If another "
+                    f"holds the true classes, choose it under “{TITLES['label']}”."
+                )
+        return found
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -192,7 +205,7 @@ class Outcome:
             else self.result.table()[0]
         )
 
-    def _figure(self, path: Path, dpi: int = _PRINT_DPI) -> None:
+    def _figure(self, path: Path, dpi: int = PRINT_DPI) -> None:
         from hotpot.output.figures.style import offscreen, save_figure
 
         job, figure = self.job, offscreen(self.size)
@@ -208,7 +221,7 @@ class Outcome:
             plate = self.result.plot(figure=figure, size=self.size, **looks)
             self.caption = plate.caption
             # One panel is only a column wide.
-            save_figure(figure, path, _PRINT_DPI if len(plate.panels) == 1 else dpi)
+            save_figure(figure, path, PRINT_DPI if len(plate.panels) == 1 else dpi)
 
     def _roc(self, path: Path) -> None:
         """With no positive class, each class that the rows have gets a panel."""

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from hotpot.api.classifying import classify
 from hotpot.api.fitting import cross_validate, enclose, fit
+from hotpot.app.outcome import PRINT_DPI
 from hotpot.jobs import FitJob
 from hotpot.jobs.applying import Applied
 from hotpot.jobs.classification import Classification
@@ -26,6 +27,7 @@ _RENAMING = names_of(Renaming)
 
 def commands(result: Result, reading: Reading, filename: str, size: Pair | None) -> str:
     figure = [_FIGURE, *(["--size", *map(str, size)] if size else [])]
+    sharp = [*figure, "--dpi", str(PRINT_DPI)]
     file = [f"./{filename}" if filename.startswith("-") else filename, *command_words(reading)]
     job = result.job
 
@@ -33,7 +35,7 @@ def commands(result: Result, reading: Reading, filename: str, size: Pair | None)
         return command_words(job, names)
 
     if isinstance(result, Classification):
-        lines = [["classify", *file, *command_words(job), "--plot", *figure, "-o", _TABLE]]
+        lines = [["classify", *file, *command_words(job), "--plot", *sharp, "-o", _TABLE]]
     elif isinstance(result, Study):
         first = ["fit" if isinstance(job, FitJob) else "enclose", *file, *command_words(job)]
         lines = [
@@ -50,7 +52,7 @@ def commands(result: Result, reading: Reading, filename: str, size: Pair | None)
                 *file,
                 *words([*_LOOKS, *_RENAMING, "label", "errors", "where"]),
                 "-o",
-                *figure,
+                *sharp,
             ]
         )
         lines.append(
@@ -76,7 +78,7 @@ def script(result: Result, reading: Reading, filename: str, size: Pair | None) -
         lines.append(f"classed = {_call('hotpot.classify', read, _Code('model'), **options)}")
     classed = "found" if isinstance(result, Classification) else "classed"
     lines.append(f"{classed}.save({_TABLE!r})")
-    return "\n".join([*lines, f"drawn.figure.savefig({_FIGURE!r})"])
+    return "\n".join([*lines, f"drawn.figure.savefig({_FIGURE!r}, dpi={PRINT_DPI})"])
 
 
 class _Code(str):
@@ -159,7 +161,7 @@ def _learning(study: Study, place: dict[str, Any]) -> list[str]:
     if study.held_out:
         lines += [f"result = {_call_for(cross_validate, options)}", "print(result)"]
         lines += _versus(options)
-    lines.append("print(model)")
+    lines += ["print(model)", _call("model.save", _MODEL)]
     looks = {name: options[name] for name in _LOOKS if name in options} | place
     if job.overlay:
         names = [job.columns] if job.columns else []

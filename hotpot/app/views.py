@@ -42,19 +42,28 @@ def _scrolling(content: Any) -> Tag:
     return tags.div(content, class_="scroll", tabindex="0")
 
 
+def _asked(question: Question) -> str:
+    """An answer that must be typed has no button, so say where it goes."""
+    if isinstance(question, MissingColumns) and question.names:
+        names = ", and which is ".join(question.names)
+        return f"Under “{TITLES['columns']}”, choose which is {names}."
+    sentences = [question.problem]
+    for answer in (each for each in question.answers if each.is_open):
+        if answer.option == "columns":
+            sentences.append(f"To {answer.effect}, choose it under “{TITLES['columns']}”.")
+        elif answer.option == "units":
+            line = f"{next(iter(answer.value))} = its unit"
+            sentences.append(f"To {answer.effect}, type “{line}” under “How the file is read”.")
+        else:
+            with speaking(in_the_pages_words):
+                sentences.append(advice([answer]))
+    return " ".join(sentences)
+
+
 def problem_text(problem: Exception, visit: Visit) -> str:
     if not isinstance(problem, HotpotError):
         return f"hotpot failed: {type(problem).__name__}: {problem}"
-    text = str(problem)
-    if isinstance(problem, MissingColumns) and problem.names:
-        text = (
-            f"Under “{TITLES['columns']}”, choose which is {', and which is '.join(problem.names)}."
-        )
-    elif isinstance(problem, Question):  # an answer that must be typed has no button
-        with speaking(in_the_pages_words):
-            typed = advice([each for each in problem.answers if each.is_open])
-        has_buttons = not all(each.is_open for each in problem.answers)
-        text = f"{problem.problem} {typed.replace('Give', 'Or give', has_buttons)}".rstrip()
+    text = " ".join(map(_asked, problem.parts)) if isinstance(problem, Question) else str(problem)
     return visit.upload.by_own_name(text) if visit.upload else text
 
 
@@ -209,9 +218,6 @@ def result(outcome: Outcome) -> TagList:
     made_from = (
         tags.span(tags.b(f"{title}:"), f" {text}") for title, text in outcome.made_from.items()
     )
-    cautions = list(outcome.warnings)
-    if outcome.is_own_training:
-        cautions.append("These are the rows that the rule was fitted to, so they flatter it.")
     tables, folded = _tables(outcome)
     equation: list[Any] = []
     if outcome.model:
@@ -226,7 +232,7 @@ def result(outcome: Outcome) -> TagList:
         further = [tags.p(file_button("scored", "Score this rule on another file", "another"))]
     return TagList(
         tags.p(*made_from, tags.a("Downloads", href="#download"), id="made-from"),
-        *(tags.p(each, class_="alert caution") for each in cautions),
+        *(tags.p(each, class_="alert caution") for each in outcome.cautions()),
         tags.div(figure, tags.div(*tables[:beside]), class_="outcome"),
         *equation,
         tags.div(*tables[beside:], *folded, class_="outcome"),

@@ -33,6 +33,8 @@ class UnitDoubt(NamedTuple):
     #: The units that it may be in, the likeliest first.
     choices: tuple[str, ...]
     others: tuple[Answer, ...] = ()
+    #: Whether it is doubted only because another column is. Its answer may well be another.
+    follows_another: bool = False
 
 
 class ColumnDoubts(Doubts):
@@ -57,10 +59,10 @@ class ColumnDoubts(Doubts):
         return bool(self.questions or self.of_units)
 
     def ask(self) -> None:
-        groups: dict[tuple[str, ...], list[UnitDoubt]] = {}
+        groups: dict[tuple[tuple[str, ...], bool], list[UnitDoubt]] = {}
         for doubt in self.of_units.values():
-            groups.setdefault(doubt.choices, []).append(doubt)
-        for choices, doubts in groups.items():
+            groups.setdefault((doubt.choices, doubt.follows_another), []).append(doubt)
+        for (choices, _), doubts in groups.items():
             self.add(_as_question(choices, doubts))
         super().ask()
 

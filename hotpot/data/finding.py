@@ -180,7 +180,7 @@ class Finder:
         for name in lacking:
             for quantity, found in self.near_misses(name):
                 near.setdefault(quantity, []).append(self.source.names[found.place])
-        sentences += [f"{listed(own, 3)} may not be {name} itself." for name, own in near.items()]
+        sentences += [f"{listed(own, 3)} may be {name}, or not." for name, own in near.items()]
         if formulas := [text for text in plane.features if text in plane.formulas]:
             held = " and ".join(formulas)
             sentences.append(f"If the table holds {held} already, that may be named as a column.")

@@ -34,8 +34,8 @@ class LikeUnits:
                 self.doubts.add_unit(unlike_its_like(own.header, like.header, like.unit, column))
             elif like.header in asked and asked[like.header].choices[0] in column.other_units:
                 # It would be asked about next, if that were the answer.
-                choices = asked[like.header].choices
-                self.doubts.add_unit(UnitDoubt(own.header, "{} states no unit either.", choices))
+                problem, choices = "{} states no unit either.", asked[like.header].choices
+                self.doubts.add_unit(UnitDoubt(own.header, problem, choices, follows_another=True))
 
     def in_one_unit(self, ways: dict[str, Way], added: Groups, combined: Groups) -> dict[str, Way]:
         """Put the columns of a formula whose unit is left open in that of the first of its kind.

@@ -121,6 +121,10 @@ class _Planner:
         ]
         found = {name: self._way_to(name, ()) for name in present}
         ways = {name: way for name, way in found.items() if way}
+        for name in whole.minor if whole else ():
+            # With no value it would count as nothing. One that is too large must spoil the sum.
+            if isinstance(way := ways.get(name), Recipe):
+                ways[name] = replace(way, column=replace(way.column, at_most=None))
         require_distinct(self._headers, self._headers.values())
         self.like.ask_of(list(ways.values()))
         plan = Plan(

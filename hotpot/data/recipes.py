@@ -233,14 +233,17 @@ class Plan:
     @property
     def table_unit(self) -> tuple[str, float] | None:
         """If every feature is a column that a factor converts from the same unit, those two."""
-        found = set()
+        found = []
         for way in map(self.ways.get, self.plane.features):
             way = way.ways[0] if isinstance(way, Recipe) else way
             if not (isinstance(way, Converted) and way.given.unit):
                 return None
             once, twice = converted(np.array([1.0, 2.0]), way.formula)
-            found.add((way.given.unit, float(once)) if np.isclose(twice, 2 * once) else None)
-        return found.pop() if len(found) == 1 else None
+            found.append((way.given.unit, float(once)))
+            # One unit may be spelled in two ways, as mM and mmol/L are.
+            if not np.allclose([once, twice / 2], found[0][1], atol=0):
+                return None
+        return found[0]
 
     @property
     def count(self) -> int:

@@ -3,6 +3,7 @@
 A row may lack a value, so a condition holds, fails, or is unknown (Kleene, 1952).
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache, reduce
 
@@ -27,7 +28,13 @@ def parse_test(text: str) -> Feature:
     if not isinstance(text, str):
         raise FormulaError(f"A condition is a text such as 'a > 1', not {text!r}.")
     parser = FeatureParser(text)
-    expr = parse_with(parser, lambda p: p.truth(p.next, p.either()))
+    try:
+        expr = parse_with(parser, lambda p: p.truth(p.next, p.either()))
+    except FormulaError as error:
+        if not re.search("(?<![<>=!])=(?!=)", text):
+            raise
+        advice = "Write == for equals, and put a word in quotes, as in site == 'A'."
+        raise FormulaError(f"{advice} {error}") from None
     if not expr.free_symbols:
         raise FormulaError(f"The condition {text!r} depends on no column.")
     return Feature(sp.to_nnf(expr, simplify=False), tuple(parser.columns))

@@ -206,6 +206,7 @@ def _with_lines(tmp_path, lines, fields, more=""):
         (["(b - 5)/(a - 5) = 2"], [1, 9], lambda a, b: b - 5 > 2 * (a - 5)),
         (["b = (a^2 - 25)/(a - 5)/2"], [1, 9], lambda a, b: b > (a + 5) / 2),
         (["(a - 5)*(b - 5) = 0"], [1, 9], lambda a, b: (a < 5) & (b > 5)),
+        ([[[n / 7, 0.01], [n / 7, 10]] for n in range(35, 45)], [1, 1], lambda a, b: a < 5),
         (["b = tan(a/2)"], [1, 9], lambda a, b: (a < np.pi) & (b > np.tan(a / 2))),
         ([[[0, 5], [5.1, 5]], [[5, 0], [5, 5.1]]], [1, 1], lambda a, b: (a < 5) & (b < 5)),
         (

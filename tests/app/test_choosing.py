@@ -35,6 +35,7 @@ def test_another_column_of_0_and_1_is_not_taken_for_the_outcome(page, cli, tmp_p
     upload(page, tmp_path, SMOKERS.to_csv(index=False), "new.csv", "#another")
     expect(page.locator("#result")).to_contain_text("Rows in each field")
     expect(page.locator("#result")).not_to_contain_text("Confusion")
+    expect(page.locator("#result")).to_contain_text("not scored on this file")
     assert "fitted to the classes in 'kind'" in cli("evaluate", "m.json", "new.csv").err
     page.select_option("#truth", "smoker")
     run(page, "Confusion")
@@ -116,7 +117,7 @@ def test_the_cancer_example_is_on_log_axes_and_in_plain_words(page, cli, tmp_pat
     width = Image.open(io.BytesIO(download(page, "figure.png"))).width
     assert width == pytest.approx(3.35 * 300, abs=2)
     assert_the_code_gives_the_same(page, cli, tmp_path)
-    assert Image.open("figure.png").width == pytest.approx(3.35 * 100, abs=2)
+    assert Image.open("figure.png").width == pytest.approx(3.35 * 300, abs=2)
 
 
 def test_what_would_be_refused_is_not_offered(page, tmp_path):
@@ -181,3 +182,25 @@ def test_work_that_reports_no_progress_is_stopped_too():
     assert not work.is_alive()
     (later := Work("Working", lambda: 1)).join(60)
     assert later.result == 1
+
+
+def test_only_the_wanted_rows_stages_are_asked_for(page, tmp_path):
+    stages = np.resize(["none", "low", "medium", "high"], 40)
+    upload(page, tmp_path, FRAME.assign(kind=stages).to_csv(index=False))
+    page.wait_for_selector("#result img")
+    page.fill("#where", "kind != 'none'")
+    page.check("#is_ordered")
+    for place, stage in enumerate(["low", "medium"]):
+        page.select_option(f"#rank-{place}", stage)
+    expect(page.locator("#rank-3")).to_have_count(0)
+    run(page, "low, medium, high")
+
+
+def test_a_diagram_that_classes_no_row_says_so_above_its_figure(page, tmp_path):
+    row = "58,0.5,18.2,4,0.8,3,4,8.4\n"
+    upload(page, tmp_path, "SiO2,TiO2,Al2O3,FeO,MgO,CaO,Na2O,K2O\n" + row * 3)
+    page.get_by_label("Apply published diagrams").check()
+    page.get_by_role("button", name="Untick all").click()
+    expect(page.locator("#diagram-afm")).not_to_be_checked()
+    page.check("#diagram-afm")
+    run(page, "afm classes none of the rows. No class for 3 rows: it is alkaline")

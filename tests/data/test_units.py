@@ -222,3 +222,20 @@ def test_an_error_in_one_unit_beside_rows_in_several(saved):
     path = saved("EC,EC units,EC_err (uS/cm),SAR\n0.7,dS/m,50,2\n700,uS/cm,50,2\n")
     chances = hotpot.classify(path, "ussl", errors="auto").probabilities["ussl"]
     assert chances.max(axis=1) == pytest.approx([0.841, 0.841], abs=0.01)
+
+
+GLASS = "SiO2,TiO2,Al2O3,FeO,MgO,CaO,Na2O,K2O,P2O5\n" + "58,0.5,18.2,4,0.8,3,4,8.4,{}\n" * 3
+
+
+def test_a_doubted_column_is_asked_about_apart_from_its_neighbours(classes):
+    with pytest.raises(Question) as asked:
+        classes(GLASS.format(1800, 2000, 900), "tas")
+    own, others = (part.answers[0].value for part in asked.value.parts)
+    assert own == {"P2O5": "ppm"}
+    assert "SiO2" in others
+
+
+def test_an_impossible_minor_part_does_not_count_as_nothing(classes):
+    first, blank, impossible = classes(GLASS.format(0.2, "", 1800), "tas")
+    assert first == blank is not None
+    assert impossible is None

@@ -300,8 +300,9 @@ def test_a_panel_has_names_or_codes_and_no_leader_crosses_a_row():
                 assert leader.difference(tip).distance(rows) > 1
 
 
-def test_a_glucose_grid_is_square_and_in_the_table_s_unit():
-    table = {"reference (mmol/L)": [5, 10, 26], "measured (mmol/L)": [5.5, 3, 24]}
+@pytest.mark.parametrize("spelling", ["mmol/L", "mM"])
+def test_a_glucose_grid_is_square_and_in_the_table_s_unit(spelling):
+    table = {"reference (mmol/L)": [5, 10, 26], f"measured ({spelling})": [5.5, 3, 24]}
     found = hotpot.classify(table, "clarke")
     for panel in (found.plot().panels[0], hotpot.get_diagram("clarke").plot(table)):
         panel.figure.canvas.draw()

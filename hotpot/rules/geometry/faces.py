@@ -115,7 +115,11 @@ def _loose_ends(
         apart[2 * line, 2 * line + 1] = apart[2 * line + 1, 2 * line] = np.inf
     count, groups = connected_components(apart[np.ix_(loose, loose)] <= NEAR, directed=False)
     for group in range(count):
-        yield [ends[place] for place in loose[groups == group]]
+        own = loose[groups == group]
+        if np.hypot(*(places[own] - places[own].mean(axis=0)).T).max() <= NEAR:
+            yield [ends[place] for place in own]
+        else:  # a row of ends, each near the next, is not one place
+            yield from ([ends[place]] for place in own)
 
 
 def _met(end: Floats, onwards: Floats | None, others: list[Geometry]) -> Floats | None:
