@@ -6,7 +6,7 @@ Some come one for each of several things, and are named as "error:NII" is.
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any, TypeAlias
@@ -21,7 +21,7 @@ from hotpot.options.declaring import names_of
 from hotpot.options.forms import FIND_THE_REST, MARKS, PANELS, Form
 from hotpot.rules import Plane
 from hotpot.rules.covariates import MAX_COVARIATES
-from hotpot.rules.names import quoted
+from hotpot.rules.names import parse_feature, quoted
 from hotpot.rules.plane import ABSENT, as_formula
 from hotpot.rules.pointing import is_arithmetic
 from hotpot.tables import Reading
@@ -81,8 +81,8 @@ def is_of_reading(control: str) -> bool:
     return control in READING or control.startswith("unit:")
 
 
-def for_another_table(values: Values) -> Values:
-    return {name: value for name, value in values.items() if not _OF_COLUMNS.fullmatch(name)}
+def is_of_columns(control: str) -> bool:
+    return bool(_OF_COLUMNS.fullmatch(control))
 
 
 def answered(values: Values, answer: Answer) -> Values:
@@ -243,12 +243,34 @@ class Choices:
             names += [self[axis]] if self[axis] else formula.columns if formula else ()
         return list(dict.fromkeys(names + self.covariates))
 
+    def unlikely_matches(self) -> Iterator[tuple[str, str, str]]:
+        """Yield each quantity that is pointed to another's column, the column, and that other."""
+        assert self.table
+        for name, header in (self._each("match", self.matched) or {}).items():
+            others = (
+                other
+                for plane in self.planes
+                for text in plane.own.meanings.of(name).formulas
+                for other in parse_feature(text).columns
+                if other != text and self.table.own_name(plane, other) == header
+            )
+            if other := next(others, None):
+                yield name, header, other
+
+    def in_words(self, name: str) -> str | None:
+        """Describe what is set, if to lose it unawares could change a result."""
+        kind, _, which = name.partition(":")
+        titles = {own: TITLES[role] for own, role in _WORTH.items()}
+        titles |= {own: TITLES[own] for own in ("where", "as_is", "units")}
+        titles |= {"truth": TITLES["label"], "error": f"Error of {which}", "match": which}
+        if not (kind in titles and (value := self.values.get(name))):
+            return None
+        return titles[kind] if value is True else f"{titles[kind]}, {value}".replace("\n", ", ")
+
     @property
-    def roles(self) -> dict[str, str]:
-        """The subjects, weights, counts and errors that are set: each in words, by its control."""
-        titles = {name: TITLES[role] for name, role in _WORTH.items()}
-        titles |= {n: f"Error of {n[6:]}" for n in self.values if n.startswith("error:")}
-        return {name: f"{title}, {self[name]}" for name, title in titles.items() if self[name]}
+    def roles(self) -> list[str]:
+        """The controls of subjects, weights, counts and errors."""
+        return [*_WORTH, *(name for name in self.values if name.startswith("error:"))]
 
     @property
     def moving(self) -> list[str]:

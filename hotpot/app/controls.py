@@ -315,7 +315,9 @@ class Controls:
         for name in choices.matched:
             plane = next(each for each in choices.planes if name in each.known_names)
             own, unit = choices.table.own_name(plane, name), plane.unit(name)
-            row = [self._column(f"match:{name}", name, f"as found: {own}" if own else "not found")]
+            is_lost = name in plane.formulas or name in choices.table.lacks(plane)
+            none = f"as found: {own}" if own else "not found" if is_lost else "worked out"
+            row = [self._column(f"match:{name}", name, none)]
             if (header := choices[f"match:{name}"] or own) in self.names and header not in headers:
                 stated = choices.table.unit(header) or (f"taken as {unit}" if unit else "none")
                 row.append(self._text(f"unit:{header}", "Its unit", stated))
@@ -324,7 +326,7 @@ class Controls:
                 worked_out += row
             else:
                 plain.append(_pair(*row))
-            is_lacking |= bool(choices[f"match:{name}"] or (not own and name in plane.columns))
+            is_lacking |= bool(choices[f"match:{name}"] or (is_lost and name in plane.columns))
         is_open = is_lacking or len(plain) <= _FEW_COLUMNS
         if worked_out:
             plain.append(_more("If the table has a sum or a ratio worked out", *worked_out))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hotpot.data.files import FileSource
+from hotpot.data.finding import Finder
 from hotpot.data.matching import match
 from hotpot.jobs.classifying import allowed_diagrams
 from hotpot.models.keeping import keeping
@@ -104,6 +105,10 @@ class OpenTable:
     def has_order(self, column: str, labels: list[str]) -> bool:
         return bool(labels and self._codes(column, labels))
 
+    def headers_called(self, name: str) -> list[tuple[str, str | None]]:
+        """Return each column that a name could mean, with any unit that the table states."""
+        return [(self.names[p], self.source.unit(p)) for p in self.source.places_called(name)]
+
     def unit(self, column: str) -> str | None:
         """Return the unit that the table itself states."""
         return self.source.unit(self.source.place(column)) or unit_in(column)
@@ -115,6 +120,12 @@ class OpenTable:
             if own := match(self.source, meanings.of(name), name in meanings.published):
                 return self.names[own.place]
         return None
+
+    def lacks(self, plane: Plane) -> list[str]:
+        """Return those of a rule's columns that it neither has, nor can work out."""
+        with suppress(InputError):
+            return Finder(self.source, plane).lacking()
+        return list(plane.columns)
 
 
 class OwnRule(NamedTuple):

@@ -111,6 +111,10 @@ class Outcome:
     def cautions(self) -> list[str]:
         """Return what must be seen before the result is read."""
         found, result, rule = list(self.warnings), self.result, self.choices.rule
+        found += [
+            f"Column {header!r} is taken as {name} itself, though by its name it holds {other}."
+            for name, header, other in self.choices.unlikely_matches()
+        ]
         if isinstance(result, Classification):
             each = ((name, own.rows) for name, own in result.predictions.items())
             found += [

@@ -74,7 +74,8 @@ def script(result: Result, reading: Reading, filename: str, size: Pair | None) -
             )
             lines.insert(0, "from matplotlib import pyplot")
         lines += _learning(result, place) if isinstance(result, Study) else _applying(result, place)
-        options = {"where": result.job.where} if result.job.where else {}
+        names = ["where"] if isinstance(result, Study) else ["where", "errors"]
+        options = {name: own for name, own in chosen(result.job).items() if name in names}
         lines.append(f"classed = {_call('hotpot.classify', read, _Code('model'), **options)}")
     classed = "found" if isinstance(result, Classification) else "classed"
     lines.append(f"{classed}.save({_TABLE!r})")

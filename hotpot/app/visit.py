@@ -4,7 +4,7 @@ All of it is kept by the server, so that a reload loses nothing.
 """
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from threading import RLock
@@ -17,7 +17,7 @@ from hotpot.app.choices import (
     Choices,
     Values,
     answered,
-    for_another_table,
+    is_of_columns,
     is_of_reading,
 )
 from hotpot.app.examples import EXAMPLES, example
@@ -50,6 +50,8 @@ class Visit:
         self._chosen_in: OpenTable | None = None
         #: What cells meant in the last file, until the new one is known to be like it.
         self._lent: Values = {}
+        #: In words, each control that was set for the last file and is not used for the new one.
+        self._dropped: dict[str, str] = {}
         self.rule: OwnRule | None = None
         self.outcome: Outcome | None = None
         self.problem: Exception | None = None
@@ -101,7 +103,7 @@ class Visit:
     def open_table(self, upload: Upload, is_to_run: bool = False) -> None:
         """The answers about a file's layout serve only for a corrected copy of it."""
         if is_to_run or not self.upload or self.upload.name != upload.name:
-            self._forget({*READING, "as_is"} - set(OF_CELLS))
+            self._drop({*READING, "as_is"} - set(OF_CELLS))
         self._lent = {name: own for name in OF_CELLS if (own := self.values.get(name))}
         self.upload, self._is_run_wanted, self.asks_what_for = upload, is_to_run, False
         self.notice = ""
@@ -110,7 +112,7 @@ class Visit:
 
     def open_example(self, name: str) -> None:
         _, values = EXAMPLES[name]
-        self.values, self._chosen_in, self.outcome = {}, None, None
+        self.values, self._chosen_in, self.outcome, self._dropped = {}, None, None, {}
         self.open_table(Upload(example(name), name), is_to_run=True)
         self.values = values
 
@@ -145,7 +147,7 @@ class Visit:
 
     def _take_rule(self, origin: str, work: Work) -> None:
         self.rule = OwnRule(work.result, origin)
-        self._forget(OF_THE_FRAME["x"] + OF_THE_FRAME["y"])
+        self._forget(["truth", "positive", *OF_THE_FRAME["x"], *OF_THE_FRAME["y"]])
         self.choose({"task": "score"})
         if self.table and has_columns(self.table.source, work.result.rule.plane):
             self.run()
@@ -224,19 +226,28 @@ class Visit:
             self._forget(void)
             self._read()
             return
+        if before and before.identity != table.identity and self._drop_units(before, table):
+            self._read()
+            return
         self.table = self._chosen_in = table
         if not is_alike:
+            self._drop(filter(is_of_columns, self.values) if before else ())
             guessed = dict(zip("xyz", table.numbers, strict=False))
-            guessed["label"] = table.labels[-1] if table.labels else ""
-            self.values = {**guessed, **(for_another_table(self.values) if before else self.values)}
+            self.values = {**guessed, "label": (table.labels or [""])[-1], **self.values}
         is_new = not before or before.upload != table.upload
-        if is_new:
-            matches = (name for name in self.values if name.startswith("match:"))
-            self._forget(name for name in matches if self.values[name] not in table.names)
-        if before and before.upload.name != table.upload.name:
-            self._forget_roles(table)
+        if before and (is_new or before.identity != table.identity):
+            self._drop(self._unsuited(before, table))
+        dropped, self._dropped = self._dropped, {}
+        if dropped:
+            self.notice = (
+                f"These were for the last table, and are not used for {table.upload.name}: "
+                f"{'; '.join(dropped.values())}."
+            )
         suits_rule = is_new and self.rule and has_columns(table.source, self.rule.model.rule.plane)
-        if self._is_run_wanted or (suits_rule and self.choices["task"] == "score"):
+        if "units" in dropped:  # a result in other units than the last must not appear unasked
+            self._is_run_wanted = False
+            self._turn_to("table")
+        elif self._is_run_wanted or (suits_rule and self.choices["task"] == "score"):
             self.run()
         elif suits_rule and self.choices.is_learning:
             self.asks_what_for = True
@@ -245,17 +256,37 @@ class Visit:
         elif is_new:
             self._turn_to("table")
 
-    def _forget_roles(self, table: OpenTable) -> None:
-        """Subjects, weights and errors were another file's, unless this has their columns too."""
-        lacking = {
-            n: own for n, own in self.choices.roles.items() if self.values[n] not in table.names
-        }
-        self._forget(lacking)
-        if lacking:
-            self.notice = (
-                f"These were for the last file, and are not used for {table.upload.name}: "
-                f"{'; '.join(lacking.values())}."
-            )
+    def _drop_units(self, before: OpenTable, table: OpenTable) -> bool:
+        """A unit was for one header. Under another, the column may state its own."""
+        told = before.source.reading.units or {}
+        if not told or told != table.source.reading.units:
+            return False
+        if all(before.headers_called(name) == table.headers_called(name) for name in told):
+            return False
+        self._drop(["units"])
+        return True
+
+    def _unsuited(self, before: OpenTable, table: OpenTable) -> Iterator[str]:
+        """Yield the controls that were set for one table, and may be wrong for the next."""
+        choices = self.choices
+        for name, value in self.values.items():
+            kind, _, which = name.partition(":")
+            if kind == "match":
+                planes = [each for each in choices.planes if which in each.known_names]
+                is_found_anew = any(
+                    table.own_name(each, which) != before.own_name(each, which) for each in planes
+                )
+                is_unsuited = is_found_anew or value not in table.names
+            elif kind == "truth":
+                own = self.rule.model.presentation.label_column if self.rule else None
+                is_unsuited = own in table.names and own not in before.names
+            elif kind == "rank":
+                is_unsuited = value not in choices.classes
+            else:
+                is_renamed = before.upload.name != table.upload.name
+                is_unsuited = is_renamed and name in choices.roles and value not in table.names
+            if is_unsuited:
+                yield name
 
     def _is_alike(self, before: OpenTable, table: OpenTable) -> bool:
         are_plotted = all(self.values.get(axis) in table.names for axis in "xy")
@@ -271,10 +302,18 @@ class Visit:
         if isinstance(study := outcome.result, Study):
             table = outcome.table
             self.rule = OwnRule(study.model, f"fitted to {table.upload.name}", table.identity)
+            self._forget(["truth"])
         self._turn_to("result")
 
     def _turn_to(self, tab: str) -> None:
         self.turning = tab, self.turning[1] + 1
+
+    def _drop(self, controls: Iterable[str]) -> None:
+        """Forget them, and say so once the new table has been read."""
+        names = set(controls)
+        each = ((name, self.choices.in_words(name)) for name in self.values if name in names)
+        self._dropped |= {name: words for name, words in each if words}
+        self._forget(names)
 
     def _forget(self, controls: Iterable[str]) -> None:
         names = set(controls)

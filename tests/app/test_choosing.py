@@ -199,8 +199,64 @@ def test_only_the_wanted_rows_stages_are_asked_for(page, tmp_path):
 def test_a_diagram_that_classes_no_row_says_so_above_its_figure(page, tmp_path):
     row = "58,0.5,18.2,4,0.8,3,4,8.4\n"
     upload(page, tmp_path, "SiO2,TiO2,Al2O3,FeO,MgO,CaO,Na2O,K2O\n" + row * 3)
+    apply_only(page, "afm")
+    run(page, "afm classes none of the rows. No class for 3 rows: it is alkaline")
+
+
+def apply_only(page, name):
     page.get_by_label("Apply published diagrams").check()
     page.get_by_role("button", name="Untick all").click()
-    expect(page.locator("#diagram-afm")).not_to_be_checked()
-    page.check("#diagram-afm")
-    run(page, "afm classes none of the rows. No class for 3 rows: it is alkaline")
+    expect(page.locator(f"#diagram-{name}")).not_to_be_checked()
+    page.check(f"#diagram-{name}")
+
+
+def test_a_quantity_that_is_worked_out_is_said_to_be(page, tmp_path):
+    upload(page, tmp_path, (ROOT / "examples" / "lavas.csv").read_bytes())
+    apply_only(page, "miyashiro")
+    expect(page.locator("#match-FeOT")).to_contain_text("worked out")
+    page.select_option("#match-FeOT", "Fe2O3T (wt%)")
+    run(page, "though by its name it holds Fe2O3T")
+
+
+def test_a_typed_unit_does_not_override_the_next_files_own(page, tmp_path):
+    upload(page, tmp_path, "reference,measured\n5,5.5\n10,3\n")
+    apply_only(page, "clarke")
+    unfold(page, "How the file is read")
+    page.fill("#units", "reference = mmol/L\nmeasured = mmol/L")
+    run(page, "clarke")
+    before = cells(page, "clarke: rows in each field")
+    upload(page, tmp_path, "reference (mg/dL),measured (mg/dL)\n90,99\n180,54\n")
+    expect(page.locator("#notice")).to_contain_text("Units, reference = mmol/L")
+    run(page, "clarke")
+    expect(page.locator("#made-from")).not_to_contain_text("mmol")
+    assert cells(page, "clarke: rows in each field") == before
+
+
+def test_a_stand_in_gives_way_to_the_rules_own_column(page, tmp_path):
+    upload(page, tmp_path, ILL.to_csv(index=False))
+    page.wait_for_selector("#result img")
+    renamed = ILL.rename(columns={"depth": "raw", "kind": "dx"})
+    upload(page, tmp_path, renamed.to_csv(index=False), "second.csv", "#another")
+    page.select_option("#match-depth", "raw")
+    page.select_option("#truth", "dx")
+    run(page, "Confusion")
+    right = cells(page, "Confusion matrix")
+    both = ILL.assign(raw=ILL.depth[::-1].to_numpy(), dx=np.arange(40) % 2)
+    upload(page, tmp_path, both.to_csv(index=False), "third.csv", "#another")
+    expect(page.locator("#made-from")).to_contain_text("third.csv")
+    expect(page.locator("#notice")).to_contain_text("depth, raw; Classes, dx")
+    assert cells(page, "Confusion matrix") == right
+
+
+def test_one_rules_outcome_is_not_the_next_rules(page, tmp_path):
+    both = ILL.assign(smoker=np.arange(40) % 2)
+    for label in ("kind", "smoker"):
+        hotpot.fit(both, label, features=("length", "depth")).save(tmp_path / f"{label}.json")
+    upload(page, tmp_path, both.rename(columns={"kind": "dx"}).to_csv(index=False))
+    page.get_by_label("Apply or score your own rule").check()
+    page.set_input_files("#model", tmp_path / "kind.json")
+    page.wait_for_selector("#result img")
+    page.select_option("#truth", "dx")
+    run(page, "Confusion")
+    page.set_input_files("#model", tmp_path / "smoker.json")
+    expect(page.locator("#made-from")).to_contain_text("Classes: smoker")
