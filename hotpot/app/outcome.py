@@ -15,7 +15,8 @@ from hotpot.jobs.classification import Classification
 from hotpot.jobs.study import Study
 from hotpot.models.evaluation import Evaluation
 from hotpot.models.learned import LearnedClasses
-from hotpot.models.model import Model
+from hotpot.models.model import Model, as_model
+from hotpot.models.records import installed_diagram
 from hotpot.models.scheme import SchemeModel
 from hotpot.options.declaring import chosen
 from hotpot.output.report import remarks
@@ -82,9 +83,19 @@ class Outcome:
             [only] = self.result.models.values()
             self.model = only if isinstance(only, Model) else None
         if self.model:
-            self.heading, self.remarks = remarks(self.model.record())
-            self.equation = self.model.html()
+            printed = self._printed(self.model)
+            self.heading, self.remarks = remarks(printed.record())
+            self.equation = printed.html()
         self.downloads = self._downloads()
+
+    def _printed(self, model: Model) -> Model:
+        """A typed unit is not in its column's name, so a rule in that name would be misread."""
+        if isinstance(self.result, Study) or not self.table.source.reading.units:
+            return model
+        if isinstance(self.job, ApplyJob):
+            return as_model(self.job.model)
+        published = Model.of_record(installed_diagram(model.name))
+        return published.as_is() if self.choices["as_is"] else published
 
     def _size(self) -> Pair | None:
         """A plate is two columns wide, or one for a lone panel, unless it is told otherwise."""
@@ -125,10 +136,10 @@ class Outcome:
         elif isinstance(result, Applied) and rule:
             if rule.training == self.table.identity:
                 found.append("These are the rows that the rule was fitted to, so they flatter it.")
-            if result.selection.labels is None and (own := rule.model.presentation.label_column):
+            if result.selection.labels is None and isinstance(rule.model.learned, LearnedClasses):
                 found.append(
-                    f"The rule is not scored on this file, which has no column {own!r}. If another "
-                    f"holds the true classes, choose it under “{TITLES['label']}”."
+                    "The rule is not scored on this file, as no column is known to hold the true "
+                    f"classes. If one does, choose it under “{TITLES['label']}”."
                 )
         return found
 
@@ -194,7 +205,8 @@ class Outcome:
             # A rule that was fitted to this table has its columns already.
             needs_table = to != "latex" and not isinstance(self.result, Study)
             table = self.table.source if needs_table else None
-            return rule.export(to, table, probability=probability)
+            own = self._printed(rule) if to == "latex" and isinstance(rule, Model) else rule
+            return own.export(to, table, probability=probability)
 
         return {
             f"{row.lower()}.{suffix}": Download(row, title, partial(export, to))

@@ -257,11 +257,12 @@ class Visit:
             self._turn_to("table")
 
     def _drop_units(self, before: OpenTable, table: OpenTable) -> bool:
-        """A unit was for one header. Under another, the column may state its own."""
+        """A unit was for one header on one sheet. Under another, the column may state its own."""
         told = before.source.reading.units or {}
         if not told or told != table.source.reading.units:
             return False
-        if all(before.headers_called(name) == table.headers_called(name) for name in told):
+        is_same_sheet = before.source.reading.sheet == table.source.reading.sheet
+        if is_same_sheet and all(before.headers_called(n) == table.headers_called(n) for n in told):
             return False
         self._drop(["units"])
         return True

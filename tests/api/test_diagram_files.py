@@ -249,14 +249,22 @@ def test_a_formula_that_divides_nothing_for_sure_is_refused(tmp_path, line, word
         _with_lines(tmp_path, [line], "own = [9, 0.5]")
 
 
-def test_a_pole_on_log_axes(tmp_path):
+@pytest.mark.parametrize(
+    ("line", "holds"),
+    [
+        ("b = 10/(a - 3)", lambda a, b: b * (a - 3) > 10),
+        ("b = 2/sqrt(a - 1.7)", lambda a, b: b**2 * (a - 1.7) > 4),
+        ("b = sqrt((a - 1)/(6 - a))", lambda a, b: (a > 1) & (b**2 * (6 - a) < a - 1)),
+    ],
+)
+def test_a_pole_on_log_axes(tmp_path, line, holds):
     (path := tmp_path / "pole.toml").write_text(
         'features = ["a", "b"]\naxes = "log"\nframe = [[0.1, 1000], [0.1, 1000]]\n'
-        'lines = ["b = 10/(a - 3)"]\nfields = {own = [900, 900]}'
+        f'lines = ["{line}"]\nfields = {{own = [900, 900]}}'
     )
     a, b = 10 ** np.random.default_rng(0).uniform(-1, 3, (2, 20_000))
     found = hotpot.classify({"a": a, "b": b}, str(path))["pole"]
-    assert np.count_nonzero((found == "own") != (b * (a - 3) > 10)) <= 4
+    assert np.count_nonzero((found == "own") != holds(a, b)) <= 4
 
 
 def test_a_unit_for_no_column_is_refused_and_joins_are_told(tmp_path):

@@ -96,6 +96,8 @@ def test_a_glucose_study_in_mmol_is_found_matched_and_drawn_a_column_wide(page, 
         expected
     )
     expect(page.locator("#gate_xml")).to_have_count(0)
+    expect(page.locator(".equation")).to_contain_text("measured")
+    expect(page.locator("#result")).not_to_contain_text(f"{table.columns[1]} in mg/dL")
     assert_the_code_gives_the_same(page, cli, tmp_path)
 
 
