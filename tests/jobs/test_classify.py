@@ -269,8 +269,7 @@ def test_a_saved_diagram_needs_no_plugin(tmp_path, monkeypatch):
 @pytest.mark.parametrize("to", ["python", "r", "sql", "excel", "latex"])
 def test_an_export_says_what_it_reads(to):
     top = hotpot.get_diagram("tas").export(to)[:400]
-    assert "prepared columns SiO2, Na2O, K2O" in top
-    assert "in wt%" in top
+    assert "Reads SiO2, Na2O, K2O in wt%." in top
 
 
 def test_a_note_in_an_export_stays_a_comment():
