@@ -111,12 +111,12 @@ def test_a_random_job_gives_one_result_by_every_road(cli, tmp_path, monkeypatch,
     study = run(job, hotpot.read_table("t.csv"))
     assert saved(study.model, tmp_path / "page.json") == expected
 
-    line = recipes.commands(study, Reading(), "t.csv").splitlines()[0]
+    line = recipes.commands(study, Reading(), "t.csv", None).splitlines()[0]
     printed = cli(*shlex.split(line.replace("--plot figure.png", ""))[1:])
     assert printed.code == 0, printed.err
     assert (tmp_path / "model.json").read_text(encoding="utf-8") == expected
 
-    script, names, out = recipes.script(study, Reading(), "t.csv"), {}, io.StringIO()
+    script, names, out = recipes.script(study, Reading(), "t.csv", None), {}, io.StringIO()
     with contextlib.redirect_stdout(out):
         exec(script.partition("\ndrawn")[0], names)  # all but the figure
     assert saved(names["model"], tmp_path / "script.json") == expected
