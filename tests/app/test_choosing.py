@@ -262,3 +262,22 @@ def test_one_rules_outcome_is_not_the_next_rules(page, tmp_path):
     run(page, "Confusion")
     page.set_input_files("#model", tmp_path / "smoker.json")
     expect(page.locator("#made-from")).to_contain_text("Classes: smoker")
+
+
+def test_a_typed_unit_stays_with_its_sheet(page, tmp_path):
+    pairs = pd.DataFrame({"reference": [5.0, 10.0], "measured": [5.5, 3.0]})
+    with pd.ExcelWriter(content := io.BytesIO()) as book:
+        pairs.to_excel(book, sheet_name="UK", index=False)
+        (18 * pairs).to_excel(book, sheet_name="US", index=False)
+    upload(page, tmp_path, content.getvalue(), "sites.xlsx")
+    page.get_by_role("button", name="Read 'UK'").click()
+    expect(page.locator("#preview")).to_contain_text("5.5")
+    apply_only(page, "clarke")
+    page.fill("#units", "reference = mmol/L\nmeasured = mmol/L")
+    run(page, "clarke")
+    before = cells(page, "clarke: rows in each field")
+    page.fill("#sheet", "US")
+    page.press("#sheet", "Tab")
+    expect(page.locator("#notice")).to_contain_text("Units, reference = mmol/L")
+    run(page, "Sheet: US")
+    assert cells(page, "clarke: rows in each field") == before
