@@ -46,6 +46,7 @@ def test_a_pole_that_moves_with_redshift_is_recovered():
     model = hotpot.fit({"p": x, "q": y, "z": z}, label, formula, covariates="z")
     assert model.accuracy > 0.998
     assert model.params == pytest.approx({"a": 0.61, "b": 0.02, "c": 0.18, "d": 1.2}, abs=0.04)
+    assert model.params["c"] == pytest.approx(0.18, abs=0.01)
 
 
 @pytest.mark.parametrize("rows", [1000, 40_000])
