@@ -3,8 +3,12 @@
 import keyword
 from typing import NamedTuple
 
-from hotpot.output.export.reading import TableReading
+from hotpot.output.export.code import CodeWriter
+from hotpot.output.export.probability import Wanted
+from hotpot.output.export.program import Program
+from hotpot.output.export.reading import Exported, Further, TableReading
 from hotpot.output.export.steps import as_variable
+from hotpot.output.notation.writer import Code
 
 #: What the exported functions use themselves, and those of R's keywords that Python lacks.
 _TAKEN = {"np", "math", "cells", "number", "among", "given", "labels", "cases", "place", "chances"}
@@ -31,3 +35,23 @@ def arguments_of(reading: TableReading) -> Arguments:
             name += "_"
         variables[name] = None
     return Arguments(list(variables), headers, required)
+
+
+class FunctionBody:
+    """A program laid out for a language with arguments and variables."""
+
+    def __init__(self, exported: Exported, wanted: Wanted | None, kind: type[CodeWriter]) -> None:
+        reading = exported.reading(Further.OF_EXCLUSIONS)
+        self.arguments = arguments_of(reading)
+        variables = self.arguments.variables
+        self.program = program = Program(reading, kind, lambda place: Code(variables[place]))
+        cases, self.rest = program.cases()
+        chances = program.chances(wanted) if wanted else []
+        places = program.steps.needed(chances if wanted else [test for test, _ in cases])
+        names = program.steps.variables(places, variables)
+        spelled = program.steps.speller(names)
+        #: Each variable with its value, in order.
+        self.assignments = [(names[place], spelled(place)) for place in places]
+        #: The probabilities, if they are wanted; else each test, with the code of its class.
+        self.chances = list(map(spelled, chances))
+        self.cases = [] if wanted else [(spelled(test), code) for test, code in cases]

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 
 from hotpot.output.export.code import CodeWriter
-from hotpot.output.export.functions import Arguments, arguments_of
+from hotpot.output.export.functions import Arguments, FunctionBody
 from hotpot.output.export.heads import as_comments
 from hotpot.output.export.probability import Wanted
-from hotpot.output.export.program import Export, Program
-from hotpot.output.export.reading import Exported, Further
+from hotpot.output.export.program import Export
+from hotpot.output.export.reading import Exported
 from hotpot.output.notation.writer import Code, Level
 
 _MODULE = '''\
@@ -102,29 +102,23 @@ class PythonWriter(CodeWriter):
 
 
 def to_python(exported: Exported, wanted: Wanted | None) -> Export:
-    reading = exported.reading(Further.OF_EXCLUSIONS)
-    arguments = arguments_of(reading)
-    program = Program(reading, PythonWriter, lambda place: Code(arguments.variables[place]))
-    cases, rest = program.cases()
-    results = program.chances(wanted) if wanted else [test for test, _ in cases]
-    places = program.steps.needed(results)
-    names = program.steps.variables(places, arguments.variables)
-    spelled = program.steps.speller(names)
-    lines = [f"{names[place]} = {spelled(place)}" for place in places]
+    function = FunctionBody(exported, wanted, PythonWriter)
+    program, chances = function.program, function.chances
+    lines = [f"{name} = {value}" for name, value in function.assignments]
     if wanted:
-        lines += ["chances = [", *(f"    {spelled(each)}," for each in results), "]"]
-        ending = "    return " + ("np.stack(chances, axis=-1)" if results[1:] else "chances[0][()]")
+        lines += ["chances = [", *(f"    {each}," for each in chances), "]"]
+        ending = "    return " + ("np.stack(chances, axis=-1)" if chances[1:] else "chances[0][()]")
         summary = "Return each row's probability, or NaN where it has no class."
     else:
         labels = program.labels
         ending = _CLASS.format(
             labels=labels,
             dtype=", dtype=object" * (len(set(map(type, labels))) > 1),
-            cases="\n".join(f"        ({spelled(test)}, {code})," for test, code in cases),
-            rest=rest,
+            cases="\n".join(f"        ({test}, {code})," for test, code in function.cases),
+            rest=function.rest,
         )
         summary = "Return each row's class, or None where it has none."
-    signature, opening = _opening(arguments, sorted(program.cells.read))
+    signature, opening = _opening(function.arguments, sorted(program.cells.read))
     body = "\n".join([opening, *lines, ending])
     head = as_comments(program.head(wanted, "It may also be given"))
     text = _MODULE.format(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from hotpot.output.export.code import CodeWriter
-from hotpot.output.export.functions import Arguments, arguments_of
+from hotpot.output.export.functions import Arguments, FunctionBody
 from hotpot.output.export.heads import as_comments
 from hotpot.output.export.probability import Wanted
-from hotpot.output.export.program import Export, Program
-from hotpot.output.export.reading import Exported, Further
+from hotpot.output.export.program import Export
+from hotpot.output.export.reading import Exported
 from hotpot.output.notation.writer import Code, Level
 from hotpot.rules import NO_CLASS
 
@@ -48,29 +48,23 @@ class RWriter(CodeWriter):
 
 
 def to_r(exported: Exported, wanted: Wanted | None) -> Export:
-    reading = exported.reading(Further.OF_EXCLUSIONS)
-    arguments = arguments_of(reading)
-    program = Program(reading, RWriter, lambda place: Code(arguments.variables[place]))
-    cases, rest = program.cases()
-    results = program.chances(wanted) if wanted else [test for test, _ in cases]
-    places = program.steps.needed(results)
-    names = program.steps.variables(places, arguments.variables)
-    spelled = program.steps.speller(names)
-    lines = [f"{names[place]} <- {spelled(place)}" for place in places]
+    function = FunctionBody(exported, wanted, RWriter)
+    program = function.program
+    lines = [f"{name} <- {value}" for name, value in function.assignments]
     head = program.head(wanted, "It may also be given")
-    signature, opening, meanings = _opening(arguments, sorted(program.cells.read))
+    signature, opening, meanings = _opening(function.arguments, sorted(program.cells.read))
     if wanted:
-        lines += _chances([f"as.double({spelled(each)})" for each in results], wanted.labels)
+        lines += _chances([f"as.double({each})" for each in function.chances], wanted.labels)
         name = "predict_proba"
     else:
         labels = dict(enumerate(map(_literal, program.labels))) | {NO_CLASS: "NA"}
         lines += [
             "# From the last case to the first, so that the first to hold has the final word."
         ]
-        lines += [f"label <- {labels[rest]}"]
-        lines += [f"label <- ifelse({spelled(t)}, {labels[c]}, label)" for t, c in reversed(cases)]
+        lines += [f"label <- {labels[function.rest]}"]
+        lines += [f"label <- ifelse({t}, {labels[c]}, label)" for t, c in reversed(function.cases)]
         lines += ["label"]
-        kind = "data.frame" if reading.is_given else "numeric"
+        kind = "data.frame" if program.reading.is_given else "numeric"
         name, signature = f"predict.{kind}", f"{signature}, ..."
         head.append("It is a method of predict, which goes on working for every other model.")
     helpers = _NUMBER + _AMONG * any("among(" in line for line in lines)
