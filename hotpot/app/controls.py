@@ -312,10 +312,11 @@ class Controls:
         choices, is_lacking, headers = self.choices, False, set()
         assert choices.table
         plain, worked_out = list[Tag](), list[Tag]()
+        planes = [(each, choices.table.lacks(each)) for each in choices.planes]
         for name in choices.matched:
-            plane = next(each for each in choices.planes if name in each.known_names)
+            plane, lacking = next(each for each in planes if name in each[0].known_names)
             own, unit = choices.table.own_name(plane, name), plane.unit(name)
-            is_lost = name in plane.formulas or name in choices.table.lacks(plane)
+            is_lost = name in plane.formulas or name in lacking
             none = f"as found: {own}" if own else "not found" if is_lost else "worked out"
             row = [self._column(f"match:{name}", name, none)]
             if (header := choices[f"match:{name}"] or own) in self.names and header not in headers:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -186,10 +187,9 @@ class Outcome:
         save = partial(rule.save_workbook, X=self.table.source)
         found["rule.xlsx"] = Download("Rule", "Excel workbook", save)
         if model:
-            if _is_a_gate(model):
-                found["gate.xml"] = Download(
-                    "Rule", "Gating-ML", lambda _: model.export("gatingml")
-                )
+            with suppress(HotpotError):  # it is offered only for a rule that is a gate
+                gate = model.export("gatingml")
+                found["gate.xml"] = Download("Rule", "Gating-ML", lambda _: gate)
             if all(region.computed for region in model.rule.regions):
                 found["rule.toml"] = Download(
                     "Rule", "Diagram's file", lambda _: model.export("toml")
@@ -254,14 +254,6 @@ class Outcome:
         for number, label in enumerate(labels, 1):
             result[label].plot_roc(figure.add_subplot(down, across, number))
         save_figure(figure, path, _ROC_DPI)
-
-
-def _is_a_gate(model: Model) -> bool:
-    try:
-        model.export("gatingml")
-    except HotpotError:
-        return False
-    return True
 
 
 def _content(make: Callable[[Path], bytes | str | None], name: str) -> bytes:
