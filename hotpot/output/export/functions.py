@@ -1,4 +1,4 @@
-"""What an exported function calls its columns."""
+"""An exported function: what it calls its columns, and its steps."""
 
 import keyword
 from typing import NamedTuple
